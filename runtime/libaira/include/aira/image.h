@@ -1,0 +1,235 @@
+/* An image: the device code of one executable or shared library, and what libaira must know to launch it.
+ *
+ * The link step of aira-cc (or aira-partition) writes these tables as C. Nothing here is for users to fill in.
+ *
+ * Addresses. Device code keeps every pointer as a host address, in parameters and in memory alike, and translates
+ * when it dereferences: the device's copy of the byte at host address `a` is at `mirror + (a & mirror_mask)`. It may
+ * translate a pointer once and index from there, so a pointer and the bytes reached through it must lie on the same
+ * side of a multiple of `mirror_mask + 1`.
+ */
+#ifndef AIRA_IMAGE_H
+#define AIRA_IMAGE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Expressions: integers that depend on a launch's arguments --------------------------------------------------
+ * A kernel's expressions are one array in which operands come before their users. A value is a signed 64-bit
+ * integer or unknown. Overflow and division by zero give unknown; so does an unknown operand, except in OR_ELSE.
+ */
+enum aira_op {
+    AIRA_OP_CONSTANT,     /* `value` */
+    AIRA_OP_ITERATIONS,   /* aira_loop.iterations */
+    AIRA_OP_SLOT_ADDRESS, /* slots[value] */
+    AIRA_OP_SLOT_VALUE,   /* the `b` bytes at slots[value] + `a` (literal numbers here), sign-extended */
+    AIRA_OP_GLOBAL,       /* the address of aira_image.globals[value]; unknown if that is null */
+    AIRA_OP_LOAD,         /* the `value` bytes at address a, sign-extended; unknown if they cannot be read */
+    AIRA_OP_OBJECT_END,   /* one past the object that address a points into; unknown if there is none */
+    AIRA_OP_ADD,
+    AIRA_OP_MULTIPLY,
+    AIRA_OP_DIVIDE, /* rounds towards zero */
+    AIRA_OP_MIN,
+    AIRA_OP_MAX,
+    AIRA_OP_WITHIN, /* a if 0 <= a - b <= value; else unknown. Guards against narrow types that wrap */
+    AIRA_OP_OR_ELSE /* a if it is known, else b */
+};
+
+#define AIRA_NONE (-1) /* in place of an index; as an expression, unknown */
+
+struct aira_expression {
+    int32_t op;
+    int32_t a, b; /* indices of earlier expressions */
+    int64_t value;
+};
+
+/* ---- Memory that a kernel can reach ---------------------------------------------------------------------------- */
+enum aira_access_flags {
+    AIRA_ACCESS_READ = 1,
+    AIRA_ACCESS_WRITE = 2,    /* may write; bytes in the range can also be left as they were */
+    AIRA_ACCESS_POINTERS = 4, /* loads pointers that later accesses follow */
+    AIRA_ACCESS_DEEP = 8,     /* also reaches whatever any aligned word of the object points to, transitively */
+    AIRA_ACCESS_EXACT = 16    /* every byte of the range is written, and before it is read */
+};
+
+/* Bytes reached through one pointer, or through every pointer that an earlier access loads.
+ *
+ * The range is an upper bound that ignores conditions: it can run past the object, and the pointer can be null or
+ * garbage that is never followed. The pointer itself can lie outside the object (1-based arrays).
+ */
+struct aira_access {
+    int32_t flags;
+    int32_t pointer;    /* expression; AIRA_NONE if `through` is set */
+    int32_t through;    /* the earlier AIRA_ACCESS_POINTERS access that loads the pointer, or AIRA_NONE */
+    int32_t begin, end; /* expressions: byte offsets from the pointer. Unknown: anywhere in its object */
+    int32_t group;      /* see AIRA_VARIANT_DISJOINT */
+    int64_t offset;     /* AIRA_ACCESS_POINTERS: they lie at pointer + offset + k * stride, for any k in range, */
+    int64_t stride;     /* negative too. Stride 0: there is just one */
+    const char* name;   /* as the user would write it, such as "grid->rows[]" */
+};
+
+/* ---- The parameter block: the one argument of a device entry --------------------------------------------------- */
+struct aira_launch_header {
+    uint64_t mirror;
+    uint64_t mirror_mask;
+    uint64_t results;        /* device address of aira_kernel.result_bytes, which the kernel only writes */
+    uint64_t partials;       /* device address of 64 bytes + aira_kernel.partial_bytes a block. The first 64 bytes */
+                             /* are zero at launch, and the kernel leaves them zero */
+    uint64_t scratch;        /* device address of scratch_stride bytes for each thread launched; any content */
+    uint64_t scratch_stride; /* aira_variant.scratch_bytes, rounded up to a multiple of 16 */
+    uint64_t items;          /* aira_variant.items. Any number of blocks covers them: threads stride */
+    uint64_t blocks;         /* how many are launched */
+};
+
+enum aira_parameter_source {
+    AIRA_PARAMETER_SLOT,      /* the `size` bytes at slots[index] */
+    AIRA_PARAMETER_EXPRESSION /* the low `size` bytes of expression `index`; zero if it is unknown */
+};
+
+/* A field of the parameter block, which starts with an aira_launch_header. */
+struct aira_parameter {
+    int32_t source;
+    int32_t index;
+    uint32_t offset;
+    uint32_t size;
+};
+
+/* A value that comes back: `size` bytes from `offset` in the result block go to slots[slot].
+ * The block starts with a uint64_t, zero at launch, that the kernel sets when it gives up.
+ */
+struct aira_result {
+    int32_t slot;
+    uint32_t offset;
+    uint32_t size;
+    const char* name;
+};
+
+/* In an AIRA_SITE_TEAM_LOOP, what must be the same for every thread of the team, or the loop stays on the CPU:
+ * the `size` bytes at slots[slot], or with size 0 the address slots[slot] itself.
+ */
+struct aira_uniform {
+    int32_t slot;
+    uint32_t size;
+    const char* name;
+};
+
+/* ---- Kernels --------------------------------------------------------------------------------------------------- */
+enum aira_variant_flags {
+    /* Needs that no byte which an access may write is also reached by an access of another group. */
+    AIRA_VARIANT_DISJOINT = 1
+};
+
+/* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
+ *
+ * CUDA: `entry` takes the parameter block by value; the grid has one dimension, and blocks have `block_threads`.
+ * Emulated: `void entry(const void* parameters, uint64_t block)` runs one block, which is one thread; blocks may
+ * run in any order and at the same time.
+ */
+struct aira_variant {
+    const char* entry;
+    int32_t module; /* index into aira_image.modules */
+    int32_t flags;
+    int32_t condition;     /* expression that must be known and positive, or AIRA_NONE */
+    int32_t items;         /* expression: how many threads it can keep busy */
+    int32_t scratch_bytes; /* expression: private memory for each thread, or AIRA_NONE */
+    int32_t block_threads;
+    int32_t scattered; /* expression: memory accesses an iteration in which neighbouring threads are far apart */
+};
+
+enum aira_kernel_flags {
+    /* It can meet something that only the host can do (an error message, say), and then gives up. Its writes must
+     * be undone, and the loop run on the CPU. */
+    AIRA_KERNEL_MAY_GIVE_UP = 1,
+    /* The program cannot tell how many threads run it, so a grant may shrink its team. */
+    AIRA_KERNEL_ANY_TEAM = 2
+};
+
+#define AIRA_STATIC_FEATURES 9
+
+struct aira_kernel {
+    const char* id;
+    const char* instance; /* tells the instantiations of a template apart; null outside templates */
+    const char* reason;   /* why it stays on the CPU; null if it can be offloaded */
+    uint64_t code_hash;   /* changes when its code does */
+    int32_t flags;
+
+    /* For one iteration, in this order: num_inst, int_ops, float_ops, logic_ops, load_ops, store_ops, func_calls,
+     * cond_branches, cycl_comp. */
+    double features[AIRA_STATIC_FEATURES];
+    /* Expressions, always known: one iteration's cost, with this launch's inner trip counts where they can be told */
+    int32_t instructions, float_operations, memory_bytes;
+
+    uint32_t parameter_bytes, result_bytes, partial_bytes; /* result_bytes is 0 where nothing comes back */
+    uint32_t expression_count, access_count, parameter_count, result_count, uniform_count, variant_count;
+    const struct aira_expression* expressions;
+    const struct aira_access* accesses;
+    const struct aira_parameter* parameters;
+    const struct aira_result* results;
+    const struct aira_uniform* uniforms;
+    const struct aira_variant* variants;
+};
+
+enum aira_code_kind {
+    AIRA_CODE_CUBIN,
+    AIRA_CODE_PTX, /* ends in a NUL, which `size` counts */
+    AIRA_CODE_EMU  /* an ELF shared object for the host, which needs only libc and libm */
+};
+
+struct aira_code {
+    int32_t kind;
+    int32_t architecture; /* 90 for sm_90 */
+    const unsigned char* bytes;
+    uint64_t size;
+};
+
+/* The same entries in several forms. Without the CUDA Toolkit at build time, the CUDA forms can be missing. */
+struct aira_module {
+    uint32_t code_count;
+    const struct aira_code* codes;
+};
+
+/* A variable with static storage: those that kernels name, and every large one that a pointer might lead to. */
+struct aira_global {
+    const void* address; /* null if the host compiler did not emit it */
+    uint64_t size;
+    const char* name;
+};
+
+/* The program's own OpenMP runtime. */
+struct aira_openmp {
+    int (*get_max_threads)(void);
+    void (*set_num_threads)(int);
+    int (*get_num_threads)(void);
+    int (*get_thread_num)(void);
+    int (*get_level)(void);
+    int (*get_active_level)(void);
+    int (*get_max_active_levels)(void);
+    int (*get_thread_limit)(void);
+};
+
+enum aira_image_flags {
+    /* The program makes system calls with inline assembly, or is built with a sanitizer: protect none of its pages. */
+    AIRA_IMAGE_NO_PROTECTION = 1
+};
+
+struct aira_image {
+    int32_t version; /* AIRA_ABI_VERSION */
+    int32_t flags;
+    uint32_t kernel_count, module_count, global_count;
+    const struct aira_kernel* kernels;
+    const struct aira_module* modules;
+    const struct aira_global* globals;
+    struct aira_openmp openmp;
+};
+
+/* Called from a constructor that runs before the user's, and from a destructor that runs after them. */
+__attribute__((visibility("default"))) void aira_image_add(const struct aira_image* image);
+__attribute__((visibility("default"))) void aira_image_remove(const struct aira_image* image);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

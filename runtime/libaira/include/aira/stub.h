@@ -1,0 +1,91 @@
+/* What the stubs in a partitioned source file call.
+ *
+ * A kernel is one worksharing loop. The region around it stays a real OpenMP region with its real team, so code
+ * between loops, `master`, `single` and barriers mean what they always meant. A device runs a kernel as if thread 0
+ * had been handed every iteration.
+ *
+ *     #pragma omp parallel for        if (aira_loop_begin(&loop)) { copy results back }
+ *     for (...) ...              =>   else { the original loop; aira_loop_end(&loop); }
+ *
+ * This header is compiled with the user's flags, so it is C89 and C++98 and includes nothing. The entry points are
+ * weak: an object that is linked without libaira runs its original loops.
+ */
+#ifndef AIRA_STUB_H
+#define AIRA_STUB_H
+
+#pragma GCC system_header
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The first field of every site and image. libaira leaves on the CPU what a newer compiler wrote. */
+#define AIRA_ABI_VERSION 1
+
+enum aira_site_kind {
+    AIRA_SITE_PARALLEL_LOOP, /* `parallel for`: the encountering thread calls the stub, before there is a team */
+    AIRA_SITE_TEAM_LOOP,     /* `for`: every thread of the team calls the stub */
+    AIRA_SITE_REGION         /* any other `parallel` construct */
+};
+
+/* One OpenMP directive; in a template, one instantiation of it. Static in the user's program. */
+struct aira_site {
+    int version;
+    int kind;
+    const char* name;   /* "file.c:LINE" */
+    const char* id;     /* matches aira_kernel.id */
+    const char* reason; /* why it stays on the CPU, where the source alone shows that; else null */
+    void* state;        /* libaira's; null at first */
+};
+
+/* One execution of a loop, on the stack of the thread that calls the stub. */
+struct aira_loop {
+    struct aira_site* site;
+    const char* instance;     /* matches aira_kernel.instance; null outside templates */
+    void* const* slots;       /* an address for each variable that the kernel captures; null if site->reason is set */
+    unsigned long iterations; /* of all collapsed loops together */
+    int threads;              /* AIRA_SITE_PARALLEL_LOOP: `num_threads`, 1 for a false `if`, 0 for the default */
+    unsigned long state[12];  /* libaira's; not initialised */
+};
+
+/* One execution of an AIRA_SITE_REGION, on the stack of the encountering thread and shared with its team. */
+struct aira_region {
+    struct aira_site* site;
+    int threads;             /* as in aira_loop */
+    unsigned long state[40]; /* libaira's; not initialised */
+};
+
+/* One thread's part in a region, on that thread's stack. */
+struct aira_member {
+    unsigned long state[8]; /* libaira's; not initialised */
+};
+
+enum aira_outcome {
+    AIRA_RUN_HERE = 0, /* run the original loop, then call aira_loop_end */
+    AIRA_DONE_LEADER,  /* a device has the loop, and this thread's slots hold the results */
+    AIRA_DONE_FOLLOWER /* a device has the loop, and thread 0 holds the results */
+};
+
+#ifdef AIRA_BUILDING_RUNTIME
+#define AIRA_STUB_ENTRY __attribute__((__visibility__("default")))
+#else
+#define AIRA_STUB_ENTRY __attribute__((__weak__, __nothrow__, __visibility__("default")))
+#endif
+
+/* Returns an aira_outcome; either every thread of a team gets AIRA_RUN_HERE or none does. None changes errno. */
+AIRA_STUB_ENTRY int aira_loop_begin(struct aira_loop* aira_loop);
+AIRA_STUB_ENTRY void aira_loop_end(struct aira_loop* aira_loop);
+
+/* Called by the encountering thread before and after the region. */
+AIRA_STUB_ENTRY void aira_region_begin(struct aira_region* aira_region);
+AIRA_STUB_ENTRY void aira_region_end(struct aira_region* aira_region);
+
+/* Called by every thread, first and last thing inside a `parallel` region. */
+AIRA_STUB_ENTRY void aira_region_join(struct aira_region* aira_region, struct aira_member* aira_member);
+AIRA_STUB_ENTRY void aira_region_leave(struct aira_member* aira_member);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

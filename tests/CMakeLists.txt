@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(unit/daemon)
+add_subdirectory(unit/dispatch)
+add_subdirectory(unit/driver)
+add_subdirectory(unit/memory)
+add_subdirectory(unit/models)
+add_subdirectory(lit)
+add_subdirectory(e2e)

@@ -1,0 +1,3 @@
+add_subdirectory(feature-extractor)
+add_subdirectory(partitioner)
+add_subdirectory(aira)
