@@ -1,7 +1,7 @@
 add_library(aira_headers INTERFACE)
 target_include_directories(aira_headers INTERFACE include)
 
-foreach(header stub.h image.h)
+foreach(header aira.h stub.h image.h)
     configure_file(include/aira/${header} ${PROJECT_BINARY_DIR}/include/aira/${header} COPYONLY)
 endforeach()
 

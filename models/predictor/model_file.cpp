@@ -1,0 +1,85 @@
+#include "predictor/model_file.hpp"
+
+#include "predictor/sealed_file.hpp"
+
+#include <algorithm>
+
+namespace aira {
+namespace {
+
+constexpr FileFormat kFormat{"aira-model", 1};
+constexpr std::size_t kMaxLayers = 8;
+constexpr double kMaxOutput = 100; // Outputs are exponentiated.
+
+std::string formatBounds(const char* keyword, Bounds bounds) {
+    return std::string(keyword) + ' ' + formatNumber(bounds.low) + ' ' + formatNumber(bounds.high) + '\n';
+}
+
+Bounds readBounds(WordReader& reader, const char* keyword) {
+    reader.expect(keyword);
+    const double low = reader.number();
+    return {low, reader.number()};
+}
+
+Layer readLayer(WordReader& reader, std::size_t inputs) {
+    Layer layer;
+    reader.expect("layer");
+    layer.inputs = inputs;
+    layer.outputs = reader.count(kMaxLayerWidth);
+    layer.squashed = reader.word() == "tanh";
+    layer.weights.resize(layer.outputs * (inputs + 1));
+    for (double& weight : layer.weights)
+        weight = reader.number();
+    return layer;
+}
+
+} // namespace
+
+std::string formatNetwork(const Network& network) {
+    std::string body = network.layout == Layout::Published ? "layout published\n" : "layout extended\n";
+    for (const Bounds bounds : network.inputBounds)
+        body += formatBounds("input", bounds);
+    for (const Bounds bounds : network.outputBounds)
+        body += formatBounds("output", bounds);
+    for (const Layer& layer : network.layers) {
+        body += "layer " + std::to_string(layer.outputs) + (layer.squashed ? " tanh\n" : " linear\n");
+        for (std::size_t i = 0; i < layer.weights.size(); ++i)
+            body += formatNumber(layer.weights[i]) + ((i + 1) % (layer.inputs + 1) == 0 ? '\n' : ' ');
+    }
+    return seal(kFormat, body);
+}
+
+tl::expected<Network, std::string> parseNetwork(std::string_view text) {
+    const auto body = unseal(kFormat, text);
+    if (!body)
+        return tl::make_unexpected(body.error());
+
+    WordReader reader(*body);
+    Network network;
+    reader.expect("layout");
+    const std::string_view layout = reader.word();
+    if (layout != "published" && layout != "extended")
+        return tl::make_unexpected("its layout is neither \"published\" nor \"extended\"");
+    network.layout = layout == "published" ? Layout::Published : Layout::Extended;
+
+    std::size_t width = inputCount(network.layout);
+    for (std::size_t i = 0; i < width; ++i)
+        network.inputBounds.push_back(readBounds(reader, "input"));
+    for (Bounds& bounds : network.outputBounds)
+        bounds = readBounds(reader, "output");
+    while (!reader.atEnd() && network.layers.size() < kMaxLayers) {
+        network.layers.push_back(readLayer(reader, width));
+        width = network.layers.back().outputs;
+    }
+
+    if (!reader.good() || !reader.atEnd())
+        return tl::make_unexpected("a number is missing, misplaced or not finite");
+    if (width != network.outputBounds.size())
+        return tl::make_unexpected("its last layer does not have one output for each device");
+    if (!std::ranges::all_of(network.outputBounds,
+                             [](Bounds b) { return -kMaxOutput <= b.low && b.low <= b.high && b.high <= kMaxOutput; }))
+        return tl::make_unexpected("its outputs are out of range");
+    return network;
+}
+
+} // namespace aira
