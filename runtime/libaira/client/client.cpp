@@ -1,0 +1,184 @@
+#include "client/client.hpp"
+
+#include "client/openmp_runtime.hpp"
+#include "client/passive_waiting.hpp"
+#include "client/pinning.hpp"
+#include "client/session.hpp"
+#include "client/team_sizer.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <ctime>
+#include <mutex>
+
+namespace aira::client {
+namespace {
+
+/// A team cannot grow once it has started, so a launch this long would leave cores idle as others finish.
+constexpr double kLongLaunchSeconds = 0.2;
+
+Session sessionFromEnvironment() {
+    const char* priority = secure_getenv("AIRA_PRIORITY");
+    return {protocol::clientSockets(protocol::SocketEnvironment::current()),
+            priority != nullptr && std::string_view(priority) == "high"};
+}
+
+struct Process {
+    Session session = sessionFromEnvironment();
+    TeamSizer teamSizer{openMpThreadsHoldData};
+    protocol::Activity activity;
+};
+
+std::mutex processMutex;
+Process* process = nullptr; ///< Outlives main(): destructors and other threads may launch during exit.
+
+/// A child that kept the socket would keep its parent's grant alive. It registers for itself if it launches.
+void startAfreshInChild() {
+    delete std::exchange(process, nullptr);
+    forgetPassiveWaiting();
+    processMutex.unlock();
+}
+
+class SavedErrno {
+public:
+    ~SavedErrno() { errno = value_; }
+
+private:
+    int value_ = errno;
+};
+
+/// The process's state, created on first use and locked while this lives.
+class Locked {
+public:
+    Locked() {
+        [[maybe_unused]] static const int registered =
+            pthread_atfork([] { processMutex.lock(); }, [] { processMutex.unlock(); }, startAfreshInChild);
+        lock_.lock();
+        if (process == nullptr)
+            process = new Process;
+    }
+
+    Process* operator->() const { return process; }
+
+private:
+    SavedErrno savedErrno_;
+    std::unique_lock<std::mutex> lock_{processMutex, std::defer_lock};
+};
+
+/// Good to a few milliseconds, and several times cheaper than the precise clock.
+Time coarseNow() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return std::chrono::seconds(now.tv_sec) + Time(now.tv_nsec);
+}
+
+std::uint64_t nanoseconds(double seconds) {
+    constexpr double kLongest = 1e6;
+    return seconds > 0 ? static_cast<std::uint64_t>(std::min(seconds, kLongest) * 1e9) : 0;
+}
+
+void countLaunch(protocol::Activity& activity, Device device, const Work& work) {
+    activity.device = static_cast<std::uint64_t>(device);
+    activity.residentBytes = work.residentBytes;
+    if (work.gpuSeconds > 0) {
+        activity.offloadableCpuNanoseconds += nanoseconds(work.cpuSeconds);
+        activity.offloadableGpuNanoseconds += nanoseconds(work.gpuSeconds);
+        activity.deviceBytes = work.deviceBytes;
+    }
+    if (device == Device::Gpu) {
+        ++activity.gpuLaunches;
+        ++activity.gpuInFlight;
+        activity.gpuBusyNanoseconds += nanoseconds(work.gpuSeconds);
+    } else {
+        ++activity.cpuLaunches;
+        ++activity.cpuInFlight;
+    }
+}
+
+} // namespace
+
+Terms terms() {
+    const Locked state;
+    const protocol::LeaseGrant* grant = state->session.refresh(coarseNow());
+    if (grant == nullptr)
+        return {};
+    return {.governed = true,
+            .reason = state->session.reason(),
+            .threads = static_cast<int>(grant->threads),
+            .contended = grant->contended != 0,
+            .gpuAllowed = grant->gpuAllowed != 0,
+            .cpuSlowdown = grant->cpuSlowdown,
+            .gpuSlowdown = grant->gpuSlowdown,
+            .gpu = grant->gpu};
+}
+
+std::optional<Prediction> predict(const Features& features) {
+    const Locked state;
+    state->session.refresh(coarseNow());
+    return state->session.predict(features);
+}
+
+int beginCpu(const Work& work, Team team) {
+    const SavedErrno savedErrno;
+    const Time now = coarseNow();
+    int threads = std::max(team.threads, 1);
+    bool passive = false;
+    protocol::CpuMask cpus{};
+    {
+        const Locked state;
+        if (const protocol::LeaseGrant* grant = state->session.refresh(now)) {
+            const bool lengthy = work.cpuSeconds >= kLongLaunchSeconds;
+            const auto granted = static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
+            threads = state->teamSizer.choose(team, granted, lengthy, now);
+            passive = grant->passive != 0;
+            if (threads <= static_cast<int>(grant->threads))
+                cpus = grant->cpus;
+        }
+        countLaunch(state->activity, Device::Cpu, work);
+        state->activity.teamWanted = std::max(team.threads, 1);
+        state->activity.teamUsed = threads;
+        state->session.reportBegin(state->activity);
+    }
+    // These may take the loader's lock, whose holder may be running a constructor that launches.
+    setPassiveWaiting(passive && threads > 1, now);
+    pinWorkers(cpus, threads);
+    return threads;
+}
+
+void endCpu() {
+    endDevice(Device::Cpu);
+}
+
+void beginDevice(Device device, const Work& work) {
+    const SavedErrno savedErrno;
+    std::shared_ptr<protocol::LeasePage> closed;
+    {
+        const Locked state;
+        state->session.refresh(coarseNow());
+        countLaunch(state->activity, device, work);
+        state->session.reportBegin(state->activity);
+        if (device == Device::Gpu)
+            closed = state->session.closedGpu();
+    }
+    if (closed && !awaitGpuTurn(*closed))
+        Locked()->session.stall();
+}
+
+void endDevice(Device device) {
+    const Locked state;
+    std::uint32_t& inFlight = device == Device::Gpu ? state->activity.gpuInFlight : state->activity.cpuInFlight;
+    if (inFlight > 0) // A child of a fork can end what its parent began.
+        --inFlight;
+    state->session.report(state->activity);
+}
+
+void openedGpu(const GpuUuid& gpu) {
+    const Locked state;
+    state->activity.openedGpu = gpu;
+    state->session.report(state->activity);
+}
+
+} // namespace aira::client

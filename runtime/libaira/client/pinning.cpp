@@ -1,0 +1,57 @@
+#include "client/pinning.hpp"
+
+#include "client/openmp_runtime.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <cstdlib>
+
+namespace aira::client {
+namespace {
+
+using protocol::CpuMask;
+
+struct Move {
+    pthread_t leader;
+    cpu_set_t inherited; ///< The leader's mask, which a new worker starts with.
+    cpu_set_t target;
+};
+
+void moveWorker(void* argument) {
+    thread_local cpu_set_t given;
+    const auto& move = *static_cast<const Move*>(argument);
+    cpu_set_t current;
+    if (pthread_equal(pthread_self(), move.leader) != 0 || sched_getaffinity(0, sizeof current, &current) != 0)
+        return;
+    const bool oursToMove = CPU_EQUAL(&current, &move.inherited) || CPU_EQUAL(&current, &given);
+    if (oursToMove && sched_setaffinity(0, sizeof move.target, &move.target) == 0)
+        given = move.target;
+}
+
+bool userPlacesThreads() {
+    return std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr ||
+           std::getenv("GOMP_CPU_AFFINITY") != nullptr;
+}
+
+} // namespace
+
+void pinWorkers(const CpuMask& cpus, int threads) {
+    thread_local CpuMask pinnedTo{};
+    thread_local int pinnedThreads = 0;
+    if (threads <= 1 || (cpus == pinnedTo && (threads == pinnedThreads || cpus == CpuMask{})))
+        return;
+    pinnedTo = cpus;
+    pinnedThreads = threads;
+
+    Move move{pthread_self(), {}, std::bit_cast<cpu_set_t>(cpus)};
+    const auto parallel = openMpRuntime().parallel;
+    if (parallel == nullptr || userPlacesThreads() || sched_getaffinity(0, sizeof move.inherited, &move.inherited) != 0)
+        return;
+    CPU_AND(&move.target, &move.target, &move.inherited);
+    if (CPU_COUNT(&move.target) == 0)
+        move.target = move.inherited;
+    parallel(moveWorker, &move, threads, 0);
+}
+
+} // namespace aira::client
