@@ -92,9 +92,23 @@ double wallSeconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/// Not getrusage: its figure includes the memory of the process that started this one.
+static void printPeakMemory(void) {
+    FILE* status = fopen("/proc/self/status", "r");
+    if (!status)
+        return;
+    const char label[] = "VmHWM:";
+    char line[256];
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, label, strlen(label)) == 0)
+            printf("peak memory: %ld bytes\n", 1024 * strtol(line + strlen(label), NULL, 10));
+    fclose(status);
+}
+
 int report(size_t workingSetBytes, double kernelSeconds, double error, double tolerance) {
     const bool passed = error <= tolerance;
     printf("working set: %zu bytes\n", workingSetBytes);
+    printPeakMemory();
     printf("kernel time: %.6f s\n", kernelSeconds);
     printf("check: %s (error %.3g, tolerance %.3g)\n", passed ? "passed" : "FAILED", error, tolerance);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;

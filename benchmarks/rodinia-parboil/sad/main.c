@@ -14,7 +14,7 @@ static const Program kProgram = {.name = "sad",
                                  .medium = {1280, 10},
                                  .large = {1920, 40}};
 
-enum { kSearchedAgain = 8 };
+enum { kSearchedAgain = 4 };
 
 typedef struct {
     int x, y;

@@ -1,0 +1,105 @@
+"""Turns results into Markdown."""
+
+from collections.abc import Sequence
+
+from .results import BASELINE, Case, Metric, Results, Run, geometric_mean, kernel_time, whole_process
+
+_OWN_FIGURES = ("bandwidth", "each region")
+Row = Sequence[str]
+
+
+def format_ratio(ratio: float | None) -> str:
+    """With enough digits to tell a small loss."""
+    return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}\N{MULTIPLICATION SIGN}"
+
+
+def _table(caption: str, header: Row, rows: Sequence[Row]) -> list[str]:
+    if not rows:
+        return []
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return [caption, "", *("| " + " | ".join(row) + " |" for row in [header, rule, *rows]), ""]
+
+
+def _cell(results: Results, case: Case, variant: str, metric: Metric, digits: int) -> str:
+    """The median, or why there is none."""
+    value = results.median(case, variant, metric)
+    if value is not None:
+        return f"{value:.{digits}f}"
+    return next((f"**{run.outcome}**" for run in results.timed_runs(case, variant) if run.outcome != "passed"), "")
+
+
+def _comparisons(variants: Sequence[str]) -> list[tuple[str, str]]:
+    """Everything against the baseline, then AIRA against the other GPU versions."""
+    others = [variant for variant in variants if not variant.startswith(BASELINE)]
+    pairs = [(variant, BASELINE) for variant in others if len(others) < len(variants)]
+    return pairs + [("aira", peer) for peer in ("cuda", "target") if {"aira", peer} <= set(variants)]
+
+
+def _mean_cell(ratios: Sequence[float | None]) -> str:
+    mean, count = geometric_mean(ratios)
+    return format_ratio(mean) + (f" ({count} of {len(ratios)})" if 0 < count < len(ratios) else "")
+
+
+def _times(caption: str, results: Results, cases: Sequence[Case], metric: Metric) -> list[str]:
+    variants = results.variants(cases)
+    pairs = _comparisons(variants)
+    ratios = [[results.speedup(case, ours, theirs, metric) for ours, theirs in pairs] for case in cases]
+    rows = [
+        [case.program, *(_cell(results, case, variant, metric, 3) for variant in variants), *map(format_ratio, row)]
+        for case, row in zip(cases, ratios, strict=True)
+    ]
+    if pairs and len(cases) > 1:
+        rows.append(["geometric mean", *[""] * len(variants), *map(_mean_cell, zip(*ratios, strict=True))])
+    return _table(caption, ["program", *variants, *(f"{ours} over {theirs}" for ours, theirs in pairs)], rows)
+
+
+def _memory(results: Results, cases: Sequence[Case]) -> list[str]:
+    def mebibytes(run: Run) -> float:
+        return run.figure("peak memory") / 2**20
+
+    variants = results.variants(cases)
+    rows = [[case.program, *(_cell(results, case, variant, mebibytes, 0) for variant in variants)] for case in cases]
+    return _table("Peak host memory, MiB:", ["program", *variants], rows)
+
+
+def _own_figures(results: Results, cases: Sequence[Case]) -> list[str]:
+    def row(case: Case, name: str, unit: str) -> Row:
+        cells = (_cell(results, case, variant, lambda run: run.figure(name), 1) for variant in variants)
+        return [f"{case.program}: {name}, {unit}", *cells]
+
+    variants = results.variants(cases)
+    runs = [run for run in results.runs if run.case in cases]
+    units = {
+        (run.case, name): run.printed[name].split()[1] for run in runs for name in _OWN_FIGURES if name in run.printed
+    }
+    rows = [row(case, name, unit) for (case, name), unit in units.items()]
+    return _table("The programs' own figures:", ["figure", *variants], rows)
+
+
+def _traces(results: Results, cases: Sequence[Case]) -> list[str]:
+    rows = [
+        [
+            run.case.program,
+            run.variant,
+            ", ".join(f"{count} {device}" for device, count in run.trace.launches.items()),
+            f"{run.trace.launch_seconds:.3f}",
+            format_ratio(run.trace.bytes_copied / run.figure("working set")),
+        ]
+        for run in results.runs
+        if run.trace and run.case in cases
+    ]
+    header = ["program", "peer", "launches", "seconds in launches", "bytes copied over working set"]
+    return _table("One more run, traced:", header, rows)
+
+
+def markdown(results: Results) -> str:
+    """The whole report. Figures are medians; `A over B` is how many times faster A is."""
+    lines = [f"`{results.command}`, {results.date}", ""]
+    lines += [f"- {part}: {text}" for part, text in results.machine.items()]
+    lines += [*(f"- {build}: `{command}`" for build, command in results.compilers.items()), ""]
+    for heading, cases in results.groups().items():
+        lines += [f"## {heading}", ""]
+        lines += _times("Whole process, seconds:", results, cases, whole_process)
+        lines += _times("Kernel time, seconds:", results, cases, kernel_time)
+        lines += _memory(results, cases) + _own_figures(results, cases) + _traces(results, cases)
+    return "\n".join(lines)
