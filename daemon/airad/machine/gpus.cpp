@@ -1,0 +1,92 @@
+#include "machine/gpus.hpp"
+
+#include <dlfcn.h>
+
+#include <charconv>
+
+namespace aira::airad {
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr std::string_view kUuidPrefix = "GPU-";
+
+template <typename Function>
+bool find(void* library, const char* name, Function*& function) {
+    function = reinterpret_cast<Function*>(dlsym(library, name));
+    return function != nullptr;
+}
+
+using GetText = int (*)(void* handle, char* text, unsigned capacity);
+
+std::string textOf(GetText get, void* handle) {
+    std::array<char, 128> text{};
+    return get(handle, text.data(), text.size() - 1) == kSuccess ? text.data() : "";
+}
+
+} // namespace
+
+Gpus::Gpus(const char* library) {
+    int (*initialise)() = nullptr;
+    int (*getCount)(unsigned* count) = nullptr;
+    int (*getHandle)(unsigned index, void** handle) = nullptr;
+    GetText getUuid = nullptr;
+    GetText getName = nullptr;
+    void* nvml = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    const bool loaded =
+        nvml != nullptr && find(nvml, "nvmlInit_v2", initialise) && find(nvml, "nvmlDeviceGetCount_v2", getCount) &&
+        find(nvml, "nvmlDeviceGetHandleByIndex_v2", getHandle) && find(nvml, "nvmlDeviceGetUUID", getUuid) &&
+        find(nvml, "nvmlDeviceGetName", getName) && find(nvml, "nvmlDeviceGetMemoryInfo", getMemory_);
+    unsigned count = 0;
+    if (!loaded || initialise() != kSuccess || getCount(&count) != kSuccess)
+        return;
+
+    for (unsigned index = 0; index < count; ++index) {
+        void* handle = nullptr;
+        Memory memory{};
+        if (getHandle(index, &handle) != kSuccess || getMemory_(handle, &memory) != kSuccess)
+            continue;
+        if (const auto uuid = parseUuid(textOf(getUuid, handle))) {
+            handles_.push_back(handle);
+            descriptions_.push_back({*uuid, textOf(getName, handle), memory.total});
+        }
+    }
+}
+
+std::vector<std::uint64_t> Gpus::freeBytes() const {
+    std::vector<std::uint64_t> bytes;
+    for (std::size_t i = 0; i < handles_.size(); ++i) {
+        Memory memory{};
+        bytes.push_back(getMemory_(handles_[i], &memory) == kSuccess ? memory.free : descriptions_[i].totalBytes);
+    }
+    return bytes;
+}
+
+std::string formatUuid(const protocol::GpuUuid& uuid) {
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    std::string text(kUuidPrefix);
+    for (std::size_t i = 0; i < uuid.size(); ++i) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
+            text += '-';
+        text += {kDigits[uuid[i] / 16], kDigits[uuid[i] % 16]};
+    }
+    return text;
+}
+
+std::optional<protocol::GpuUuid> parseUuid(std::string_view text) {
+    if (!text.starts_with(kUuidPrefix))
+        return std::nullopt;
+    std::string digits(text.substr(kUuidPrefix.size()));
+    std::erase(digits, '-');
+    protocol::GpuUuid uuid;
+    if (digits.size() != 2 * uuid.size())
+        return std::nullopt;
+    const char* next = digits.data();
+    for (std::uint8_t& byte : uuid) {
+        if (std::from_chars(next, next + 2, byte, 16).ptr != next + 2)
+            return std::nullopt;
+        next += 2;
+    }
+    return uuid;
+}
+
+} // namespace aira::airad

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "protocol/lease.hpp"
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace aira::airad {
+
+/// Time since some fixed moment. The scheduler is told it, and reads no clock.
+using Time = std::chrono::nanoseconds;
+
+struct GpuDescription {
+    protocol::GpuUuid uuid{};
+    std::string name;
+    std::uint64_t totalBytes = 0;
+};
+
+/// What there is to share out.
+struct Machine {
+    int cores = 1;
+    std::vector<protocol::CpuMask> domains;
+    std::vector<GpuDescription> gpus;
+};
+
+/// How much of it is taken.
+struct Load {
+    double foreignCores = 0;
+    std::vector<std::uint64_t> freeGpuBytes; ///< A GPU that has no entry counts as empty.
+};
+
+} // namespace aira::airad

@@ -1,0 +1,237 @@
+/// The daemon's event loop: one thread, and nothing that blocks.
+///
+/// A connection has one message served at a time, and then goes to the back of the loop's queue, so a flood slows the
+/// others no more than any one busy peer does. It is not read again until its reply has gone out, so a peer that never
+/// reads holds one reply's worth of memory and stalls only itself.
+#include "server/server.hpp"
+
+#include "protocol/channel.hpp"
+#include "server/socket_file.hpp"
+#include "service/service.hpp"
+
+#include <sys/resource.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+
+namespace aira::airad {
+namespace {
+
+namespace asio = boost::asio;
+using Local = asio::local::stream_protocol;
+using ErrorCode = boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr auto kGuestLifetime = 10s;
+constexpr auto kAcceptRetry = 10ms;
+
+/// For the loop itself, the GPU driver, a new lease, and files of /proc.
+constexpr rlim_t kReservedDescriptors = 24;
+
+Time now() {
+    return Clock::now().time_since_epoch();
+}
+
+/// Raises the soft limit, which is often just 1,024, as far as it goes.
+std::size_t claimDescriptors() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (const rlimit raised{limit.rlim_max, limit.rlim_max}; setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        limit = raised;
+    return limit.rlim_cur - std::min(limit.rlim_cur, kReservedDescriptors);
+}
+
+struct Connection {
+    explicit Connection(Local::socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor()) {}
+
+    ConnectionId id = 0;
+    Local::socket socket;
+    asio::steady_timer deadline; ///< For a guest.
+    protocol::Decoder decoder{protocol::kMaxRequestBytes};
+    std::array<char, 512> input{};
+    std::string output;
+};
+
+using ConnectionPtr = std::shared_ptr<Connection>;
+
+class Server {
+public:
+    Server(const Options& options, Settings settings)
+        : options_(options), service_(std::move(settings), claimDescriptors()) {}
+
+    tl::expected<void, std::string> run() {
+        const auto file = SocketFile::listen(options_.socket);
+        if (!file)
+            return tl::make_unexpected(file.error());
+        acceptor_.assign(Local(), file->duplicate().release());
+        service_.logSettings("listening", options_.socket);
+        awaitSignal();
+        accept();
+        loop_.run();
+        log(Severity::Info, "stopped");
+        return {};
+    }
+
+private:
+    void awaitSignal() {
+        signals_.async_wait([this](const ErrorCode& error, int signal) {
+            if (error || signal != SIGHUP) {
+                loop_.stop();
+                return;
+            }
+            reload();
+            awaitSignal();
+        });
+    }
+
+    void reload() {
+        if (auto settings = loadSettings(options_)) {
+            service_.reconfigure(std::move(*settings), now());
+            service_.logSettings("reloaded", options_.socket);
+        } else {
+            log(Severity::Error, "reload_failed", {{"message", settings.error()}, {"effect", "the old settings stay"}});
+        }
+    }
+
+    void accept() {
+        acceptor_.async_accept([this](const ErrorCode& error, Local::socket socket) {
+            if (!error) {
+                open(std::move(socket));
+                accept();
+                return;
+            }
+            // The connection stays in the backlog, so trying again at once would spin.
+            service_.makeRoom(now());
+            settle();
+            acceptRetry_.expires_after(kAcceptRetry);
+            acceptRetry_.async_wait([this](const ErrorCode&) { accept(); });
+        });
+    }
+
+    void open(Local::socket socket) {
+        auto peer = peerOf(socket.native_handle());
+        if (!peer)
+            return;
+        const auto connection = std::make_shared<Connection>(std::move(socket));
+        connection->id = service_.open(std::move(*peer), now());
+        connections_[connection->id] = connection;
+        connection->deadline.expires_after(kGuestLifetime);
+        connection->deadline.async_wait([this, connection](const ErrorCode& cancelled) {
+            if (!cancelled && connection->socket.is_open() && !service_.isClient(connection->id))
+                close(*connection);
+        });
+        settle();
+        serveNext(connection);
+    }
+
+    void serveNext(const ConnectionPtr& connection) {
+        const auto message = connection->decoder.next();
+        if (!message) {
+            const std::string refusal = protocol::encode(protocol::Refusal{message.error()});
+            protocol::sendWithAttachment(connection->socket.native_handle(), refusal, -1);
+            close(*connection);
+        } else if (!*message) {
+            read(connection);
+        } else {
+            Service::Reply reply = service_.handle(connection->id, **message, now());
+            if (service_.isClient(connection->id))
+                connection->deadline.cancel();
+            settle();
+            send(connection, std::move(reply));
+        }
+    }
+
+    /// Carries on after an operation, unless that failed or the connection was closed meanwhile.
+    void resume(const ConnectionPtr& connection, const ErrorCode& error) {
+        if (error)
+            close(*connection);
+        else if (connection->socket.is_open())
+            serveNext(connection);
+    }
+
+    void read(const ConnectionPtr& connection) {
+        connection->socket.async_read_some(asio::buffer(connection->input),
+                                           [this, connection](const ErrorCode& error, std::size_t count) {
+                                               connection->decoder.feed({connection->input.data(), count});
+                                               resume(connection, error);
+                                           });
+    }
+
+    void send(const ConnectionPtr& connection, Service::Reply reply) {
+        if (!reply.message) {
+            asio::post(loop_, [this, connection] { resume(connection, {}); });
+            return;
+        }
+        connection->output = protocol::encode(std::move(*reply.message));
+        if (reply.attachment) {
+            const ssize_t sent = protocol::sendWithAttachment(connection->socket.native_handle(), connection->output,
+                                                              reply.attachment.get());
+            if (sent <= 0) {
+                close(*connection);
+                return;
+            }
+            connection->output.erase(0, sent);
+        }
+        asio::async_write(connection->socket, asio::buffer(connection->output),
+                          [this, connection](const ErrorCode& error, std::size_t) { resume(connection, error); });
+    }
+
+    void close(const Connection& connection) {
+        service_.close(connection.id, now());
+        hangUp(connection.id);
+        settle();
+    }
+
+    void hangUp(ConnectionId id) {
+        if (const auto entry = connections_.extract(id)) {
+            entry.mapped()->deadline.cancel();
+            entry.mapped()->socket.close();
+        }
+    }
+
+    /// Follows every call that changes the service.
+    void settle() {
+        for (const ConnectionId id : service_.takeDropped())
+            hangUp(id);
+        const auto due = service_.nextTick();
+        if (!due || (tickAt_ && *tickAt_ <= *due))
+            return;
+        tickAt_ = due;
+        tick_.expires_at(Clock::time_point(*due));
+        tick_.async_wait([this](const ErrorCode& cancelled) {
+            if (cancelled)
+                return;
+            tickAt_.reset();
+            service_.tick(now());
+            settle();
+        });
+    }
+
+    const Options& options_;
+    asio::io_context loop_{1};
+    asio::signal_set signals_{loop_, SIGINT, SIGTERM, SIGHUP};
+    Service service_;
+    Local::acceptor acceptor_{loop_};
+    asio::steady_timer acceptRetry_{loop_};
+    asio::steady_timer tick_{loop_};
+    std::optional<Time> tickAt_;
+    std::map<ConnectionId, ConnectionPtr> connections_;
+};
+
+} // namespace
+
+tl::expected<void, std::string> serve(const Options& options, Settings settings) {
+    std::signal(SIGPIPE, SIG_IGN); // Whoever reads the log may go away.
+    try {
+        return Server(options, std::move(settings)).run();
+    } catch (const boost::system::system_error& error) {
+        return tl::make_unexpected(error.what());
+    }
+}
+
+} // namespace aira::airad

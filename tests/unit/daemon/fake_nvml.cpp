@@ -1,0 +1,38 @@
+/// Stands in for the driver's management library: three GPUs, of which the second has fallen off the bus.
+#include <cstdint>
+#include <cstdio>
+
+extern "C" {
+
+int nvmlInit_v2() {
+    return 0;
+}
+
+int nvmlDeviceGetCount_v2(unsigned* count) {
+    *count = 3;
+    return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, std::uintptr_t* handle) {
+    constexpr int kGpuIsLost = 15;
+    *handle = index;
+    return index == 1 ? kGpuIsLost : 0;
+}
+
+int nvmlDeviceGetUUID(std::uintptr_t handle, char* text, unsigned capacity) {
+    std::snprintf(text, capacity, "GPU-0123abcd-0000-1111-2222-%012x", static_cast<unsigned>(handle));
+    return 0;
+}
+
+int nvmlDeviceGetName(std::uintptr_t /*handle*/, char* text, unsigned capacity) {
+    std::snprintf(text, capacity, "Fake");
+    return 0;
+}
+
+int nvmlDeviceGetMemoryInfo(std::uintptr_t handle, unsigned long long* totalFreeUsed) {
+    totalFreeUsed[0] = 1000;
+    totalFreeUsed[1] = 100 + handle;
+    totalFreeUsed[2] = 900 - handle;
+    return 0;
+}
+}
