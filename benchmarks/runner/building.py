@@ -72,7 +72,8 @@ def _make_build(toolchain: Toolchain, settings: Settings, programs: Sequence[Pro
             list(pool.map(lambda program: builder.make(program, draft / "bin" / program.name), programs))
         libraries = {library for binary in (draft / "bin").iterdir() for library in _linked_libraries(binary)}
         _copy_files(libraries | set(toolchain.loaded_files), draft / "lib")
-        _copy_files(set(toolchain.shared_files), draft / "share/aira")
+        if toolchain.data_folder:
+            shutil.copytree(toolchain.data_folder, draft / "share/aira")
         compiler, *flags = toolchain.compile_solver
         manifest = {
             "command": shlex.join([Path(compiler).name, *flags]),

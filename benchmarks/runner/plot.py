@@ -21,12 +21,12 @@ Speedups = dict[str, list[float | None]]
 
 
 def _speedups(results: Results, cases: Sequence[Case]) -> Speedups:
-    """For each peer that can be compared: those of the cases, then their mean."""
+    """For each peer that can be compared: those of the cases, then their mean if none is missing."""
     speedups = {}
     for variant in _COLOURS:
         ratios = [results.speedup(case, variant, BASELINE, whole_process) for case in cases]
         if any(ratios):
-            speedups[variant] = [*ratios, geometric_mean(ratios)[0]]
+            speedups[variant] = [*ratios, geometric_mean(ratios)[0] if all(ratios) else None]
     return speedups
 
 
@@ -40,6 +40,7 @@ def _draw(axes: Any, heading: str, cases: Sequence[Case], speedups: Speedups) ->
         axes.bar_label(bars, [format_ratio(ratio) for ratio in present.values()], fontsize=7, rotation=90, padding=2)
     shown = [1.0, *(ratio for ratios in speedups.values() for ratio in ratios if ratio)]
     axes.set_yscale("log")
+    axes.set_xlim(-0.6, len(cases) + 0.6)
     axes.set_ylim(min(shown) / 2.5, max(shown) * 2.5)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter("")

@@ -40,8 +40,8 @@ class Toolchain:
     """A pattern for the files, in a program's folder, that define solve()."""
     loaded_files: Sequence[Path] = ()
     """Libraries that are opened at run time, which `ldd` does not show."""
-    shared_files: Sequence[Path] = ()
-    """What the runtime expects in ../share/aira."""
+    data_folder: Path | None = None
+    """What the runtime expects at ../share/aira: its pretrained model."""
 
     def solver_sources(self, program: Program) -> list[Path]:
         """Empty if the program has no such version."""
@@ -81,8 +81,8 @@ def _openmp(settings: Settings) -> Toolchain:
 def _aira(settings: Settings) -> Toolchain:
     compiler = _require(settings.aira_cc)
     command = [compiler, *_host_flags(settings)]
-    models = sorted((Path(compiler).resolve().parents[1] / "share/aira").glob("*.model"))
-    return Toolchain(command, command, [*command, "-s"], "*.c", shared_files=models)
+    data = Path(compiler).resolve().parents[1] / "share/aira"
+    return Toolchain(command, command, [*command, "-s"], "*.c", data_folder=data if data.is_dir() else None)
 
 
 def _cuda(settings: Settings) -> Toolchain:
@@ -103,6 +103,8 @@ def _target(settings: Settings) -> Toolchain:
     # the two protections that some distributions turn on.
     command = [*host, "-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm"]
     command += ["-fcf-protection=none", "-fno-stack-protector"]
+    # GCC 12 would merge sinf(x) and cosf(x) into cexpf, whose result the lanes of a warp then write to one place.
+    command += ["-fno-builtin-sinf", "-fno-builtin-cosf"]
     # The plugin works only with the libgomp of its own release.
     libgomp = Path(output_of([host[0], "-print-file-name=libgomp.so.1"]))
     return Toolchain(host, command, [*command, "-no-pie", "-s"], "peers/target.c", loaded_files=[plugin, libgomp])

@@ -9,9 +9,9 @@ static const Program kProgram = {.name = "regions",
                                  .stepsCount = "regions",
                                  .largestN = 1 << 30,
                                  .tiny = {2000, 100},
-                                 .small = {400000, 6000},
-                                 .medium = {400000, 60000},
-                                 .large = {400000, 500000}};
+                                 .small = {520000, 6000},
+                                 .medium = {520000, 60000},
+                                 .large = {520000, 500000}};
 
 static double largestError(const TankFarm* farm) {
     int* fillingSince = allocateZeroed(farm->tanks, sizeof(int));

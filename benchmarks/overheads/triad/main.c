@@ -8,9 +8,9 @@ static const Program kProgram = {.name = "triad",
                                  .stepsCount = "passes",
                                  .largestN = 1 << 30,
                                  .tiny = {50000, 10},
-                                 .small = {1000000, 800},
-                                 .medium = {8000000, 300},
-                                 .large = {24000000, 1000}};
+                                 .small = {1000000, 1400},
+                                 .medium = {8000000, 900},
+                                 .large = {24000000, 2400}};
 
 static double firstValue(int i) {
     return i % 1021;

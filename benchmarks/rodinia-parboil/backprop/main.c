@@ -2,14 +2,16 @@
 /// multiples, which costs nothing beside the real thing, and then compares every weight.
 #include "backprop.h"
 
+#include <float.h>
+
 static const Program kProgram = {.name = "backprop",
                                  .nCounts = "input units",
                                  .stepsCount = "samples shown",
                                  .largestN = 1 << 20,
                                  .tiny = {300, 10},
-                                 .small = {4000, 800},
-                                 .medium = {20000, 1500},
-                                 .large = {64000, 2400}};
+                                 .small = {4000, 1200},
+                                 .medium = {20000, 2200},
+                                 .large = {64000, 7000}};
 
 static float sigmoid(float x) {
     return 1 / (1 + expf(-x));
@@ -42,7 +44,7 @@ static float* randomRow(Random* random, int count, float limit) {
 }
 
 static float firstWeightLimit(int inputs) {
-    return 2 / sqrtf((float)inputs);
+    return 0.25F / sqrtf((float)inputs);
 }
 
 /// Draws the hidden weights first, so that the check can draw them again from the seed.
@@ -110,8 +112,13 @@ static void predictTraining(const Network* network, double added[kHidden][kSampl
     }
 }
 
-/// Relative to the largest change that training made to a weight.
-static double largestError(const Network* network, double added[kHidden][kSamples], uint64_t seed) {
+typedef struct {
+    double error, tolerance;
+} Verdict;
+
+/// Both figures are relative to the largest change that training made to a weight. The tolerance allows each step to
+/// round a weight the same way, as it does when it adds nearly the same small amount again and again.
+static Verdict judge(const Network* network, double added[kHidden][kSamples], uint64_t seed) {
     Random random = {seed};
     const float limit = firstWeightLimit(network->inputs);
     double error = 0;
@@ -125,7 +132,8 @@ static double largestError(const Network* network, double added[kHidden][kSample
             largestChange = worse(largestChange, change);
         }
     }
-    return error / largestChange;
+    const double rounding = network->steps * (limit + largestChange) * FLT_EPSILON / 2;
+    return (Verdict){error / largestChange, 1e-3 + rounding / largestChange};
 }
 
 int main(int argc, char** argv) {
@@ -138,6 +146,6 @@ int main(int argc, char** argv) {
 
     if (options.corrupt)
         network.weights[kHidden / 2][options.n / 2] += 0.01F;
-    return report((2 * kHidden + kSamples) * sizeof(float) * options.n, seconds,
-                  largestError(&network, added, options.seed), 5e-3);
+    const Verdict verdict = judge(&network, added, options.seed);
+    return report((2 * kHidden + kSamples) * sizeof(float) * options.n, seconds, verdict.error, verdict.tolerance);
 }

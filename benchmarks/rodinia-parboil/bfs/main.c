@@ -8,9 +8,9 @@ static const Program kProgram = {.name = "bfs",
                                  .stepsCount = "searches",
                                  .largestN = 100000000,
                                  .tiny = {5000, 3},
-                                 .small = {100000, 80},
-                                 .medium = {400000, 250},
-                                 .large = {1000000, 1100}};
+                                 .small = {100000, 110},
+                                 .medium = {400000, 280},
+                                 .large = {1000000, 1250}};
 
 enum { kMostEdges = 11 };
 

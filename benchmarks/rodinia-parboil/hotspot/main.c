@@ -7,9 +7,9 @@ static const Program kProgram = {.name = "hotspot",
                                  .stepsCount = "time steps",
                                  .largestN = 40000,
                                  .tiny = {150, 11},
-                                 .small = {1000, 800},
-                                 .medium = {2000, 2000},
-                                 .large = {4000, 3000}};
+                                 .small = {1000, 700},
+                                 .medium = {2000, 1300},
+                                 .large = {4000, 3500}};
 
 /// Degrees above the air, both of the first pattern and of what the mean power would reach in the end.
 static const double kWarmth = 20;

@@ -8,7 +8,7 @@ static const Program kProgram = {.name = "lavaMD",
                                  .tiny = {3, 2},
                                  .small = {7, 2},
                                  .medium = {12, 4},
-                                 .large = {20, 9}};
+                                 .large = {20, 8}};
 
 enum { kCheckedParticles = 32 };
 

@@ -4,7 +4,7 @@
 static double factorDiagonal(float* d, int n) {
     double logDeterminant = 0;
     for (int k = 0; k < kBlock; k++) {
-        logDeterminant += log(d[k * n + k]);
+        logDeterminant += log((double)d[k * n + k]);
         for (int i = k + 1; i < kBlock; i++) {
             d[i * n + k] /= d[k * n + k];
             for (int j = k + 1; j < kBlock; j++)

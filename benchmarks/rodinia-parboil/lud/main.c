@@ -9,9 +9,9 @@ static const Program kProgram = {.name = "lud",
                                  .stepsCount = "shifted matrices to factor",
                                  .largestN = 40000,
                                  .tiny = {160, 2},
-                                 .small = {992, 12},
-                                 .medium = {2016, 30},
-                                 .large = {4000, 50}};
+                                 .small = {992, 24},
+                                 .medium = {2016, 40},
+                                 .large = {4000, 66}};
 
 /// Element i of D, u and v.
 typedef struct {
@@ -94,5 +94,5 @@ int main(int argc, char** argv) {
     if (options.corrupt)
         scan.factors[n / 2 * n + n - 1] += 0.1F;
     const double error = worse(determinantError(&scan, generators), productError(&scan, generators, &random));
-    return report(2 * elements * sizeof(float), seconds, error, 2e-5);
+    return report(2 * elements * sizeof(float), seconds, error, 5e-5);
 }

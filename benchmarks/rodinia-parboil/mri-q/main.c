@@ -7,9 +7,9 @@ static const Program kProgram = {.name = "mri-q",
                                  .stepsCount = "samples of the trajectory",
                                  .largestN = 1000,
                                  .tiny = {13, 300},
-                                 .small = {40, 2000},
-                                 .medium = {72, 3500},
-                                 .large = {128, 6000}};
+                                 .small = {40, 1400},
+                                 .medium = {72, 2300},
+                                 .large = {128, 4200}};
 
 enum { kCheckedVoxels = 64 };
 

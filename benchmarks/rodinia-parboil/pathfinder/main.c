@@ -9,9 +9,9 @@ static const Program kProgram = {.name = "pathfinder",
                                  .stepsCount = "queries",
                                  .largestN = 1 << 28,
                                  .tiny = {3000, 3},
-                                 .small = {250000, 150},
-                                 .medium = {1000000, 500},
-                                 .large = {4000000, 1000}};
+                                 .small = {250000, 420},
+                                 .medium = {1000000, 1100},
+                                 .large = {4000000, 2400}};
 
 enum { kWindows = 6, kReach = 32, kSpan = 2 * (kReach + kRows), kHighestToll = 64 };
 

@@ -10,9 +10,9 @@ static const Program kProgram = {.name = "sad",
                                  .stepsCount = "frames to encode",
                                  .largestN = 16384,
                                  .tiny = {48, 2},
-                                 .small = {640, 4},
-                                 .medium = {1280, 10},
-                                 .large = {1920, 40}};
+                                 .small = {640, 14},
+                                 .medium = {1280, 35},
+                                 .large = {1920, 180}};
 
 enum { kSearchedAgain = 4 };
 

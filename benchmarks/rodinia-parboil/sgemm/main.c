@@ -9,9 +9,9 @@ static const Program kProgram = {.name = "sgemm",
                                  .stepsCount = "products",
                                  .largestN = 40000,
                                  .tiny = {150, 2},
-                                 .small = {800, 12},
-                                 .medium = {2000, 6},
-                                 .large = {4000, 6}};
+                                 .small = {800, 16},
+                                 .medium = {2000, 10},
+                                 .large = {4000, 14}};
 
 static float* randomMatrix(Random* random, int n, float limit) {
     float* matrix = allocate((size_t)n * n, sizeof(float));

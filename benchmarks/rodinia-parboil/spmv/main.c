@@ -7,9 +7,9 @@ static const Program kProgram = {.name = "spmv",
                                  .stepsCount = "products",
                                  .largestN = 20000000,
                                  .tiny = {3000, 9},
-                                 .small = {50000, 800},
-                                 .medium = {300000, 1300},
-                                 .large = {1000000, 3500}};
+                                 .small = {50000, 850},
+                                 .medium = {300000, 1500},
+                                 .large = {1000000, 5000}};
 
 enum { kShortRow = 24, kLongRow = 100, kLongRowOdds = 16, kBand = 4096, kFarOdds = 16 };
 

@@ -7,9 +7,9 @@ static const Program kProgram = {.name = "srad_v1",
                                  .stepsCount = "iterations",
                                  .largestN = 40000,
                                  .tiny = {90, 6},
-                                 .small = {700, 300},
+                                 .small = {700, 240},
                                  .medium = {2000, 300},
-                                 .large = {4000, 600}};
+                                 .large = {4000, 900}};
 
 enum { kHeight = 31, kWidth = 36 };
 

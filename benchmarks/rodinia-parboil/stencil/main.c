@@ -7,9 +7,9 @@ static const Program kProgram = {.name = "stencil",
                                  .stepsCount = "time steps",
                                  .largestN = 2000,
                                  .tiny = {45, 9},
-                                 .small = {128, 1500},
-                                 .medium = {256, 2000},
-                                 .large = {512, 1600}};
+                                 .small = {128, 2200},
+                                 .medium = {256, 4000},
+                                 .large = {512, 5000}};
 
 static const double kBackground = 1;
 

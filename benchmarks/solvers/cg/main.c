@@ -12,9 +12,9 @@ static const Program kProgram = {.name = "cg",
                                  .stepsCount = "iterations",
                                  .largestN = 20000,
                                  .tiny = {70, 20},
-                                 .small = {400, 500},
-                                 .medium = {1000, 700},
-                                 .large = {2000, 1100}};
+                                 .small = {400, 650},
+                                 .medium = {1000, 1200},
+                                 .large = {2000, 2700}};
 
 static SparseMatrix diffusionMatrix(Random* random, int n) {
     const int rows = n * n;

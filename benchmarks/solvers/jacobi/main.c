@@ -9,9 +9,9 @@ static const Program kProgram = {.name = "jacobi",
                                  .stepsCount = "iterations",
                                  .largestN = 40000,
                                  .tiny = {130, 20},
-                                 .small = {1000, 500},
-                                 .medium = {2000, 800},
-                                 .large = {4000, 1400}};
+                                 .small = {1000, 900},
+                                 .medium = {2000, 2000},
+                                 .large = {4000, 3700}};
 
 static double largestError(const Poisson* problem, Wave down, Wave across) {
     const int n = problem->n;

@@ -10,7 +10,7 @@ static double factorDiagonal(const float* d, int n, float* block) {
 
     double logDeterminant = 0;
     for (int k = 0; k < kBlock; k++) {
-        logDeterminant += log(block[k * kBlock + k]);
+        logDeterminant += log((double)block[k * kBlock + k]);
         for (int i = k + 1; i < kBlock; i++) {
             block[i * kBlock + k] /= block[k * kBlock + k];
             for (int j = k + 1; j < kBlock; j++)
