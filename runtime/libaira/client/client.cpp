@@ -17,8 +17,12 @@
 namespace aira::client {
 namespace {
 
-/// A team cannot grow once it has started, so a launch this long would leave cores idle as others finish.
-constexpr double kLongLaunchSeconds = 0.2;
+/// A team cannot grow once it has started, so a long launch on a share would leave cores idle as others finish.
+/// One of unknown length counts as long: being wrong that way costs a millisecond, and the other way has no limit.
+bool isLengthy(const Work& work) {
+    constexpr double kLongLaunchSeconds = 0.2;
+    return work.cpuSeconds <= 0 || work.cpuSeconds >= kLongLaunchSeconds;
+}
 
 Session sessionFromEnvironment() {
     const char* priority = secure_getenv("AIRA_PRIORITY");
@@ -130,7 +134,7 @@ int beginCpu(const Work& work, Team team) {
     {
         const Locked state;
         if (const protocol::LeaseGrant* grant = state->session.refresh(now)) {
-            const bool lengthy = work.cpuSeconds >= kLongLaunchSeconds;
+            const bool lengthy = isLengthy(work);
             const auto granted = static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
             threads = state->teamSizer.choose(team, granted, lengthy, now);
             passive = grant->passive != 0;

@@ -80,7 +80,7 @@ struct Situation {
 /// The terms on which a client launches. It takes the device with the least predicted time × slowdown.
 struct Grant {
     int threads = 1;
-    int longLaunchThreads = 0; ///< For launches of 0.2 s or more, if it is larger.
+    int longLaunchThreads = 0; ///< If larger, for launches of 0.2 s or more, or of unknown length.
     double cpuSlowdown = 1;
     double gpuSlowdown = 1;
     bool gpuAllowed = true;
