@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace aira::airad {
 namespace {
@@ -37,8 +38,9 @@ GpuAdmission::GpuAdmission(const Situation& situation) : duties_(situation.gpus.
 }
 
 void GpuAdmission::admit(std::vector<const Client*> candidates, std::uint64_t freeBytes) {
-    std::ranges::stable_sort(candidates, std::greater{},
-                             [](const Client* client) { return std::pair(client->highPriority, merit(*client)); });
+    std::ranges::sort(candidates, {}, [](const Client* client) {
+        return std::tuple(!client->highPriority, -merit(*client), client->id);
+    });
     double duty = 0;
     double bestMerit = 0;
     std::set<std::uint32_t> usersAdmitted;

@@ -40,7 +40,7 @@ void Coordinator::reconfigure(std::string policyName, std::unique_ptr<Policy> po
 
 ClientId Coordinator::add(const Peer& peer, bool highPriority, std::shared_ptr<protocol::LeasePage> lease, Time now) {
     const ClientId id = ++latestId_;
-    const Tenant& tenant = tenants_.try_emplace(id, id, peer, std::move(lease), now).first->second;
+    const Tenant& tenant = tenants_.emplace(id, Tenant(id, peer, std::move(lease), now)).first->second;
     Client client{.id = id, .user = peer.user, .highPriority = highPriority, .usage = tenant.meter().usage()};
     if (const auto allowance = cpuAllowance(peer.pid); allowance && allowance->cores < allowance_.cores) {
         client.confinedTo = allowance->cores;

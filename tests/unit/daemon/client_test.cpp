@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
-#include <omp.h>
 #include <sys/socket.h>
 
 #include <cmath>
@@ -226,8 +225,9 @@ TEST(TeamSizer, NeverBreaksAPromise) {
 
 std::array<protocol::CpuMask, 2> masksOfATeam() {
     std::array<cpu_set_t, 2> sets{};
+    const pid_t leader = gettid();
 #pragma omp parallel num_threads(2)
-    sched_getaffinity(0, sizeof(cpu_set_t), &sets[omp_get_thread_num()]);
+    sched_getaffinity(0, sizeof(cpu_set_t), &sets[gettid() == leader ? 0 : 1]);
     return std::bit_cast<std::array<protocol::CpuMask, 2>>(sets);
 }
 

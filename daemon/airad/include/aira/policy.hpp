@@ -106,12 +106,15 @@ public:
 
 } // namespace aira::airad
 
+/// Exports a policy. Use it once in a library, outside any namespace.
+// NOLINTBEGIN(bugprone-macro-parentheses): it expands to definitions.
 #define AIRA_POLICY(Class)                                                                                             \
     extern "C" __attribute__((visibility("default"))) int aira_policy_version() {                                      \
         return aira::airad::kPolicyInterfaceVersion;                                                                   \
     }                                                                                                                  \
     extern "C" __attribute__((visibility("default"))) aira::airad::Policy* aira_policy_create() {                      \
-        return new (Class);                                                                                            \
+        return new Class;                                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
