@@ -108,8 +108,7 @@ def _apply(test: Expectations, directive: str, argument: str) -> None:
 
 
 def _assignments(text: str) -> dict[str, str]:
-    pairs = (word.split("=", 1) for word in shlex.split(text))
-    return {name: value for name, value in pairs}
+    return dict(word.split("=", 1) for word in shlex.split(text))
 
 
 def _copy_bound(text: str) -> CopyBound:
