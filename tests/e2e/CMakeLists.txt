@@ -10,5 +10,5 @@ foreach(test IN LISTS tests)
     add_test(NAME e2e/${test}
              COMMAND ${python} ${PROJECT_SOURCE_DIR}/tests/support/run_tests.py
                      --tree ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${test})
-    set_tests_properties(e2e/${test} PROPERTIES TIMEOUT 600 LABELS e2e)
+    set_tests_properties(e2e/${test} PROPERTIES TIMEOUT 600 LABELS e2e SKIP_RETURN_CODE 77)
 endforeach()

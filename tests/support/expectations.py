@@ -98,8 +98,8 @@ def _apply(test: Expectations, directive: str, argument: str) -> None:
         case "TOLERANCE":
             test.tolerance = float(argument)
         case "ONLY":
-            if argument != "emu":
-                raise ValueError("expected emu")
+            if argument not in ("emu", "gpu"):
+                raise ValueError("expected emu or gpu")
             test.only = argument
         case "COPIES":
             test.copies.append(_copy_bound(argument))

@@ -15,6 +15,7 @@ import differential
 from expectations import BadTestError, read_expectations
 
 SUPPORT = Path(__file__).resolve().parent
+SKIPPED = 77  # the status that ctest is told to expect
 
 
 def find_tests(paths: Sequence[Path]) -> list[Path]:
@@ -88,9 +89,13 @@ def main() -> int:
     parser.add_argument("-k", metavar="TEXT", help="in scenarios, run only the tests whose names contain this")
     options = parser.parse_args()
     try:
-        tests = [path for path in find_tests(options.paths) if is_for(path, options.device)]
+        found = find_tests(options.paths)
+        tests = [path for path in found if is_for(path, options.device)]
     except (BadTestError, OSError) as error:
         parser.error(str(error))
+    if found and not tests:
+        print(f"skipped: not for {options.device}")
+        return SKIPPED
     return run_all(
         tests, options.j, lambda path: (_run_scenario if path.suffix == ".py" else _run_differential)(path, options)
     )

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include <cstdlib>
+#include <fcntl.h>
 #include <fstream>
 #include <iterator>
 #include <unistd.h>
@@ -46,8 +47,13 @@ std::optional<Temporary> Temporary::folder() {
 }
 
 std::optional<Temporary> Temporary::fileBeside(const Path& neighbour) {
-    std::string name = neighbour.parent_path() / ".aira-cc-XXXXXX";
-    const int descriptor = mkstemp(name.data());
+    // Clang records the name in the object, so it is random only if the usual one is taken.
+    std::string name = neighbour.parent_path() / ("." + neighbour.filename().string() + ".aira");
+    int descriptor = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (descriptor < 0) {
+        name = neighbour.parent_path() / ".aira-XXXXXX";
+        descriptor = mkstemp(name.data());
+    }
     if (descriptor < 0)
         return std::nullopt;
     close(descriptor);

@@ -1,0 +1,217 @@
+#!/usr/bin/env python3
+"""Prints a differential test made of random loop nests and clauses.
+
+Each iteration of a worksharing loop owns one row of `out` and writes no other, so there is no data race and the plain
+compiler's answer is the only right one. Within its row an iteration does as it likes: an inner loop may read what an
+earlier turn wrote, directly or through `alias`, which points into `out` in some calls and elsewhere in others. All
+arithmetic is unsigned, so nothing overflows or rounds.
+"""
+
+import argparse
+import math
+import random
+from dataclasses import dataclass
+
+WIDTH = 48  # of a row
+MARGIN = 4  # columns at each end of a row, which only an offset or a shifted alias reaches
+MOST_ROWS = 4096
+INPUTS = 1021
+
+PROLOGUE = f"""\
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {{ CELLS = {MOST_ROWS} * {WIDTH} }};
+static unsigned in[{INPUTS}], bins[8], *cells, *spare;
+static volatile int zero;
+
+static unsigned mix(unsigned a, unsigned b) {{ return (a ^ b >> 3) * 2654435761u + b; }}
+
+static void show(const char* name, int used) {{
+    unsigned hash = 0;
+    for (int i = 0; i < used + {WIDTH}; i++) hash = mix(hash, cells[i]);
+    for (int i = 0; i < 8; i++) hash = mix(hash, bins[i]);
+    printf("%s %x\\n", name, hash);
+}}
+"""
+SETUP = f"""\
+    cells = calloc(CELLS + {WIDTH}, sizeof *cells);
+    spare = calloc(CELLS, sizeof *spare);
+    for (int i = 0; i < {INPUTS}; i++) in[i] = mix(i, 77);
+    for (int i = 0; i < CELLS; i++) spare[i] = cells[i] = i;
+"""
+REDUCTIONS = {
+    "+": "r += {0};",
+    "*": "r *= {0} | 1;",
+    "^": "r ^= {0};",
+    "|": "r |= 1u << {0} % 61 / 2;",
+    "&": "r &= {0} | 0x7ffffff0u;",
+    "max": "if ({0} > r) r = {0};",
+    "min": "r = {0} < r ? {0} : r;",
+    "&&": "r = r && {0} % 97;",
+    "||": "r = r || {0} % 97 == 0;",
+}
+
+
+@dataclass
+class Loop:
+    """One loop of a nest. `position` is an expression that is distinct for each iteration, from 0 to `span` - 1."""
+
+    header: str
+    position: str
+    span: int
+    is_empty: bool
+
+
+def random_loop(chance: random.Random, counter: str, longest: int) -> Loop:
+    """Any canonical form, with bounds that are constant or known only at run time."""
+    kind = chance.choice(["int", "int", "long", "unsigned", "size_t", "short"])
+    low = chance.randint(10, 20) if kind in ("unsigned", "size_t") else chance.randint(-20, 20)
+    span = 0 if chance.random() < 0.04 else chance.randint(1, longest)
+    step = chance.choice([1, 1, 1, 2, 3, 7])
+    hidden = " + z" if chance.random() < 0.6 else ""
+
+    if chance.random() < 0.6:
+        start, sign = low, "+"
+        tests = [f"{counter} < {low + span}{hidden}", f"{counter} <= {low + span - 1}{hidden}"]
+        end = low + span
+    else:
+        start, sign = low + span - 1, "-"
+        tests = [f"{counter} >= {low}{hidden}", f"{low - 1}{hidden} < {counter}"]
+        end = low - 1
+    steps = [f"{counter} {sign}= {step}{hidden}", f"{counter} = {counter} {sign} {step}"]
+    if step == 1:
+        tests.append(f"{counter} != {end}{hidden}")
+        steps = [f"{counter}{sign}{sign}", f"{sign}{sign}{counter}"]
+    header = f"for ({kind} {counter} = {start}{hidden}; {chance.choice(tests)}; {chance.choice(steps)})"
+    return Loop(header, f"(int)({counter} - {low})" if low >= 0 else f"(int)({counter} + {-low})", span, span == 0)
+
+
+class Case:
+    """One function with one worksharing loop, and the calls of it."""
+
+    def __init__(self, chance: random.Random, name: str) -> None:
+        self.chance = chance
+        self.name = name
+        depth = chance.choice([1, 1, 2, 3])
+        self.loops = [random_loop(chance, "abc"[level], (150, 30, 12)[depth - 1]) for level in range(depth)]
+        self.collapsed = chance.randint(1, depth)
+        self.rows = max(1, math.prod(loop.span for loop in self.loops))
+        self.column_stride = chance.choice([1, 1, self.rows])
+        self.reduction = chance.choice([*REDUCTIONS, *[""] * 5])
+        self.has_lastprivate = chance.random() < 0.3 and not any(loop.is_empty for loop in self.loops)
+
+    def definition(self) -> list[str]:
+        """The function."""
+        lines = [
+            f"static void {self.name}(unsigned* out, unsigned* alias, int z, unsigned seed) {{",
+            f"    unsigned r = {self.chance.choice([0, 1, 5, 0xFFFFFF00])}u, last = 0, t;",
+        ]
+        clauses = self._clauses()
+        marker = "" if any(loop.is_empty for loop in self.loops) else " // OFFLOADS"
+        if self.chance.random() < 0.6:
+            lines += [f"#pragma omp parallel for {clauses}{marker}", *self._nest()]
+        else:
+            ending = self.chance.choice(["", " nowait"])
+            lines += ["#pragma omp parallel", "    {", f"#pragma omp for {clauses}{ending}{marker}"]
+            lines += [*self._nest(), "    }"]
+        return [*lines, '    printf("%x %x ", r, last);', f'    show("{self.name}", {self.rows * WIDTH});', "}", ""]
+
+    def calls(self) -> list[str]:
+        """With `alias` apart from `out`, then shifted along its rows."""
+        aliases = ["spare", f"cells + {self.chance.randint(-2, 2) * self.column_stride}"]
+        return [f"    {self.name}(cells, {alias}, zero, {self.chance.getrandbits(16)});" for alias in aliases]
+
+    def _clauses(self) -> str:
+        schedule = self.chance.choice(["static", "static, 2", "dynamic", "guided"])
+        clauses = [
+            "private(t)",
+            f"collapse({self.collapsed})" * (self.collapsed > 1),
+            f"reduction({self.reduction} : r)" * bool(self.reduction),
+            "lastprivate(last)" * self.has_lastprivate,
+            self.chance.choice(["", "firstprivate(seed)", "firstprivate(out, alias)"]),
+            self.chance.choice(["", f"schedule({schedule})"]),
+        ]
+        self.chance.shuffle(clauses)
+        return " ".join(filter(None, clauses))
+
+    def _nest(self) -> list[str]:
+        row = self.loops[0].position
+        for loop in self.loops[1:]:
+            row = f"({row}) * {loop.span} + {loop.position}"
+        body = [f"int row = {row};", "t = seed + row;"]
+        for _ in range(self.chance.choice([1, 1, 2, 3])):
+            body += self._inner_loop() if self.chance.random() < 0.7 else [self._statement(self._column())]
+        if self.reduction:
+            body.append(REDUCTIONS[self.reduction].format("mix(t, row)"))
+        if self.has_lastprivate:
+            body.append("last = t;")
+        if self.chance.random() < 0.15:
+            body += ["#pragma omp atomic", "bins[row % 8] += t;"]
+        headers = [f"    {loop.header}" for loop in self.loops]
+        return [*headers, "    {", *(f"        {line}" for line in body), "    }"]
+
+    def _inner_loop(self) -> list[str]:
+        end = self.chance.choice([f"{WIDTH - MARGIN}", f"{WIDTH - MARGIN} + z", f"{MARGIN} + row % {WIDTH // 2}"])
+        header = self.chance.choice(
+            [
+                f"for (int j = {MARGIN}; j < {end}; j++) {{",
+                f"for (int j = {MARGIN}; j < {end}; j += 2) {{",
+                f"for (int j = {end} - 1; j >= {MARGIN}; j--) {{",
+            ]
+        )
+        body = [self._statement("j") for _ in range(self.chance.choice([1, 1, 2]))]
+        if self.chance.random() < 0.15:
+            body.insert(0, f"if ({self._value('j')} % 16 == 0) {self.chance.choice(['break', 'continue'])};")
+        return [header, *(f"    {line}" for line in body), "}"]
+
+    def _statement(self, column: str) -> str:
+        scattered = f"{MARGIN} + in[{column}] % 9"
+        written = self.chance.choices([column, self._near(column), self._column(), scattered], [6, 2, 1, 1])[0]
+        target = "t" if self.chance.random() < 0.2 else self._cell("out", written)
+        value = self.chance.choice(["{0}", "{0} * 3 + {1}", "mix({0}, {1})", "{0} % 3 ? {1} : 9"])
+        operator = self.chance.choice(["=", "=", "+=", "^="])
+        return f"{target} {operator} {value.format(self._value(column), self._value(column))};"
+
+    def _value(self, column: str) -> str:
+        return self.chance.choice(
+            [
+                self._cell("out", column),
+                self._cell("out", self._near(column)),
+                self._cell("alias", column),
+                self._cell("alias", self._near(column)),
+                f"in[{column}]",
+                f"in[(row * 7 + {column}) % {INPUTS}]",
+                "seed",
+                "t",
+            ]
+        )
+
+    def _column(self) -> str:
+        return str(self.chance.randrange(MARGIN, WIDTH - MARGIN))
+
+    def _near(self, column: str) -> str:
+        return f"{column} {self.chance.choice('+-')} {self.chance.randint(1, 2)}"
+
+    def _cell(self, array: str, column: str) -> str:
+        if self.column_stride == 1:
+            return f"{array}[row * {WIDTH} + {column}]"
+        return f"{array}[({column}) * {self.column_stride} + row]"
+
+
+def random_test(seed: int, count: int) -> str:
+    """The same seed gives the same program."""
+    chance = random.Random(seed)
+    cases = [Case(chance, f"case{number}") for number in range(count)]
+    lines = [f"// Random loop nests, from seed {seed}.", PROLOGUE]
+    lines += [line for case in cases for line in case.definition()]
+    lines += ["int main(void) {", SETUP, *(line for case in cases for line in case.calls()), "    return 0;", "}", ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--cases", type=int, default=12)
+    options = parser.parse_args()
+    print(random_test(options.seed, options.cases), end="")
