@@ -86,7 +86,7 @@ void Scheduler::observe(ClientId id, const Usage& usage, bool wantsGpu) {
     if (index == clients_.size() || clients_[index].id != id)
         return;
     // The rest drifts all the time, and can wait for the next measurement of the load.
-    const auto urgent = [](const Usage& of) { return std::tie(of.onCpu, of.onGpu, of.openedGpu); };
+    const auto urgent = [](const Usage& of) { return std::tie(of.onCpu, of.onGpu, of.teamUsed, of.openedGpu); };
     planIsStale_ |= urgent(usage) != urgent(clients_[index].usage);
     clients_[index].usage = usage;
     states_[index].wantsGpu = wantsGpu;

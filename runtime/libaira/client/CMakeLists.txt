@@ -1,4 +1,4 @@
 add_library(aira_client OBJECT
-    client.cpp openmp_runtime.cpp passive_waiting.cpp pinning.cpp session.cpp team_sizer.cpp)
+    background_thread.cpp client.cpp openmp_runtime.cpp passive_waiting.cpp pinning.cpp session.cpp team_sizer.cpp)
 target_link_libraries(aira_client PUBLIC aira_protocol aira_predictor ${CMAKE_DL_LIBS})
 set_target_properties(aira_client PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

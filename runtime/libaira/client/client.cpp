@@ -1,5 +1,6 @@
 #include "client/client.hpp"
 
+#include "client/background_thread.hpp"
 #include "client/openmp_runtime.hpp"
 #include "client/passive_waiting.hpp"
 #include "client/pinning.hpp"
@@ -13,6 +14,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <mutex>
+#include <thread>
 
 namespace aira::client {
 namespace {
@@ -34,6 +36,7 @@ struct Process {
     Session session = sessionFromEnvironment();
     TeamSizer teamSizer{openMpThreadsHoldData};
     protocol::Activity activity;
+    bool watching = false;
 };
 
 std::mutex processMutex;
@@ -102,6 +105,32 @@ void countLaunch(protocol::Activity& activity, Device device, const Work& work) 
     }
 }
 
+/// A team larger than its grant crowds the machine at once, before the daemon can have noticed.
+bool mustWaitPassively(const protocol::LeaseGrant& grant, int threads) {
+    return threads > 1 && (grant.passive != 0 || (grant.contended != 0 && threads > static_cast<int>(grant.threads)));
+}
+
+/// One region can be a whole program, and others may start or the daemon restart while it runs. So during a long
+/// launch, a thread does what the next launch otherwise would.
+void* watchLongLaunches(void* /*argument*/) {
+    pthread_setname_np(pthread_self(), "aira-watch");
+    while (true) {
+        std::this_thread::sleep_for(kCheckInterval);
+        const Time now = coarseNow();
+        bool passive = false;
+        {
+            const Locked state;
+            state->watching = state->activity.cpuInFlight > 0;
+            if (!state->watching)
+                return nullptr;
+            if (const protocol::LeaseGrant* grant = state->session.refresh(now))
+                passive = mustWaitPassively(*grant, static_cast<int>(state->activity.teamUsed));
+            state->session.reportBegin(state->activity);
+        }
+        setPassiveWaiting(passive, now);
+    }
+}
+
 } // namespace
 
 Terms terms() {
@@ -129,26 +158,31 @@ int beginCpu(const Work& work, Team team) {
     const SavedErrno savedErrno;
     const Time now = coarseNow();
     int threads = std::max(team.threads, 1);
+    const bool lengthy = isLengthy(work);
     bool passive = false;
+    bool watch = false;
     protocol::CpuMask cpus{};
     {
         const Locked state;
         if (const protocol::LeaseGrant* grant = state->session.refresh(now)) {
-            const bool lengthy = isLengthy(work);
             const auto granted = static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
             threads = state->teamSizer.choose(team, granted, lengthy, now);
-            passive = grant->passive != 0;
+            passive = mustWaitPassively(*grant, threads);
             if (threads <= static_cast<int>(grant->threads))
                 cpus = grant->cpus;
         }
+        if (lengthy && threads > 1 && state->session.connected())
+            watch = !std::exchange(state->watching, true);
         countLaunch(state->activity, Device::Cpu, work);
         state->activity.teamWanted = std::max(team.threads, 1);
         state->activity.teamUsed = threads;
         state->session.reportBegin(state->activity);
     }
     // These may take the loader's lock, whose holder may be running a constructor that launches.
-    setPassiveWaiting(passive && threads > 1, now);
+    setPassiveWaiting(passive, now);
     pinWorkers(cpus, threads);
+    if (watch && !startBackgroundThread(watchLongLaunches))
+        Locked()->watching = false;
     return threads;
 }
 

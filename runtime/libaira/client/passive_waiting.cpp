@@ -1,12 +1,12 @@
 #include "client/passive_waiting.hpp"
 
+#include "client/background_thread.hpp"
 #include "client/openmp_runtime.hpp"
 
 #include <pthread.h>
 #include <sys/resource.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <optional>
 #include <strings.h>
@@ -47,20 +47,6 @@ bool ballastIsUseful() {
            !limited(RLIMIT_NPROC, rlim_t{256} * openMpRuntime().processorCount());
 }
 
-/// The program's signals must never be delivered to our threads.
-bool startBallastThread() {
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    pthread_t thread;
-    const bool started = pthread_create(&thread, nullptr, holdBallast, nullptr) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    if (started)
-        pthread_detach(thread);
-    return started;
-}
-
 bool change(Ballast from, Ballast to) {
     return ballast.load(std::memory_order_relaxed) == from && ballast.compare_exchange_strong(from, to);
 }
@@ -80,7 +66,7 @@ bool releaseWhenThisThreadEnds() {
 void addBallast() {
     if (!change(Ballast::Absent, Ballast::Held))
         return;
-    if (!ballastIsUseful() || !releaseWhenThisThreadEnds() || !startBallastThread())
+    if (!ballastIsUseful() || !releaseWhenThisThreadEnds() || !startBackgroundThread(holdBallast))
         ballast = Ballast::Impossible;
 }
 

@@ -14,7 +14,7 @@
 
 namespace aira::client {
 
-/// Call from a thread that is about to start a team. Cheap when nothing changes.
+/// With libomp it affects the teams of the calling thread, and with libgomp all. Cheap when nothing changes.
 void setPassiveWaiting(bool passive, std::chrono::nanoseconds now);
 
 /// In the child of a fork, where the ballast's threads do not exist.

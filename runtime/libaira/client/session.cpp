@@ -1,5 +1,7 @@
 #include "client/session.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -10,10 +12,19 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = protocol::Channel::Clock;
 
-constexpr Time kCheckInterval = 100ms;
-constexpr Time kWelcomeCheckInterval = 10ms;
+constexpr auto kWelcomeCheckInterval = 10ms;
 constexpr Time kLongestSilence = 500ms;
 constexpr std::uint32_t kMostThreads = 1 << 20;
+
+/// Socket calls are cancellation points, and the region that the program wrote is not.
+class Uncancellable {
+public:
+    Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &previous_); }
+    ~Uncancellable() { pthread_setcancelstate(previous_, nullptr); }
+
+private:
+    int previous_ = PTHREAD_CANCEL_ENABLE;
+};
 
 double saneSlowdown(double slowdown) {
     return std::isfinite(slowdown) && slowdown > 0 ? slowdown : 1;
@@ -53,6 +64,7 @@ void Session::adopt(const protocol::LeaseGrant& grant) {
 }
 
 void Session::check(Time now) {
+    const Uncancellable uncancellable;
     if (!channel_)
         connect();
     const bool waitForWelcome = !lease_ && !stalled_;
@@ -124,6 +136,7 @@ void Session::acceptLease() {
 std::optional<Prediction> Session::predict(const Features& features) {
     if (!lease_ || stalled_)
         return std::nullopt;
+    const Uncancellable uncancellable;
     protocol::PredictionRequest request{++serial_, {}};
     const Features finite = sanitised(features);
     for (const FeatureField& field : kFeatureFields)
@@ -158,6 +171,7 @@ void Session::reportBegin(const protocol::Activity& activity) {
     lease_->activity.store(activity);
     std::atomic_thread_fence(std::memory_order_seq_cst);
     if (lease_->asleep.load(std::memory_order_relaxed) != 0) {
+        const Uncancellable uncancellable;
         lease_->asleep = 0;
         if (!channel_->send(protocol::Wake{}))
             disconnect();

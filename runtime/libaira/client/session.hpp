@@ -17,6 +17,9 @@ using Time = std::chrono::nanoseconds;
 /// The longest that a daemon which does not answer can hold a program up. It happens once.
 inline constexpr std::chrono::milliseconds kPatience{80};
 
+/// How often the socket and the heartbeat are looked at.
+inline constexpr std::chrono::milliseconds kCheckInterval{100};
+
 /// A process's registration with the daemon, through all that can happen to the daemon.
 ///
 /// There is no thread of its own: a few times a second, a launch takes a moment to look at the socket and at the
@@ -31,12 +34,15 @@ public:
     /// Brings the grant up to date, registering first if need be. Null where no daemon is in charge.
     const protocol::LeaseGrant* refresh(Time now);
 
+    /// Whether there is a daemon at all, answering or not.
+    [[nodiscard]] bool connected() const { return channel_.has_value(); }
+
     /// Names the policy of the latest grant. Never freed.
     [[nodiscard]] const char* reason() const { return reason_; }
 
     std::optional<Prediction> predict(const Features& features);
 
-    /// Tells the daemon that a launch begins, and wakes it if it has stopped watching.
+    /// Tells the daemon that a launch is under way, and wakes it if it has stopped watching.
     void reportBegin(const protocol::Activity& activity);
     void report(const protocol::Activity& activity);
 

@@ -140,6 +140,17 @@ TEST_F(SessionTest, DoesNotHangOnAFullBacklog) {
     EXPECT_EQ(threadsLater(), 0U);
 }
 
+TEST_F(SessionTest, IsNoCancellationPoint) {
+    registerWith({.threads = 4});
+    bool reachedTheEnd = false;
+    std::thread([&] {
+        pthread_cancel(pthread_self());
+        ++lease_->heartbeat;
+        reachedTheEnd = threadsLater() == 4 && !session_.predict({});
+    }).join();
+    EXPECT_TRUE(reachedTheEnd);
+}
+
 TEST_F(SessionTest, RepairsANonsensicalGrant) {
     registerWith({.threads = 0, .cpuSlowdown = NAN, .gpuSlowdown = -2});
     EXPECT_EQ(session_.refresh(now_)->cpuSlowdown, 1);
