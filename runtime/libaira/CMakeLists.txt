@@ -10,3 +10,20 @@ add_subdirectory(client)
 add_subdirectory(device)
 add_subdirectory(memory)
 add_subdirectory(dispatch)
+
+if(TARGET aira_interpose)
+add_library(aira SHARED)
+target_link_libraries(aira
+    PUBLIC aira_headers
+    PRIVATE aira_dispatch aira_dispatch_logic aira_client aira_memory aira_device aira_interpose)
+set_target_properties(aira PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Its own C++ library saves a C program a millisecond of loading, and marks libaira's allocations as its own. Symbols
+# are bound at once because fault handlers call them, and it is never unloaded because it owns the heap.
+target_link_options(aira PRIVATE
+    -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+endif()
+
+configure_file(aira.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/aira.pc @ONLY)

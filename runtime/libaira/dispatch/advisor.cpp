@@ -1,0 +1,200 @@
+#include "dispatch/advisor.hpp"
+
+#include "dispatch/estimator.hpp"
+#include "dispatch/process.hpp"
+#include "dispatch/warning.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <utility>
+
+namespace aira {
+namespace {
+
+using Gpu = placement::Conditions::Gpu;
+
+constexpr double kStartSeconds = 0.4;    // To load the driver and make a context, and to undo that at exit.
+constexpr double kOpenSeconds = 0.3;     // The first part alone.
+constexpr double kOverdueSeconds = 0.05; // Still to wait, once it has taken longer.
+constexpr double kWorthSaving = 5e-3;    // Kernels that ran for less in all are left out of the history.
+constexpr double kWorthMeeting = 1e7;    // Instructions: a millisecond, against a barrier's microseconds.
+constexpr std::uint64_t kNever = UINT64_MAX;
+
+constinit std::atomic<Advisor*> instance{nullptr};
+
+/// The line of a file in /proc that holds `key`, if it is near the top.
+std::string lineOf(const std::string& path, std::string_view key) {
+    std::array<char, 256> buffer{};
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return "";
+    const std::string_view text(buffer.data(), std::max<ssize_t>(read(descriptor, buffer.data(), buffer.size()), 0));
+    close(descriptor);
+    const std::string_view rest = text.substr(std::min(text.find(key), text.size()));
+    return std::string(rest.substr(0, rest.find('\n')));
+}
+
+/// The models of the processors, found without loading the driver. Machines that share a home folder need this.
+std::string describeHardware() {
+    std::string description = lineOf("/proc/cpuinfo", "model name");
+    const std::string gpus = "/proc/driver/nvidia/gpus/";
+    if (DIR* folder = opendir(gpus.c_str())) {
+        while (const dirent* entry = readdir(folder))
+            description += lineOf(gpus + entry->d_name + "/information", "Model");
+        closedir(folder);
+    }
+    return description;
+}
+
+} // namespace
+
+Advisor& Advisor::get() {
+    Advisor* advisor = instance.load(std::memory_order_acquire);
+    if (advisor == nullptr) {
+        std::unique_ptr<Advisor> fresh(new Advisor);
+        if (instance.compare_exchange_strong(advisor, fresh.get()))
+            advisor = fresh.release();
+    }
+    return *advisor;
+}
+
+Advisor::Advisor() {
+    // A child starts afresh: another thread may have held the lock, and the parent's data on the GPU is not its own.
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
+    if (const std::string& folder = Process::get().settings().historyFolder; !folder.empty())
+        history_.emplace(folder, describeHardware());
+}
+
+Advisor::Known& Advisor::known(const Binding& binding) {
+    if (binding.number >= known_.size())
+        known_.resize(binding.number + 1);
+    Known& entry = known_[binding.number];
+    if (!entry.id) {
+        entry.codeHash = binding.kernel->code_hash;
+        auto timings = history_ ? history_->load(entry.codeHash) : placement::KernelTimings();
+        if (!timings)
+            warnOnce(timings.error());
+        entry.id = placer_.addKernel(std::move(timings).value_or(placement::KernelTimings()));
+    }
+    return entry;
+}
+
+placement::Conditions Advisor::conditions(const client::Terms& terms) const {
+    placement::Conditions result{.cpuSlowdown = terms.cpuSlowdown, .gpuSlowdown = terms.gpuSlowdown};
+    if (!terms.gpuAllowed || !Process::get().mayHaveDevice())
+        return result;
+    const memory::DeviceState state = memory::deviceState();
+    if (state == memory::DeviceState::Ready) {
+        result.gpu = Gpu::Ready;
+    } else if (state == memory::DeviceState::Opening) {
+        result.gpu = Gpu::Opening;
+        result.startSeconds = std::max(openingSince_ + kOpenSeconds - memory::now(), kOverdueSeconds);
+    } else {
+        result.gpu = Gpu::Closed;
+        result.startSeconds = kStartSeconds;
+    }
+    return result;
+}
+
+std::optional<Advisor::Advice> Advisor::advise(Binding& binding, placement::Size size, const client::Terms& terms,
+                                               bool surveyed) {
+    Process& process = Process::get();
+    std::unique_lock lock(mutex_);
+    const Known& kernel = known(binding);
+    if (!surveyed && process.mayHaveDevice() && placer_.wantsSurvey(*kernel.id, size))
+        return std::nullopt;
+    if (const auto pullBack = process.takePullBack())
+        placer_.pulledBack(pullBack->object, pullBack->seconds);
+
+    const placement::Conditions now = conditions(terms);
+    Advice advice{placer_.decide(*kernel.id, size, now), kernel.model};
+    const bool onGpu = advice.decision.onGpu();
+    if (now.gpu == Gpu::Closed && (advice.decision.startGpu || onGpu))
+        openingSince_ = memory::now();
+
+    // Teams read these at every loop, so they are written only when they change.
+    const auto update = [](auto& hint, auto value) {
+        const bool changed = hint.load(std::memory_order_relaxed) != value;
+        if (changed)
+            hint.store(value, std::memory_order_relaxed);
+        return changed;
+    };
+    update(moves_, placer_.moves());
+    update(binding.hints.largestWork, std::max(binding.hints.largestWork.load(), size.work));
+    const bool moved = update(binding.hints.cpuSinceMove, onGpu ? kNever : placer_.moves());
+    advice.fetchData = !onGpu && (moved || advice.decision.dataAway);
+    lock.unlock();
+
+    if (advice.decision.startGpu)
+        process.openDeviceInBackground();
+    return advice;
+}
+
+void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start) {
+    const memory::FootprintSummary& summary = memory::summary(offload.footprint());
+    const Estimate estimated = estimate(offload.features());
+    const placement::Survey survey{.predicted = estimated.prediction,
+                                   .objects = summary.objects,
+                                   .moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten),
+                                   .everyLaunchBytes =
+                                       static_cast<double>(memory::traffic(offload.footprint()).everyLaunch),
+                                   .secondsTaken = memory::now() - start};
+
+    const std::lock_guard lock(mutex_);
+    Known& kernel = known(binding);
+    kernel.model = estimated.source;
+    placer_.surveyed(*kernel.id, size, survey);
+}
+
+void Advisor::ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative) {
+    const std::lock_guard lock(mutex_);
+    placer_.ranOnCpu(*known(binding).id, size, seconds, representative);
+}
+
+void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
+                       double transferSeconds) {
+    const std::lock_guard lock(mutex_);
+    placer_.ranOnGpu(*known(binding).id, size, seconds, transferSeconds);
+}
+
+bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {
+    if (binding.hints.cpuSinceMove.load(std::memory_order_relaxed) != moves_.load(std::memory_order_relaxed))
+        return true;
+    // A launch far larger than any before may pay for the GPU all by itself.
+    const double largest = binding.hints.largestWork.load(std::memory_order_relaxed);
+    return workOf(binding, loop, team) > std::max(2 * largest, kWorthMeeting);
+}
+
+void Advisor::saveHistory() {
+    Advisor* advisor = instance;
+    if (advisor == nullptr || !advisor->history_ || Process::get().settings().verify)
+        return;
+    // A signal handler can call exit while its own thread holds the lock.
+    const std::unique_lock lock(advisor->mutex_, std::chrono::milliseconds(20));
+    if (!lock)
+        return;
+    for (const Known& kernel : advisor->known_) {
+        if (!kernel.id || advisor->placer_.secondsRun(*kernel.id) < kWorthSaving)
+            continue;
+        const auto saved = advisor->history_->save(kernel.codeHash, advisor->placer_.timings(*kernel.id));
+        if (saved)
+            continue;
+        // Batch jobs and containers often have no home to write to, which is not worth a word at every run.
+        if (secure_getenv("AIRA_HISTORY") != nullptr)
+            advisor->warnOnce(saved.error());
+        return;
+    }
+}
+
+void Advisor::warnOnce(const std::string& problem) {
+    if (!std::exchange(warned_, true))
+        warn("AIRA_HISTORY: " + problem);
+}
+
+} // namespace aira

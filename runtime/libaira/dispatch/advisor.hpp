@@ -1,0 +1,66 @@
+#pragma once
+
+#include "client/client.hpp"
+#include "dispatch/offload.hpp"
+#include "dispatch/placement/history.hpp"
+#include "dispatch/placement/placer.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace aira {
+
+/// Connects the placer to the process under AIRA_DEVICE=auto: to threads, the clock, the model, the state of the
+/// device and the history on disk. Its lock is never held while the program's memory is touched.
+class Advisor {
+public:
+    static Advisor& get();
+
+    struct Advice {
+        placement::Decision decision;
+        const char* model = ""; ///< The source of its predictions.
+        bool fetchData = false; ///< It runs on the CPU, and its data may well be on the GPU.
+    };
+
+    /// Empty if the placer needs a survey first.
+    std::optional<Advice> advise(Binding& binding, placement::Size size, const client::Terms& terms, bool surveyed);
+    /// `start` is when work on the Offload began.
+    void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
+
+    void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
+    void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds, double transferSeconds);
+
+    /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock.
+    [[nodiscard]] bool worthMeeting(const Binding& binding, const aira_loop& loop, int team) const;
+    /// Whether any data has been placed on the GPU so far.
+    [[nodiscard]] bool hasMoved() const { return moves_.load(std::memory_order_relaxed) > 0; }
+
+    /// At exit. Does nothing if no advice was ever asked for.
+    static void saveHistory();
+
+private:
+    struct Known {
+        std::optional<placement::Placer::KernelId> id;
+        std::uint64_t codeHash = 0;
+        const char* model = "";
+    };
+
+    Advisor();
+
+    Known& known(const Binding& binding);
+    placement::Conditions conditions(const client::Terms& terms) const;
+    void warnOnce(const std::string& problem);
+
+    std::timed_mutex mutex_;
+    placement::Placer placer_;
+    std::optional<placement::History> history_;
+    std::vector<Known> known_; ///< By Binding::number.
+    double openingSince_ = 0;
+    bool warned_ = false;
+    std::atomic<std::uint64_t> moves_{0};
+};
+
+} // namespace aira

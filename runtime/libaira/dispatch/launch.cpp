@@ -1,0 +1,269 @@
+#include "dispatch/launch.hpp"
+
+#include "dispatch/advisor.hpp"
+#include "dispatch/offload.hpp"
+#include "dispatch/placement/explanation.hpp"
+#include "dispatch/process.hpp"
+#include "dispatch/verification.hpp"
+#include "dispatch/warning.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace aira {
+
+struct Launch::Notes {
+    std::string text;
+    const char* device = "cpu";
+    std::optional<double> deviceSeconds;
+    std::optional<double> transferSeconds;
+    std::optional<Features> features;
+    std::optional<Verification> verification;
+};
+
+Launch::Launch(Binding& binding, const aira_site& site, int threads)
+    : binding_(binding), site_(site), size_{1, threads},
+      cpuSeconds_(binding.hints.cpuSeconds.load(std::memory_order_relaxed)) {}
+
+Launch::~Launch() = default;
+
+Launch::Notes& Launch::notes() {
+    if (!notes_)
+        notes_ = std::make_unique<Notes>();
+    return *notes_;
+}
+
+const char* Launch::keep(std::string text) {
+    return (notes().text = std::move(text)).c_str();
+}
+
+// ---- Choosing a place ----------------------------------------------------------------------------------------------
+
+bool Launch::offload(const aira_loop& loop, const Situation& situation) {
+    Process& process = Process::get();
+    const DeviceChoice choice = process.settings().device;
+    if (binding_.reason != nullptr)
+        reason_ = binding_.reason;
+    else if (choice == DeviceChoice::Cpu)
+        reason_ = process.forcedReason();
+    else if (situation.obstacle != nullptr)
+        reason_ = situation.obstacle;
+    else if (binding_.loaded->removed.load(std::memory_order_relaxed))
+        reason_ = "its device code has been unloaded";
+    else
+        return choice == DeviceChoice::Auto ? offloadByAdvice(loop, situation) : offloadByForce(loop, situation);
+    return false;
+}
+
+bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
+    Process& process = Process::get();
+    if (!process.openDevice()) {
+        reason_ = process.deviceProblem();
+        return false;
+    }
+    if (!situation.teamIsHere) {
+        reason_ = "its threads do not all reach it before some must go on";
+        return false;
+    }
+    if (loop.iterations == 0) {
+        // The empty loop that is left to the caller does to reductions exactly what the plain program does.
+        reason_ = keep(std::string(process.forcedReason()) + "; with no iterations, there is nothing to launch");
+        notes().device = process.deviceName();
+        return false;
+    }
+    reason_ = process.forcedReason();
+    start_ = memory::now();
+    Offload offload(binding_, loop, size_.threads, situation.stackFloor);
+    return offload.problem().empty() ? runOnDevice(offload, loop, false) : refuse(offload.problem(), start_);
+}
+
+bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) {
+    if (loop.iterations == 0) {
+        reason_ = "it has no iterations";
+        return false;
+    }
+    if (const double retryAt = binding_.hints.retryAt.load(std::memory_order_relaxed);
+        retryAt > 0 && memory::now() < retryAt) {
+        reason_ = binding_.hints.refusal;
+        return false;
+    }
+
+    Process& process = Process::get();
+    Advisor& advisor = Advisor::get();
+    const client::Terms terms = client::terms();
+    size_.work = workOf(binding_, loop, size_.threads);
+    std::optional<Offload> offload;
+    std::optional<Advisor::Advice> advice = advisor.advise(binding_, size_, terms, false);
+    if (!advice) {
+        const double start = memory::now();
+        offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
+        if (!offload->problem().empty())
+            return refuse(offload->problem(), start);
+        advisor.survey(binding_, size_, *offload, start);
+        advice = advisor.advise(binding_, size_, terms, true);
+    }
+
+    const placement::Decision& decision = advice->decision;
+    advised_ = true;
+    cpuSeconds_ = decision.cpuSeconds / terms.cpuSlowdown;
+    gpuSeconds_ = decision.gpuSeconds / terms.gpuSlowdown + decision.tollSeconds;
+    if (!process.mayHaveDevice())
+        reason_ = process.deviceProblem();
+    else if (process.trace().enabled())
+        reason_ = keep(explain(decision, advice->model));
+
+    if (!decision.onGpu()) {
+        if (advice->fetchData && memory::anythingResident())
+            memory::bringHome(
+                (offload ? *offload : offload.emplace(binding_, loop, size_.threads, situation.stackFloor))
+                    .footprint());
+        return false;
+    }
+    if (!situation.teamIsHere) {
+        reason_ = "it goes to the GPU once its team meets before it";
+        process.openDeviceInBackground();
+        return false;
+    }
+    if (!process.openDevice()) {
+        reason_ = process.deviceProblem();
+        return false;
+    }
+    start_ = memory::now();
+    if (!offload)
+        offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
+    return offload->problem().empty() ? runOnDevice(*offload, loop, decision.timed)
+                                      : refuse(offload->problem(), start_);
+}
+
+/// The next launch may have other arguments, so placement tries again, but seldom enough to waste only 2%.
+bool Launch::refuse(std::string_view reason, double since) {
+    constexpr double kThrift = 50;
+    reason_ = keep(std::string(reason));
+    if (Process::get().settings().device == DeviceChoice::Auto) {
+        const double now = memory::now();
+        binding_.hints.rememberRefusal(reason);
+        // A kernel that keeps meeting what only the host can do has no error path there, but its normal one.
+        binding_.hints.retryAt = binding_.hints.timesGivenUp >= 2 ? HUGE_VAL : now + kThrift * (now - since);
+    }
+    return false;
+}
+
+// ---- On a device ---------------------------------------------------------------------------------------------------
+
+bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, bool timed) {
+    Process& process = Process::get();
+    const Settings& settings = process.settings();
+    const client::Device device = settings.device == DeviceChoice::Emu ? client::Device::Emu : client::Device::Gpu;
+    const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
+    timed = timed || process.trace().enabled();
+
+    // The clock stops while this launch waits for its turn, and for earlier ones.
+    const double preparation = timed ? memory::now() - start_ : 0;
+    client::beginDevice(device, {cpuSeconds_, gpuSeconds_, bytes, bytes});
+    if (timed) {
+        memory::finishLaunches();
+        start_ = memory::now() - preparation;
+    }
+    memory::LaunchResult result = offload.run(timed, settings.verify);
+    const double seconds = timed ? memory::now() - start_ : 0;
+    client::endDevice(device);
+    if (result.outcome == memory::LaunchOutcome::GaveUp)
+        ++binding_.hints.timesGivenUp;
+    if (result.outcome != memory::LaunchOutcome::Done)
+        return refuse(result.reason, start_);
+
+    if (std::exchange(advised_, false)) {
+        // Resolving a footprint for the first time can take far longer than the kernel, and is then cached.
+        const double resident = std::max(seconds - preparation - result.transferSeconds, result.kernelSeconds);
+        const bool representative = timed && !client::terms().contended;
+        Advisor::get().ranOnGpu(binding_, size_, representative ? std::optional(resident) : std::nullopt,
+                                result.transferSeconds);
+    }
+    if (process.trace().enabled()) {
+        notes().device = process.deviceName();
+        notes().deviceSeconds = seconds;
+        notes().transferSeconds = result.transferSeconds;
+        if (settings.profile)
+            notes().features = offload.features();
+    }
+    if (settings.verify) {
+        notes().verification.emplace(offload, loop, std::move(result.writes));
+        return false;
+    }
+    offload.deliverResults();
+    writeTrace(&loop, seconds);
+    return true;
+}
+
+// ---- On the CPU ----------------------------------------------------------------------------------------------------
+
+void Launch::claimCores(bool shrinkable) {
+    granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_}, {size_.threads, shrinkable});
+    if (shrinkable && granted_ < size_.threads) {
+        programThreads_ = binding_.openmp.get_max_threads();
+        binding_.openmp.set_num_threads(granted_);
+    }
+}
+
+void Launch::beginOnCpu() {
+    copiesAtStart_ = Process::get().copyCount();
+    start_ = memory::now();
+}
+
+void Launch::endOnCpu(const aira_loop* loop, bool traced) {
+    const double seconds = memory::now() - start_;
+    if (programThreads_ > 0)
+        binding_.openmp.set_num_threads(programThreads_);
+    if (granted_ > 0) {
+        client::endCpu();
+        binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
+    }
+    if (advised_) {
+        const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
+        Advisor::get().ranOnCpu(binding_, size_, seconds,
+                                undisturbed && programThreads_ == 0 && !client::terms().contended);
+    }
+    if (notes_ && notes_->verification)
+        reportDifferences();
+    if (traced)
+        writeTrace(loop, seconds);
+}
+
+void Launch::reportDifferences() {
+    const std::vector<std::string> differences = notes_->verification->differences(Process::get().deviceName());
+    reason_ = keep(reason_ + (differences.empty() ? "; the CPU agrees" : "; against the CPU, " + differences.front()));
+    // A solver would repeat itself thousands of times. The trace has every launch.
+    if (differences.empty() || binding_.hints.reportedDifference.exchange(true))
+        return;
+    for (const std::string& difference : differences)
+        warn(std::string("AIRA_VERIFY: ") + site_.name + ": " + difference);
+}
+
+void Launch::writeTrace(const aira_loop* loop, double seconds) {
+    Trace& trace = Process::get().trace();
+    if (!trace.enabled())
+        return;
+    std::string reason = reason_;
+    if (const client::Terms terms = client::terms(); terms.governed)
+        reason += std::string("; ") + terms.reason;
+
+    LaunchEvent event;
+    event.kernel = site_.name;
+    event.reason = reason;
+    event.threads = granted_ > 0 ? granted_ : size_.threads;
+    event.start = start_;
+    event.seconds = seconds;
+    if (loop != nullptr)
+        event.iterations = loop->iterations;
+    if (notes_) {
+        event.device = notes_->device;
+        event.seconds = notes_->deviceSeconds.value_or(seconds);
+        event.transferSeconds = notes_->transferSeconds;
+        event.features = notes_->features;
+    }
+    if (event.device != "cpu")
+        event.threads = 1;
+    trace.write(event);
+}
+
+} // namespace aira

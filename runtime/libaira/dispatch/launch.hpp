@@ -1,0 +1,76 @@
+#pragma once
+
+#include "client/client.hpp"
+#include "dispatch/placement/timings.hpp"
+#include "dispatch/registry.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace aira {
+
+class Offload;
+
+/// One execution of a site, from the choice of a place to its line in the trace.
+///
+/// It lives in the stub's `state`, on the stack of the one thread that decides, and has to be small.
+class Launch {
+public:
+    /// `threads` is the team that it would have on the CPU.
+    Launch(Binding& binding, const aira_site& site, int threads);
+    Launch(const Launch&) = delete;
+    Launch& operator=(const Launch&) = delete;
+    ~Launch();
+
+    /// What the caller knows that limits the choice.
+    struct Situation {
+        const char* obstacle = nullptr; ///< Why it must stay on the CPU. Must outlive the launch.
+        bool teamIsHere = true;         ///< If not, it stays there, but placement still has its say for the next time.
+        const void* stackFloor = nullptr;
+    };
+
+    /// True if a device has run the loop, which ends the launch. Otherwise the CPU must run it, between beginOnCpu()
+    /// and endOnCpu().
+    bool offload(const aira_loop& loop, const Situation& situation);
+
+    /// For a site that is no loop, in place of offload().
+    void stay(const char* reason) { reason_ = reason; }
+
+    /// Tells airad of an outermost `parallel` construct, and shrinks its team if the grant and the kernel allow.
+    void claimCores(bool shrinkable);
+
+    void beginOnCpu();
+    /// `loop` is null for a site that is no loop.
+    void endOnCpu(const aira_loop* loop, bool traced = true);
+
+    /// Keeps text that has to outlive the caller's frame.
+    const char* keep(std::string text);
+
+private:
+    struct Notes;
+
+    bool offloadByForce(const aira_loop& loop, const Situation& situation);
+    bool offloadByAdvice(const aira_loop& loop, const Situation& situation);
+    bool runOnDevice(Offload& offload, const aira_loop& loop, bool timed);
+    bool refuse(std::string_view reason, double since);
+    void reportDifferences();
+    void writeTrace(const aira_loop* loop, double seconds);
+    Notes& notes();
+
+    Binding& binding_;
+    const aira_site& site_;
+    const char* reason_ = "";
+    std::unique_ptr<Notes> notes_; ///< Only where a launch is traced, verified or refused.
+    placement::Size size_;
+    double start_ = 0;
+    float cpuSeconds_ = 0; ///< Expected.
+    float gpuSeconds_ = 0;
+    std::uint32_t copiesAtStart_ = 0;
+    int granted_ = 0;        ///< By claimCores().
+    int programThreads_ = 0; ///< The program's own setting, while a smaller grant replaces it.
+    bool advised_ = false;
+};
+
+} // namespace aira

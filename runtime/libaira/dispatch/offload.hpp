@@ -1,0 +1,54 @@
+#pragma once
+
+#include "dispatch/expressions.hpp"
+#include "dispatch/registry.hpp"
+#include "memory/memory.hpp"
+#include "predictor/features.hpp"
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace aira {
+
+/// Instructions in all of a launch's iterations; at least 1. Cheap enough for launches that stay on the CPU.
+double workOf(const Binding& binding, const aira_loop& loop, int team);
+
+/// One launch, worked out as far as is possible without a device: its memory, and the variant that suits it.
+class Offload {
+public:
+    /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::resolve().
+    Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor);
+
+    /// Why these arguments keep it on the CPU; empty if they do not.
+    [[nodiscard]] std::string_view problem() const { return problem_; }
+
+    /// Needs an empty problem(), as run() does.
+    [[nodiscard]] Features features() const;
+
+    memory::LaunchResult run(bool timed, bool rehearsal);
+
+    /// After a run that is Done: hands reductions and the like to the program.
+    void deliverResults() const;
+
+    [[nodiscard]] const aira_kernel& kernel() const { return *binding_.kernel; }
+    [[nodiscard]] const Values& values() const { return values_; }
+    [[nodiscard]] std::span<const std::byte> results() const { return results_; }
+    [[nodiscard]] memory::Footprint& footprint() const { return *footprint_; }
+
+private:
+    void chooseVariant();
+    [[nodiscard]] std::vector<std::byte> packParameters() const;
+
+    const Binding& binding_;
+    const aira_loop& loop_;
+    int team_;
+    Values values_;
+    memory::FootprintPtr footprint_;
+    const aira_variant* variant_ = nullptr;
+    std::string_view problem_;
+    std::vector<std::byte> results_;
+};
+
+} // namespace aira

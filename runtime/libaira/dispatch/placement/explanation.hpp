@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dispatch/placement/placer.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace aira::placement {
+
+/// The reason for a decision with the figures behind it, for the trace. `model` names the source of predictions.
+std::string explain(const Decision& decision, std::string_view model);
+
+} // namespace aira::placement

@@ -1,0 +1,116 @@
+#include "dispatch/placement/history.hpp"
+
+#include "predictor/sealed_file.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cinttypes>
+#include <climits>
+#include <cstdio>
+
+namespace aira::placement {
+namespace {
+
+constexpr FileFormat kFormat{"aira-history", 1};
+constexpr std::size_t kMaxFileBytes = std::size_t{4} << 20;
+
+std::string formatSamples(const char* device, const Samples& samples) {
+    std::string text = std::string(" ") + device + ' ' + std::to_string(samples.size());
+    for (const double value : samples.values())
+        text += ' ' + formatNumber(value);
+    return text;
+}
+
+std::string format(const KernelTimings& timings) {
+    std::string body = "toll " + formatNumber(timings.toll) + " since-gpu " + formatNumber(timings.secondsSinceGpu) +
+                       " since-cpu " + formatNumber(timings.secondsSinceCpu) + '\n';
+    for (const auto& [sizeClass, size] : timings.sizes) {
+        body += "size " + std::to_string(sizeClass.magnitude) + " threads " + std::to_string(sizeClass.threads) +
+                " launches " + std::to_string(size.launches > 0 ? size.launches : size.launchesLastRun) +
+                formatSamples("cpu", size.cpu) + formatSamples("gpu", size.gpu) + '\n';
+    }
+    return seal(kFormat, body);
+}
+
+Samples readSamples(WordReader& reader, const char* device) {
+    Samples samples;
+    reader.expect(device);
+    for (std::uint64_t left = reader.count(Samples::kCapacity); left > 0; --left) {
+        if (const double value = reader.number(); value > 0)
+            samples.add(value);
+    }
+    return samples;
+}
+
+tl::expected<KernelTimings, std::string> parse(const std::string& body) {
+    WordReader reader(body);
+    const auto number = [&](const char* keyword) {
+        reader.expect(keyword);
+        return reader.number();
+    };
+    const auto count = [&](const char* keyword, std::uint64_t most) {
+        reader.expect(keyword);
+        return reader.count(most);
+    };
+
+    KernelTimings timings;
+    timings.toll = number("toll");
+    timings.secondsSinceGpu = number("since-gpu");
+    timings.secondsSinceCpu = number("since-cpu");
+    while (!reader.atEnd()) {
+        SizeClass sizeClass;
+        sizeClass.magnitude = static_cast<int>(count("size", INT_MAX));
+        sizeClass.threads = static_cast<int>(count("threads", INT_MAX));
+        SizeTimings& size = timings.sizes[sizeClass];
+        size.launchesLastRun = count("launches", UINT64_MAX);
+        size.cpu = readSamples(reader, "cpu");
+        size.gpu = readSamples(reader, "gpu");
+    }
+    if (!reader.good())
+        return tl::make_unexpected("a number is missing, misplaced or not finite");
+    return timings;
+}
+
+/// Failures show when the file is written. The folders are private because timings tell what a user runs.
+void createFolders(const std::string& folder) {
+    for (std::size_t slash = folder.find('/', 1); slash != std::string::npos; slash = folder.find('/', slash + 1))
+        mkdir(folder.substr(0, slash).c_str(), 0700);
+    mkdir(folder.c_str(), 0700);
+}
+
+} // namespace
+
+History::History(std::string folder, std::string_view hardware)
+    : folder_(std::move(folder)), hardwareHash_(hashText(hardware)) {}
+
+tl::expected<KernelTimings, std::string> History::load(std::uint64_t codeHash) const {
+    const std::string path = pathOf(codeHash);
+    if (access(path.c_str(), R_OK) != 0)
+        return KernelTimings{};
+    auto timings = readWholeFile(path, kMaxFileBytes)
+                       .and_then([](const std::string& text) { return unseal(kFormat, text); })
+                       .and_then(parse);
+    if (timings)
+        return timings;
+    const bool setAside = std::rename(path.c_str(), (path + ".damaged").c_str()) == 0;
+    return tl::make_unexpected(path + ": " + timings.error() + (setAside ? "; set aside as *.damaged" : "; ignored"));
+}
+
+tl::expected<void, std::string> History::save(std::uint64_t codeHash, const KernelTimings& timings) const {
+    createFolders(folder_);
+    const std::string path = pathOf(codeHash);
+    if (const auto written = writeAtomically(path, format(timings)); !written)
+        return tl::make_unexpected(path + ": " + written.error());
+    return {};
+}
+
+std::string History::pathOf(std::uint64_t codeHash) const {
+    // With the version in the name, programs built by different releases leave each other's files alone.
+    std::array<char, 64> name{};
+    std::snprintf(name.data(), name.size(), "/%016" PRIx64 "-%016" PRIx64 "-v%d.timings", codeHash, hardwareHash_,
+                  kFormat.version);
+    return folder_ + name.data();
+}
+
+} // namespace aira::placement

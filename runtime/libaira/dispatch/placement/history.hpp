@@ -1,0 +1,34 @@
+#pragma once
+
+#include "dispatch/placement/timings.hpp"
+
+#include <tl/expected.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace aira::placement {
+
+/// Timings that persist between runs: a small file for each kernel, named after its code and the hardware.
+///
+/// A file is replaced whole, so concurrent runs and kills corrupt nothing; the last run to end has the last word.
+class History {
+public:
+    /// `hardware` is any text that changes when the machine does.
+    History(std::string folder, std::string_view hardware);
+
+    /// Empty timings for a kernel that has none yet. A damaged file is renamed to `*.damaged`, and is the error.
+    [[nodiscard]] tl::expected<KernelTimings, std::string> load(std::uint64_t codeHash) const;
+
+    /// Creates the folder if need be.
+    [[nodiscard]] tl::expected<void, std::string> save(std::uint64_t codeHash, const KernelTimings& timings) const;
+
+private:
+    [[nodiscard]] std::string pathOf(std::uint64_t codeHash) const;
+
+    std::string folder_;
+    std::uint64_t hardwareHash_;
+};
+
+} // namespace aira::placement

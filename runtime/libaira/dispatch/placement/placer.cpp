@@ -1,0 +1,341 @@
+#include "dispatch/placement/placer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+namespace aira::placement {
+namespace {
+
+using Why = Decision::Why;
+using Gpu = Conditions::Gpu;
+
+constexpr double kBytesPerSecond = 10e9;      // Of a move, mapping and protecting included.
+constexpr double kCopySeconds = 20e-6;        // The least that a transfer takes.
+constexpr double kSettlingSeconds = 2e-3;     // The least that a move takes: code is loaded, memory is mapped.
+constexpr double kLaunchSeconds = 10e-6;      // The part of a GPU launch that does not grow with its work.
+constexpr double kInstructionSeconds = 3e-10; // On one core; for launches that the model has not been asked about.
+
+constexpr double kNoticeSeconds = 2e-3;   // A process that has run less than this is not worth a survey,
+constexpr double kNoticeWork = 1e7;       // unless one launch is this large.
+constexpr double kSurveyInterval = 20e-3; // Surveys are at least this far apart,
+constexpr double kSurveyThrift = 200;     // and take at most this fraction of the time, inverted.
+constexpr std::size_t kMaxObjects = 256;  // Enough to recognise shared data, even among 250,000 rows.
+
+constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU is started in the background.
+constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
+constexpr double kMaxDeficit = 1.5;   // In moves.
+constexpr double kRetryPatience = 50; // See the essay in the header.
+constexpr std::size_t kEnoughSamples = 3;
+constexpr std::uint64_t kSamplePeriod = 64;
+
+double transferSeconds(double bytes) {
+    return bytes > 0 ? kCopySeconds + bytes / kBytesPerSecond : 0;
+}
+
+bool intersect(const std::vector<ObjectName>& a, const std::vector<ObjectName>& b) {
+    return std::ranges::any_of(a, [&](ObjectName name) { return std::ranges::binary_search(b, name); });
+}
+
+} // namespace
+
+// ---- Groups --------------------------------------------------------------------------------------------------------
+
+Placer::KernelId Placer::addKernel(KernelTimings timings) {
+    Kernel& kernel = kernels_.emplace_back();
+    kernel.timings = std::move(timings);
+    kernel.group = groups_.size();
+    groups_.emplace_back();
+    return kernels_.size() - 1;
+}
+
+bool Placer::wantsSurvey(KernelId id, Size size) const {
+    const Kernel& kernel = kernels_[id];
+    const auto known = kernel.timings.sizes.find(SizeClass::of(size));
+    if (known == kernel.timings.sizes.end())
+        return secondsRun_ >= kNoticeSeconds || size.work >= kNoticeWork;
+    const SizeTimings& timings = known->second;
+    if (timings.modelCpu > 0)
+        return kernel.secondsRun >= kernel.surveyDueAt;
+    const double lastRun = timings.cpu.median() * size.work * static_cast<double>(timings.launchesLastRun);
+    return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
+}
+
+void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
+    Kernel& kernel = kernels_[id];
+    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    timings.modelCpu = survey.predicted.cpuSeconds / size.work;
+    timings.modelGpu = survey.predicted.gpuSeconds / size.work;
+    kernel.moveSeconds = transferSeconds(survey.moveBytes);
+    kernel.everyLaunchSeconds = transferSeconds(survey.everyLaunchBytes);
+    kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
+
+    const auto objects = survey.objects.first(std::min(survey.objects.size(), kMaxObjects));
+    if (!std::ranges::equal(objects, kernel.objects)) {
+        kernel.objects.assign(objects.begin(), objects.end());
+        for (const Kernel& other : kernels_) {
+            if (other.group != kernel.group && intersect(kernel.objects, other.objects))
+                merge(other.group, kernel.group);
+        }
+    }
+    groups_[kernel.group].moveSeconds = priceOfMoving(kernel.group);
+}
+
+void Placer::merge(std::size_t into, std::size_t from) {
+    // Whichever has more data stays where it is.
+    if (groups_[from].moveSeconds > groups_[into].moveSeconds)
+        std::swap(into, from);
+    if (groups_[from].onGpu != groups_[into].onGpu)
+        move(from, groups_[into].onGpu);
+
+    Group& kept = groups_[into];
+    const Group gone = std::exchange(groups_[from], {});
+    kept.retreats = std::max(kept.retreats, gone.retreats);
+    kept.balance += gone.balance;
+    kept.foreseen += gone.foreseen;
+    kept.lead += gone.lead;
+    kept.stayCpuSeconds += gone.stayCpuSeconds;
+    kept.stayTollSeconds += gone.stayTollSeconds;
+    for (Kernel& kernel : kernels_) {
+        if (kernel.group == from)
+            kernel.group = into;
+    }
+}
+
+/// A survey gives only a total, so each kernel's is spread evenly over its objects, and shared ones count once.
+double Placer::priceOfMoving(std::size_t group) const {
+    std::unordered_map<ObjectName, double> shares;
+    double largest = 0;
+    for (const Kernel& kernel : kernels_) {
+        if (kernel.group != group)
+            continue;
+        largest = std::max(largest, kernel.moveSeconds);
+        for (const ObjectName object : kernel.objects) {
+            double& share = shares[object];
+            share = std::max(share, kernel.moveSeconds / static_cast<double>(kernel.objects.size()));
+        }
+    }
+    double total = 0;
+    for (const auto& [object, share] : shares)
+        total += share;
+    return kSettlingSeconds + std::max(total, largest);
+}
+
+void Placer::move(std::size_t index, bool toGpu) {
+    Group& group = groups_[index];
+    forgone_ -= group.balance;
+    group = {.onGpu = toGpu, .moveSeconds = group.moveSeconds, .retreats = group.retreats};
+    ++moves_;
+    for (Kernel& kernel : kernels_) {
+        if (kernel.group != index)
+            continue;
+        kernel.arrived = false;
+        for (auto& [sizeClass, timings] : kernel.timings.sizes)
+            timings.foreseenGain = 0;
+    }
+}
+
+// ---- Decisions -----------------------------------------------------------------------------------------------------
+
+Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size size) {
+    Decision result;
+    result.cpuMeasured = !timings.cpu.empty();
+    result.gpuMeasured = !timings.gpu.empty();
+    if (timings.modelCpu == 0) {
+        result.cpuSeconds =
+            size.work * (result.cpuMeasured ? timings.cpu.median() : kInstructionSeconds / size.threads);
+        return result;
+    }
+
+    // A launch that is slower than predicted on one device has probably more work than the compiler could see, and
+    // will be slower on the other too. A slow GPU launch may just suit the GPU badly, so it counts for less.
+    double cpuError = result.cpuMeasured ? timings.cpu.median() / timings.modelCpu : kernel.cpuError;
+    double gpuError = result.gpuMeasured ? timings.gpu.median() / timings.modelGpu : kernel.gpuError;
+    if (!result.cpuMeasured && cpuError == 1)
+        cpuError = std::sqrt(std::max(gpuError, 1.0));
+    if (gpuError == 0)
+        gpuError = std::max(cpuError, 1.0);
+
+    const double modelGpu = timings.modelGpu * size.work;
+    const double fixed = std::min(modelGpu, kLaunchSeconds);
+    result.cpuSeconds = timings.modelCpu * size.work * cpuError;
+    result.gpuSeconds =
+        result.gpuMeasured ? modelGpu * gpuError : fixed + (modelGpu - fixed) * gpuError + kernel.everyLaunchSeconds;
+    return result;
+}
+
+Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
+    Kernel& kernel = kernels_[id];
+    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    ++timings.launches;
+    const bool possible = conditions.gpu != Gpu::Unavailable && timings.modelCpu > 0;
+    if (possible)
+        expireEvidence(kernel, timings, size, conditions);
+
+    Decision decision = estimate(kernel, timings, size);
+    if (!possible) {
+        decision.why = conditions.gpu == Gpu::Unavailable ? Why::NoGpu : Why::TooSmall;
+        if (conditions.gpu == Gpu::Unavailable && groups_[kernel.group].onGpu)
+            move(kernel.group, false);
+        return decision;
+    }
+
+    decision.cpuSeconds *= conditions.cpuSlowdown;
+    decision.gpuSeconds *= conditions.gpuSlowdown;
+    if (groups_[kernel.group].onGpu)
+        decideOnGpu(kernel, decision);
+    else
+        decideOnCpu(kernel, timings, conditions, decision);
+    decision.dataAway = groups_[kernel.group].onGpu;
+    decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
+    return decision;
+}
+
+void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions& conditions, Decision& decision) {
+    Group& group = groups_[kernel.group];
+    decision.tollSeconds = kernel.timings.toll * decision.cpuSeconds / conditions.cpuSlowdown;
+    // However badly a kernel suits the GPU, it can always come home for its turn.
+    const double gain =
+        std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * kernel.moveSeconds);
+    const bool wasForeseen = timings.launches <= timings.launchesLastRun && group.retreats == 0;
+    const double toCome = wasForeseen ? gain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
+    group.foreseen += toCome - std::exchange(timings.foreseenGain, toCome);
+
+    const double backoff = std::exp2(group.retreats);
+    const double movePrice = group.moveSeconds * backoff;
+    const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
+    decision.savings = std::max(group.balance + group.foreseen + gain, 0.0);
+    decision.cost = conditions.startSeconds + movePrice;
+
+    // Only a launch that gains more than the wait is worth waiting with: otherwise the CPU may as well work.
+    const bool worthWaiting = gain > conditions.startSeconds;
+    if (gain > conditions.startSeconds + ownPrice) {
+        decision.why = Why::PaysAlone;
+        decision.savings = gain;
+        decision.cost = conditions.startSeconds + ownPrice;
+    } else if (decision.savings > decision.cost && worthWaiting) {
+        decision.why = Why::Paid;
+    } else if (gain <= 0) {
+        decision.why = Why::CpuFaster;
+    } else {
+        decision.startGpu = conditions.gpu == Gpu::Closed &&
+                            (group.foreseen > decision.cost ||
+                             (group.balance > 0 && !wasForeseen && forgone_ > kStartEarly * decision.cost));
+        const bool starting = decision.startGpu || conditions.gpu == Gpu::Opening;
+        decision.why = starting && decision.savings > movePrice ? Why::GpuStarting : Why::NotPaidYet;
+    }
+
+    if (decision.onGpu()) {
+        move(kernel.group, true);
+        groups_[kernel.group].lead = gain;
+        return;
+    }
+    // The last run has shown whether these launches pay, so they are no argument for starting the GPU on the off
+    // chance.
+    if (wasForeseen && conditions.gpu == Gpu::Closed)
+        return;
+    const double balance = std::max(group.balance + gain, 0.0);
+    forgone_ += balance - std::exchange(group.balance, balance);
+}
+
+void Placer::decideOnGpu(Kernel& kernel, Decision& decision) {
+    Group& group = groups_[kernel.group];
+    const double gain = decision.cpuSeconds - decision.gpuSeconds;
+    decision.cost = group.moveSeconds;
+    if (group.lead < -kMaxDeficit * group.moveSeconds) {
+        decision.why = Why::Retreat;
+        decision.savings = group.lead;
+        ++group.retreats;
+        move(kernel.group, false);
+        return;
+    }
+    // A kernel that comes home is charged through the transfers that it causes.
+    const bool comesHome = -gain > 2 * kernel.moveSeconds + kCopySeconds;
+    decision.why = comesHome ? Why::CpuFaster : Why::DataIsThere;
+    group.lead = std::min(group.lead, kMaxLead * group.moveSeconds) + (comesHome ? 0 : gain);
+    decision.savings = group.lead;
+}
+
+void Placer::expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions) {
+    const Group& group = groups_[kernel.group];
+    const double retry = (1 + kMaxDeficit) * group.moveSeconds * std::exp2(group.retreats);
+    KernelTimings& learned = kernel.timings;
+    if (learned.secondsSinceGpu >
+        kRetryPatience * (conditions.startSeconds + retry + timings.gpu.median() * size.work)) {
+        learned.secondsSinceGpu = 0;
+        learned.toll = 0;
+        kernel.gpuError = 0;
+        for (auto& [sizeClass, other] : learned.sizes) {
+            other.gpu.clear();
+            other.gpuLaunches = 0;
+        }
+    }
+    // On the GPU the CPU is never measured again, so only a median can be trusted for good.
+    if (timings.cpu.size() < kEnoughSamples &&
+        learned.secondsSinceCpu > kRetryPatience * (retry + timings.cpu.median() * size.work)) {
+        learned.secondsSinceCpu = 0;
+        kernel.cpuError = 1;
+        timings.cpu.clear();
+    }
+}
+
+// ---- Measurements --------------------------------------------------------------------------------------------------
+
+void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representative) {
+    Kernel& kernel = kernels_[id];
+    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    kernel.secondsRun += seconds;
+    secondsRun_ += seconds;
+    kernel.timings.secondsSinceGpu += seconds;
+    kernel.timings.secondsSinceCpu = 0;
+    if (!representative || seconds <= 0)
+        return;
+    timings.cpu.add(seconds / size.work);
+    // The first launches also create threads and touch pages, which says nothing of other sizes.
+    if (timings.modelCpu > 0 && timings.cpu.size() >= kEnoughSamples)
+        kernel.cpuError = timings.cpu.median() / timings.modelCpu;
+}
+
+void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transfers) {
+    Kernel& kernel = kernels_[id];
+    Group& group = groups_[kernel.group];
+    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    const Decision before = estimate(kernel, timings, size);
+    ++timings.gpuLaunches;
+    lastGpuKernel_ = id;
+    if (seconds && *seconds > 0 && timings.modelGpu > 0) {
+        timings.gpu.add(*seconds / size.work);
+        kernel.gpuError = timings.gpu.median() / timings.modelGpu;
+    }
+
+    // A kernel's first transfers are the move, which has been paid for.
+    const double toll = std::exchange(kernel.arrived, true) ? transfers : 0;
+    const Decision after = estimate(kernel, timings, size);
+    group.lead += (after.cpuSeconds - after.gpuSeconds) - (before.cpuSeconds - before.gpuSeconds) - toll;
+    group.stayTollSeconds += toll;
+    group.stayCpuSeconds += after.cpuSeconds;
+
+    kernel.secondsRun += after.cpuSeconds;
+    secondsRun_ += after.cpuSeconds;
+    kernel.timings.secondsSinceGpu = 0;
+    kernel.timings.secondsSinceCpu += after.gpuSeconds + toll;
+    kernel.timings.toll = group.stayTollSeconds / group.stayCpuSeconds;
+}
+
+void Placer::pulledBack(ObjectName object, double seconds) {
+    const auto user = std::ranges::find_if(
+        kernels_, [&](const Kernel& kernel) { return std::ranges::binary_search(kernel.objects, object); });
+    if (user == kernels_.end() && lastGpuKernel_ >= kernels_.size())
+        return;
+    Kernel& kernel = user != kernels_.end() ? *user : kernels_[lastGpuKernel_];
+    Group& group = groups_[kernel.group];
+    if (!group.onGpu)
+        return;
+    group.lead -= seconds;
+    group.stayTollSeconds += seconds;
+    if (group.stayCpuSeconds > 0)
+        kernel.timings.toll = group.stayTollSeconds / group.stayCpuSeconds;
+}
+
+} // namespace aira::placement

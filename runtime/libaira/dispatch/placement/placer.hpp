@@ -1,0 +1,143 @@
+/// Decides, launch by launch, between the CPU and the GPU. It does no I/O and reads no clock.
+///
+/// A launch is rarely worth its own transfers; a thousand launches on the same arrays are. So the unit of decision is
+/// the *group*: the kernels that share data. A group lives on one side, and the question is when to move it.
+///
+/// That is ski rental. While a group is on the CPU, each launch adds to its balance what the GPU would have saved.
+/// The group moves when the balance covers the move, so if the estimates hold it never pays more than twice the best
+/// choice. Three things shorten the wait: a launch whose own gain covers the move goes at once; launches that the last
+/// run made are credited in advance; and the GPU, which starts in the background, is started at half the price.
+///
+/// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
+/// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
+/// as a toll on later estimates, and each retreat doubles the price of the next move, so nothing ping-pongs.
+///
+/// Bad news expires. When the side in use has run for fifty times the cost of trying the other again, what was
+/// measured of the other is dropped. One outlier thus bans nothing for good, and exploring costs about 2%.
+#pragma once
+
+#include "dispatch/placement/timings.hpp"
+#include "predictor/features.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace aira::placement {
+
+using ObjectName = std::uintptr_t;
+
+/// A close look at one launch. It costs too much to take at each, so the placer asks for it.
+struct Survey {
+    Prediction predicted;
+    std::span<const ObjectName> objects; ///< Sorted.
+    double moveBytes = 0;                ///< There and back.
+    double everyLaunchBytes = 0;         ///< Copied at each launch, since they cannot be resident.
+    double secondsTaken = 0;
+};
+
+/// The world outside the process's own kernels.
+struct Conditions {
+    enum class Gpu : std::uint8_t { Unavailable, Closed, Opening, Ready };
+
+    Gpu gpu = Gpu::Unavailable;
+    double startSeconds = 0; ///< Until it would be ready.
+    double cpuSlowdown = 1;  ///< From sharing the machine.
+    double gpuSlowdown = 1;
+};
+
+struct Decision {
+    enum class Why : std::uint8_t {
+        NoGpu,
+        TooSmall,    ///< So little has run that it has not been surveyed.
+        CpuFaster,   ///< Even with its data in place.
+        NotPaidYet,  ///< The savings do not cover the cost.
+        GpuStarting, ///< They do, and the CPU works until the GPU is ready.
+        Retreat,     ///< The GPU has been losing.
+        PaysAlone,   ///< The GPU, from here down.
+        Paid,
+        DataIsThere,
+    };
+
+    Why why = Why::NoGpu;
+    bool startGpu = false; ///< Open it in the background.
+    bool timed = false;    ///< Measure this GPU launch, although that means waiting for it.
+    bool dataAway = false; ///< Its group is on the GPU, wherever this launch runs.
+    bool cpuMeasured = false;
+    bool gpuMeasured = false;
+    double cpuSeconds = 0;
+    double gpuSeconds = 0;
+    double tollSeconds = 0; ///< Transfers that the host is expected to cause, if it ran on the GPU.
+    double savings = 0;     ///< Forgone and foreseen, this launch included.
+    double cost = 0;        ///< Of starting and moving.
+
+    [[nodiscard]] bool onGpu() const { return why >= Why::PaysAlone; }
+};
+
+class Placer {
+public:
+    using KernelId = std::size_t;
+
+    KernelId addKernel(KernelTimings timings);
+    [[nodiscard]] const KernelTimings& timings(KernelId id) const { return kernels_[id].timings; }
+    [[nodiscard]] double secondsRun(KernelId id) const { return kernels_[id].secondsRun; }
+
+    [[nodiscard]] bool wantsSurvey(KernelId id, Size size) const;
+    void surveyed(KernelId id, Size size, const Survey& survey);
+
+    Decision decide(KernelId id, Size size, const Conditions& conditions);
+
+    /// `representative` is false where other programs or a smaller team may have slowed the launch.
+    void ranOnCpu(KernelId id, Size size, double seconds, bool representative);
+    /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
+    void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transferSeconds);
+    /// The host fetched data back from the GPU.
+    void pulledBack(ObjectName object, double seconds);
+
+    /// Counts the times that a group has changed sides.
+    [[nodiscard]] std::uint64_t moves() const { return moves_; }
+
+private:
+    struct Group {
+        bool onGpu = false;
+        double moveSeconds = 0;
+        int retreats = 0;
+        double balance = 0;         ///< On the CPU: savings forgone.
+        double foreseen = 0;        ///< On the CPU: savings that the last run suggests are still to come.
+        double lead = 0;            ///< On the GPU: how far it has lately been ahead.
+        double stayCpuSeconds = 0;  ///< What this stay on the GPU would have taken the CPU,
+        double stayTollSeconds = 0; ///< and the transfers in it.
+    };
+
+    struct Kernel {
+        KernelTimings timings;
+        std::size_t group = 0;
+        std::vector<ObjectName> objects;
+        double moveSeconds = 0;
+        double everyLaunchSeconds = 0;
+        double secondsRun = 0; ///< As the CPU did or would have.
+        double surveyDueAt = 0;
+        double cpuError = 1;  ///< Measured over predicted, at the size measured last. Guides sizes that are new.
+        double gpuError = 0;  ///< 0 until there is one.
+        bool arrived = false; ///< It has run since its group moved, so its data is there.
+    };
+
+    static Decision estimate(const Kernel& kernel, const SizeTimings& timings, Size size);
+    void decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions& conditions, Decision& decision);
+    void decideOnGpu(Kernel& kernel, Decision& decision);
+    void expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions);
+    void move(std::size_t group, bool toGpu);
+    void merge(std::size_t into, std::size_t from);
+    [[nodiscard]] double priceOfMoving(std::size_t group) const;
+
+    std::deque<Kernel> kernels_;
+    std::vector<Group> groups_;
+    double forgone_ = 0; ///< The balances of all groups, which pay together for starting the GPU.
+    double secondsRun_ = 0;
+    std::uint64_t moves_ = 0;
+    std::size_t lastGpuKernel_ = 0;
+};
+
+} // namespace aira::placement

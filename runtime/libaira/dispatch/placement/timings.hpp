@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+
+namespace aira::placement {
+
+/// The last few measurements of one quantity. Their median forgets an outlier as soon as there is another sample.
+class Samples {
+public:
+    static constexpr std::size_t kCapacity = 5;
+
+    void add(double value);
+    void clear() { *this = {}; }
+
+    /// Of an even number, the lower of the middle two: disturbances only ever make a launch slower.
+    [[nodiscard]] double median() const { return median_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] std::span<const double> values() const { return {values_.data(), size_}; } ///< Oldest first.
+
+private:
+    std::array<double, kCapacity> values_{};
+    std::size_t size_ = 0;
+    double median_ = 0;
+};
+
+/// How large one launch is.
+struct Size {
+    double work = 1; ///< Instructions in all its iterations; at least 1.
+    int threads = 1; ///< The team that it would have on the CPU.
+};
+
+/// Launches within a factor of two of each other, whose time is taken to be proportional to their work.
+struct SizeClass {
+    int magnitude = 0;
+    int threads = 0;
+
+    static SizeClass of(Size size);
+    friend auto operator<=>(const SizeClass&, const SizeClass&) = default;
+};
+
+/// What is known of one kernel in one size class. Times are in seconds for a unit of work.
+struct SizeTimings {
+    Samples cpu;
+    Samples gpu;
+    std::uint64_t launchesLastRun = 0;
+
+    // For this run only.
+    std::uint64_t launches = 0;
+    std::uint64_t gpuLaunches = 0;
+    double modelCpu = 0; ///< 0 until the model has been asked.
+    double modelGpu = 0;
+    double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
+};
+
+/// What has been learned of one kernel. This is what persists between runs.
+struct KernelTimings {
+    std::map<SizeClass, SizeTimings> sizes;
+    /// Seconds of transfers that the host's own accesses caused, for each second of CPU work done on the GPU.
+    double toll = 0;
+    double secondsSinceGpu = 0; ///< Spent on the CPU since it last ran on the GPU.
+    double secondsSinceCpu = 0; ///< And the reverse.
+};
+
+} // namespace aira::placement

@@ -1,0 +1,176 @@
+#include "dispatch/process.hpp"
+
+#include "client/client.hpp"
+#include "dispatch/warning.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+
+namespace aira {
+namespace {
+
+/// Loading the driver only to learn this would cost a short program more than it runs.
+const char* whyNoGpu() {
+    if (access("/dev/nvidiactl", F_OK) != 0 && access("/dev/dxg", F_OK) != 0) // The second is WSL's.
+        return "this machine has no GPU";
+    const char* visible = secure_getenv("CUDA_VISIBLE_DEVICES");
+    if (visible != nullptr && (visible[0] == '\0' || visible[0] == '-'))
+        return "CUDA_VISIBLE_DEVICES hides every GPU";
+    return nullptr;
+}
+
+const char* nameOf(memory::CopyCause cause) {
+    switch (cause) {
+    case memory::CopyCause::Launch:
+        return "launch";
+    case memory::CopyCause::HostTouch:
+        return "host access";
+    case memory::CopyCause::BringHome:
+        return "launch on the CPU";
+    default:
+        return "eviction";
+    }
+}
+
+/// "GPU-" and 32 digits in groups of 8, 4, 4, 4 and 12, as nvidia-smi prints it; empty for none.
+std::string formatUuid(const client::GpuUuid& uuid) {
+    if (uuid == client::GpuUuid{})
+        return "";
+    constexpr std::string_view kHex = "0123456789abcdef";
+    std::string text = "GPU";
+    for (std::size_t i = 0; i < uuid.size(); ++i) {
+        if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10)
+            text += '-';
+        text += {kHex[uuid[i] / 16], kHex[uuid[i] % 16]};
+    }
+    return text;
+}
+
+client::GpuUuid parseUuid(std::string text) {
+    text.erase(0, text.find('-'));
+    std::erase(text, '-');
+    client::GpuUuid uuid{};
+    for (std::size_t i = 0; i < uuid.size() && 2 * i + 2 <= text.size(); ++i)
+        std::from_chars(&text[2 * i], &text[2 * i + 2], uuid[i], 16);
+    return uuid;
+}
+
+DeviceKind kindOf(const Settings& settings) {
+    return settings.device == DeviceChoice::Emu ? DeviceKind::Emu : DeviceKind::Cuda;
+}
+
+} // namespace
+
+Process& Process::get() {
+    static auto* const process = new Process;
+    return *process;
+}
+
+Process::Process() {
+    std::vector<std::string> problems;
+    settings_ = readSettings(secure_getenv, problems);
+    if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores_ = CPU_COUNT(&allowed);
+    if (settings_.device == DeviceChoice::Auto)
+        noGpu_ = whyNoGpu();
+    if (settings_.split)
+        problems.push_back(std::string("AIRA_DEVICE: this version cannot split a launch, so each runs whole on ") +
+                           deviceName());
+
+    // The program may change folder before its history is saved.
+    if (std::string& folder = settings_.historyFolder; !folder.empty() && folder.front() != '/') {
+        const std::unique_ptr<char, void (*)(void*)> current(get_current_dir_name(), std::free);
+        folder.insert(0, current ? std::string(current.get()) + '/' : "");
+    }
+    if (!settings_.traceFile.empty()) {
+        if (const auto opened = trace_.open(settings_.traceFile); !opened)
+            problems.push_back("AIRA_TRACE: cannot write " + settings_.traceFile + ": " + opened.error());
+    }
+    for (const std::string& problem : problems)
+        warn(problem);
+}
+
+const char* Process::forcedReason() const {
+    switch (settings_.device) {
+    case DeviceChoice::Cpu:
+        return "forced by AIRA_DEVICE=cpu";
+    case DeviceChoice::Gpu:
+        return settings_.split ? "forced by AIRA_DEVICE=cpu+gpu, unsplit" : "forced by AIRA_DEVICE=gpu";
+    case DeviceChoice::Emu:
+        return settings_.split ? "forced by AIRA_DEVICE=cpu+emu, unsplit" : "forced by AIRA_DEVICE=emu";
+    default:
+        return "";
+    }
+}
+
+bool Process::mayHaveDevice() const {
+    return settings_.device != DeviceChoice::Cpu && noGpu_ == nullptr &&
+           memory::deviceState() != memory::DeviceState::Absent;
+}
+
+const char* Process::deviceProblem() {
+    if (settings_.device == DeviceChoice::Cpu)
+        return forcedReason();
+    if (noGpu_ != nullptr)
+        return noGpu_;
+    const std::string* known = problem_;
+    if (known == nullptr) {
+        auto problem = std::make_unique<const std::string>(
+            (settings_.device == DeviceChoice::Emu ? "no emulated device: " : "no GPU: ") + memory::deviceProblem());
+        if (problem_.compare_exchange_strong(known, problem.get())) {
+            known = problem.release();
+            if (settings_.device != DeviceChoice::Auto)
+                warn(std::string("AIRA_DEVICE=") + deviceName() + ", but there is " + *known + "; running on the CPU");
+        }
+    }
+    return known->c_str();
+}
+
+void Process::configureDevice() {
+    std::call_once(configured_,
+                   [&] { memory::configure({settings_.deviceMemory, formatUuid(client::terms().gpu), onCopy}); });
+}
+
+bool Process::openDevice() {
+    if (memory::deviceState() != memory::DeviceState::Ready) {
+        configureDevice();
+        if (memory::openDevice(kindOf(settings_)) != memory::DeviceState::Ready) {
+            deviceProblem();
+            return false;
+        }
+    }
+    if (!announced_.load(std::memory_order_relaxed) && !announced_.exchange(true) &&
+        kindOf(settings_) == DeviceKind::Cuda)
+        client::openedGpu(parseUuid(memory::deviceInfo().uuid));
+    return true;
+}
+
+void Process::openDeviceInBackground() {
+    configureDevice();
+    memory::openDeviceInBackground(kindOf(settings_));
+}
+
+std::optional<PullBack> Process::takePullBack() {
+    if (pullBackSeconds_.load(std::memory_order_relaxed) == 0)
+        return std::nullopt;
+    return PullBack{pulledObject_, pullBackSeconds_.exchange(0)};
+}
+
+void Process::onCopy(const memory::Copy& copy) {
+    constexpr double kFaultSeconds = 15e-6; // The signal and the changes of protection, which the copy leaves out.
+    Process& process = get();
+    ++process.copyCount_;
+    if (copy.cause == memory::CopyCause::HostTouch || copy.cause == memory::CopyCause::BringHome) {
+        process.pulledObject_ = copy.object;
+        process.pullBackSeconds_ += copy.seconds + kFaultSeconds;
+    }
+    if (process.trace_.enabled())
+        process.trace_.write(
+            CopyEvent{copy.toDevice, nameOf(copy.cause), copy.bytes, memory::now() - copy.seconds, copy.seconds});
+}
+
+} // namespace aira

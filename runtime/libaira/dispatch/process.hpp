@@ -1,0 +1,71 @@
+#pragma once
+
+#include "dispatch/settings.hpp"
+#include "dispatch/trace.hpp"
+#include "memory/memory.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace aira {
+
+/// Transfers that happened between launches.
+struct PullBack {
+    memory::ObjectId object = 0; ///< The last that was touched.
+    double seconds = 0;
+};
+
+/// What libaira has one of: the settings, the trace and the way to the device.
+///
+/// It is made at the first call into libaira, so a process that merely loads the library pays nothing, and it is never
+/// destroyed, because `atexit` handlers and other threads launch kernels to the very end.
+class Process {
+public:
+    static Process& get();
+
+    [[nodiscard]] const Settings& settings() const { return settings_; }
+    Trace& trace() { return trace_; }
+    /// In the affinity mask that the process started with.
+    [[nodiscard]] int cores() const { return cores_; }
+
+    /// "gpu" or "emu".
+    [[nodiscard]] const char* deviceName() const { return settings_.device == DeviceChoice::Emu ? "emu" : "gpu"; }
+    /// The reason to give for a launch that AIRA_DEVICE placed.
+    [[nodiscard]] const char* forcedReason() const;
+
+    /// False where that can be told without loading the driver.
+    [[nodiscard]] bool mayHaveDevice() const;
+    /// Why mayHaveDevice() or openDevice() is false. Never freed.
+    const char* deviceProblem();
+
+    /// Waits for the device. A forced one that is absent gets one warning.
+    bool openDevice();
+    void openDeviceInBackground();
+
+    /// Grows with every transfer, so that a launch can tell whether one disturbed its timing.
+    [[nodiscard]] std::uint64_t copyCount() const { return copyCount_.load(std::memory_order_relaxed); }
+    /// Since the last call.
+    std::optional<PullBack> takePullBack();
+
+private:
+    Process();
+
+    static void onCopy(const memory::Copy& copy);
+    void configureDevice();
+
+    Settings settings_;
+    Trace trace_;
+    int cores_ = 1;
+    const char* noGpu_ = nullptr;
+    std::once_flag configured_;
+    std::atomic<bool> announced_{false};
+    std::atomic<const std::string*> problem_{nullptr};
+    std::atomic<std::uint64_t> copyCount_{0};
+    std::atomic<double> pullBackSeconds_{0};
+    std::atomic<memory::ObjectId> pulledObject_{0};
+};
+
+} // namespace aira

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <aira/image.h>
+#include <aira/stub.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace aira {
+
+/// An image, and the addresses of the executable or library that holds it. Never freed.
+struct LoadedImage {
+    const aira_image* image = nullptr;
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    std::atomic<bool> removed{false};
+    LoadedImage* next = nullptr;
+};
+
+/// What one site's launches have shown, kept where threads can read it without a lock.
+struct SiteHints {
+    std::atomic<std::uint64_t> cpuSinceMove{0}; ///< Placer::moves() when placement last chose the CPU for it.
+    std::atomic<double> largestWork{0};         ///< That placement has seen.
+    std::atomic<double> cpuSeconds{0};          ///< Of its last launch there.
+    std::atomic<int> meetingsCalledOff{0};      ///< In a row.
+    std::atomic<double> meetAgainAt{0};
+    std::atomic<double> retryAt{0};            ///< Until then placement leaves it alone, because of
+    std::atomic<const char*> refusal{nullptr}; ///< this, which is never freed.
+    std::atomic<int> timesGivenUp{0};
+    std::atomic<bool> reportedDifference{false};
+
+    /// Keeps the first only, so that reasons with figures in them cannot pile up.
+    void rememberRefusal(std::string_view reason);
+};
+
+/// A site, joined to its kernel. Made at its first launch, and never freed.
+struct Binding {
+    std::size_t number = 0; ///< Counts from 0 in the process.
+    const LoadedImage* loaded = nullptr;
+    const aira_kernel* kernel = nullptr;       ///< May be set although `reason` is.
+    const char* reason = nullptr;              ///< Why it can never offload, or null.
+    aira_openmp openmp{};                      ///< Every function is callable.
+    std::vector<aira_expression> instructions; ///< The slice that gives aira_kernel.instructions.
+    SiteHints hints;
+};
+
+// These take no lock, so a fork or a library's constructor can come at any moment.
+void addImage(const aira_image& image);
+void removeImage(const aira_image& image);
+
+/// `instance` is aira_loop.instance.
+Binding& bind(aira_site& site, const char* instance);
+
+/// The OpenMP runtime of the first image, else of the process, if it has one.
+std::optional<aira_openmp> anyOpenMp();
+
+} // namespace aira

@@ -1,0 +1,124 @@
+#include "dispatch/settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace aira {
+namespace {
+
+/// Values are often pasted with a space, or come from a file with Windows line ends.
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view kSpace = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+    return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+/// Not std::tolower, which depends on the program's locale.
+std::string keyword(std::string_view text) {
+    std::string result(trimmed(text));
+    for (char& c : result)
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return result;
+}
+
+bool parseDevice(std::string_view value, Settings& settings) {
+    struct Name {
+        std::string_view text;
+        DeviceChoice device;
+    };
+    constexpr std::array<Name, 6> kNames{{{"auto", DeviceChoice::Auto},
+                                          {"cpu", DeviceChoice::Cpu},
+                                          {"gpu", DeviceChoice::Gpu},
+                                          {"emu", DeviceChoice::Emu},
+                                          {"cpu+gpu", DeviceChoice::Gpu},
+                                          {"cpu+emu", DeviceChoice::Emu}}};
+    const std::string word = keyword(value);
+    const auto* name = std::ranges::find(kNames, word, &Name::text);
+    if (name == kNames.end())
+        return false;
+    settings.device = name->device;
+    settings.split = word.starts_with("cpu+");
+    return true;
+}
+
+bool parseDeviceMemory(std::string_view value, Settings& settings) {
+    const std::string word = keyword(value);
+    double amount = 0;
+    const char* end = word.data() + word.size();
+    const auto [unitBegin, error] = std::from_chars(word.data(), end, amount, std::chars_format::fixed);
+    std::string_view unit = trimmed({unitBegin, end});
+
+    constexpr std::string_view kPrefixes = "kmgt";
+    if (const std::size_t power = unit.empty() ? unit.npos : kPrefixes.find(unit.front()); power != unit.npos) {
+        amount *= static_cast<double>(std::uint64_t{1} << (10 * (power + 1)));
+        unit.remove_prefix(unit.substr(1) == "ib" ? 2 : 1);
+    }
+    constexpr double kLimit = 0x1p63;
+    const bool inRange = amount >= 0 && amount < kLimit; // Not for a NaN.
+    if (error != std::errc() || !inRange || (!unit.empty() && unit != "b"))
+        return false;
+    settings.deviceMemory = static_cast<std::uint64_t>(amount);
+    return true;
+}
+
+bool parseHistory(std::string_view value, Settings& settings) {
+    settings.historyFolder = keyword(value) == "off" ? "" : value;
+    return true;
+}
+
+template <std::string Settings::* Member>
+bool parsePath(std::string_view value, Settings& settings) {
+    settings.*Member = value;
+    return true;
+}
+
+template <bool Settings::* Member>
+bool parseSwitch(std::string_view value, Settings& settings) {
+    const std::string word = keyword(value);
+    settings.*Member = word == "1" || word == "on" || word == "true" || word == "yes";
+    return settings.*Member || word == "0" || word == "off" || word == "false" || word == "no";
+}
+
+constexpr std::array<Variable, 9> kVariables{{
+    {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
+    {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseDeviceMemory},
+    {"AIRA_HISTORY", "a folder, or off", "aira/history in the XDG cache", parseHistory},
+    {"AIRA_MODEL", "a *.model file", "the pretrained model", parsePath<&Settings::modelFile>},
+    {"AIRA_TRACE", "a file", "no trace", parsePath<&Settings::traceFile>},
+    {"AIRA_PROFILE", "0 or 1", "0", parseSwitch<&Settings::profile>},
+    {"AIRA_VERIFY", "0 or 1", "0", parseSwitch<&Settings::verify>},
+    {"AIRA_SOCKET", "a path, or off", "the system's, else the user's", nullptr},
+    {"AIRA_PRIORITY", "high", "regular", nullptr},
+}};
+
+std::string defaultHistoryFolder(const std::function<const char*(const char*)>& lookUp) {
+    // The XDG specification says to ignore a relative path.
+    if (const char* cache = lookUp("XDG_CACHE_HOME"); cache != nullptr && cache[0] == '/')
+        return std::string(cache) + "/aira/history";
+    if (const char* home = lookUp("HOME"); home != nullptr && home[0] == '/')
+        return std::string(home) + "/.cache/aira/history";
+    return "";
+}
+
+} // namespace
+
+std::span<const Variable> variables() {
+    return kVariables;
+}
+
+Settings readSettings(const std::function<const char*(const char*)>& lookUp, std::vector<std::string>& problems) {
+    Settings settings;
+    settings.historyFolder = defaultHistoryFolder(lookUp);
+    for (const Variable& variable : kVariables) {
+        const char* value = lookUp(variable.name);
+        if (variable.parse == nullptr || value == nullptr || trimmed(value).empty() || variable.parse(value, settings))
+            continue;
+        problems.push_back(std::string(variable.name) + "=" + value + " is not valid: expected " +
+                           std::string(variable.values) + "; using the default (" + std::string(variable.fallback) +
+                           ")");
+    }
+    return settings;
+}
+
+} // namespace aira

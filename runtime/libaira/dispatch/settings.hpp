@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aira {
+
+enum class DeviceChoice : std::uint8_t { Auto, Cpu, Gpu, Emu };
+
+/// What the environment asks of libaira.
+struct Settings {
+    DeviceChoice device = DeviceChoice::Auto;
+    bool split = false; ///< `cpu+gpu` or `cpu+emu`.
+    std::uint64_t deviceMemory = UINT64_MAX;
+    std::string historyFolder; ///< Empty if off.
+    std::string modelFile;     ///< Empty for the pretrained one.
+    std::string traceFile;
+    bool verify = false;
+    bool profile = false;
+};
+
+/// One row of the table in docs/reference.md, which a test holds to this one.
+struct Variable {
+    const char* name;
+    std::string_view values;
+    std::string_view fallback;
+    /// False if the value is bad. Null where another part of libaira reads the variable.
+    bool (*parse)(std::string_view value, Settings& settings);
+};
+
+std::span<const Variable> variables();
+
+/// A variable that is empty counts as unset. One with a bad value keeps its default, and adds a sentence to `problems`.
+Settings readSettings(const std::function<const char*(const char*)>& lookUp, std::vector<std::string>& problems);
+
+} // namespace aira

@@ -1,0 +1,219 @@
+// The entry points of stub.h and image.h. They keep their objects in the `state` that the caller provides.
+
+#include "dispatch/advisor.hpp"
+#include "dispatch/launch.hpp"
+#include "dispatch/process.hpp"
+#include "dispatch/program_state.hpp"
+#include "dispatch/team_loop.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace aira {
+namespace {
+
+struct RegionState {
+    Team team;
+    std::optional<Launch> launch;
+    const aira_openmp* openmp = nullptr;
+    RegionState* outer = nullptr;
+    std::atomic<bool> heldLoop{false};
+};
+
+struct MemberState {
+    Member member;
+    RegionState* region = nullptr;
+    MemberState* outer = nullptr;
+};
+
+struct LoopState {
+    std::optional<Launch> launch; ///< Only for the thread that decides.
+    Member* verifying = nullptr;  ///< Set if the team must meet again at the end.
+};
+
+thread_local MemberState* currentMember = nullptr;
+
+template <class State, class Owner>
+State& create(Owner* owner) {
+    static_assert(sizeof(State) <= sizeof owner->state && alignof(State) <= alignof(unsigned long));
+    return *new (owner->state) State;
+}
+
+template <class State, class Owner>
+State& stateOf(Owner* owner) {
+    return *std::launder(reinterpret_cast<State*>(owner->state));
+}
+
+/// The team that a `parallel` construct would get here. `requested` is as in aira_loop.threads.
+int teamSize(const aira_openmp& openmp, int requested) {
+    if (openmp.get_active_level() >= openmp.get_max_active_levels())
+        return 1;
+    return std::max(std::min(requested > 0 ? requested : openmp.get_max_threads(), openmp.get_thread_limit()), 1);
+}
+
+/// Why no launch of this team may offload, whatever its kernel.
+const char* obstacleOf(int threads, const ProgramState& program) {
+    // A program that sees one thread may have chosen code that is not safe with more.
+    if (threads == 1)
+        return "its team has only one thread";
+    if (!program.defaultArithmetic())
+        return "the program has changed the rounding mode or enabled floating-point traps";
+    return nullptr;
+}
+
+void markEnclosingRegion(RegionState* region) {
+    if (region != nullptr && !region->heldLoop.load(std::memory_order_relaxed))
+        region->heldLoop.store(true, std::memory_order_relaxed);
+}
+
+RegionState* currentRegion() {
+    return currentMember != nullptr ? currentMember->region : nullptr;
+}
+
+aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramState& program, const void* frame) {
+    const int threads = teamSize(binding.openmp, loop.threads);
+    Launch& launch = stateOf<LoopState>(&loop).launch.emplace(binding, *loop.site, threads);
+    if (launch.offload(loop, {.obstacle = obstacleOf(threads, program), .stackFloor = frame}))
+        return AIRA_DONE_LEADER;
+    if (binding.openmp.get_level() == 0) {
+        const bool anyTeam = binding.kernel != nullptr && (binding.kernel->flags & AIRA_KERNEL_ANY_TEAM) != 0;
+        launch.claimCores(anyTeam && loop.threads == 0);
+    }
+    return AIRA_RUN_HERE;
+}
+
+aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState& program, const void* frame) {
+    auto& state = stateOf<LoopState>(&loop);
+    const aira_openmp& openmp = binding.openmp;
+    const bool joined = currentMember != nullptr && currentMember->member.level == openmp.get_level();
+    Member* member = joined ? &currentMember->member : nullptr;
+    const int threads = joined ? member->teamSize : openmp.get_num_threads();
+    if ((joined ? member->threadNumber : openmp.get_thread_num()) == 0)
+        state.launch.emplace(binding, *loop.site, threads);
+    Launch* launch = state.launch ? &*state.launch : nullptr;
+    Launch::Situation situation{.obstacle = obstacleOf(threads, program), .stackFloor = frame};
+
+    // Every thread must come to the same conclusion here, so this uses nothing that can change or differ.
+    const Settings& settings = Process::get().settings();
+    if (!joined || threads == 1 || threads > static_cast<int>(Team::kMaxSize) || binding.reason != nullptr ||
+        settings.device == DeviceChoice::Cpu) {
+        if (situation.obstacle == nullptr)
+            situation.obstacle = "its team was started by a region that AIRA does not follow";
+        if (launch != nullptr)
+            launch->offload(loop, situation);
+        return AIRA_RUN_HERE;
+    }
+
+    const TeamLoopOutcome outcome = agreeOnLoop(*member, binding, loop, launch, situation);
+    if (outcome.offloaded)
+        return launch != nullptr ? AIRA_DONE_LEADER : AIRA_DONE_FOLLOWER;
+    if (outcome.met && settings.verify)
+        state.verifying = member;
+    return AIRA_RUN_HERE;
+}
+
+[[gnu::destructor]] void atExit() {
+    const ProgramState program;
+    Advisor::saveHistory();
+}
+
+} // namespace
+} // namespace aira
+
+using namespace aira;
+
+int aira_loop_begin(aira_loop* loop) {
+    if (loop->site->version != AIRA_ABI_VERSION)
+        return AIRA_RUN_HERE;
+    const ProgramState program;
+    const void* frame = __builtin_frame_address(0);
+    auto& state = create<LoopState>(loop);
+    Binding& binding = bind(*loop->site, loop->instance);
+    markEnclosingRegion(currentRegion());
+
+    const aira_outcome outcome = loop->site->kind == AIRA_SITE_TEAM_LOOP
+                                     ? beginTeamLoop(*loop, binding, program, frame)
+                                     : beginParallelLoop(*loop, binding, program, frame);
+    if (outcome != AIRA_RUN_HERE)
+        state.launch.reset();
+    else if (state.launch)
+        state.launch->beginOnCpu();
+    return outcome;
+}
+
+void aira_loop_end(aira_loop* loop) {
+    if (loop->site->version != AIRA_ABI_VERSION)
+        return;
+    auto& state = stateOf<LoopState>(loop);
+    if (!state.launch && state.verifying == nullptr)
+        return;
+    const ProgramState program;
+    // While thread 0 compares, no other may be still in the loop or already past it.
+    if (state.verifying != nullptr)
+        holdTeam(*state.verifying, *loop);
+    if (!state.launch)
+        return;
+    state.launch->endOnCpu(loop);
+    state.launch.reset();
+    if (state.verifying != nullptr)
+        dismissTeam(*state.verifying);
+}
+
+void aira_region_begin(aira_region* region) {
+    if (region->site->version != AIRA_ABI_VERSION)
+        return;
+    const ProgramState program;
+    auto& state = create<RegionState>(region);
+    Binding& binding = bind(*region->site, nullptr);
+    state.openmp = &binding.openmp;
+    state.outer = currentRegion();
+    Launch& launch = state.launch.emplace(binding, *region->site, teamSize(binding.openmp, region->threads));
+    launch.stay(binding.reason);
+    if (binding.openmp.get_level() == 0)
+        launch.claimCores(false);
+    launch.beginOnCpu();
+}
+
+void aira_region_end(aira_region* region) {
+    if (region->site->version != AIRA_ABI_VERSION)
+        return;
+    const ProgramState program;
+    auto& state = stateOf<RegionState>(region);
+    // Its loops have their own events, and time must not be counted twice.
+    state.launch->endOnCpu(nullptr, !state.heldLoop);
+    if (state.heldLoop)
+        markEnclosingRegion(state.outer);
+    state.launch.reset();
+}
+
+void aira_region_join(aira_region* region, aira_member* member) {
+    if (region->site->version != AIRA_ABI_VERSION)
+        return;
+    auto& shared = stateOf<RegionState>(region);
+    const aira_openmp& openmp = *shared.openmp;
+    auto& state = create<MemberState>(member);
+    state = {{&shared.team, 0, openmp.get_level(), openmp.get_thread_num(), openmp.get_num_threads()},
+             &shared,
+             currentMember};
+    currentMember = &state;
+}
+
+void aira_region_leave(aira_member* member) {
+    if (currentMember == static_cast<void*>(member->state))
+        currentMember = currentMember->outer;
+}
+
+void aira_image_add(const aira_image* image) {
+    const ProgramState program;
+    Process::get(); // Bad settings are reported even if no kernel runs.
+    addImage(*image);
+    if (image->version == AIRA_ABI_VERSION)
+        memory::addImage(*image);
+}
+
+void aira_image_remove(const aira_image* image) {
+    const ProgramState program;
+    removeImage(*image);
+    if (image->version == AIRA_ABI_VERSION)
+        memory::removeImage(*image);
+}

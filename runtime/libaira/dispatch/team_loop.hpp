@@ -1,0 +1,33 @@
+#pragma once
+
+#include "dispatch/launch.hpp"
+#include "dispatch/team.hpp"
+
+#include <cstdint>
+
+namespace aira {
+
+/// One thread's part in a region that AIRA compiled.
+struct Member {
+    Team* team = nullptr;
+    std::uint64_t loops = 0; ///< That it has taken to Team::join().
+    int level = 0;           ///< omp_get_level() inside the region.
+    int threadNumber = 0;
+    int teamSize = 1;
+};
+
+/// How one thread goes on with a `for`.
+struct TeamLoopOutcome {
+    bool offloaded = false;
+    bool met = false; ///< The whole team waited for thread 0's decision.
+};
+
+/// Agrees with the rest of the team on a loop that may be able to offload. Only thread 0 passes a launch.
+TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& loop, Launch* launch,
+                            Launch::Situation situation);
+
+/// Waits for the whole team, for as long as it takes. Thread 0 must then release the others with dismissTeam().
+void holdTeam(Member& member, const aira_loop& loop);
+void dismissTeam(Member& member);
+
+} // namespace aira

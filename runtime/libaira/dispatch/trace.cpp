@@ -1,0 +1,135 @@
+#include "dispatch/trace.hpp"
+
+#include "dispatch/json.hpp"
+#include "predictor/sealed_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+
+namespace aira {
+namespace {
+
+constexpr int kVersion = 1;
+
+/// Text of bounded length, built without the heap or the locale.
+class ShortText {
+public:
+    ShortText& operator<<(std::string_view text) {
+        size_ += text.copy(buffer_.data() + size_, buffer_.size() - size_);
+        return *this;
+    }
+    ShortText& operator<<(std::integral auto value) { return put(value); }
+    ShortText& operator<<(double seconds) { return put(seconds, std::chars_format::fixed, 9); }
+
+    [[nodiscard]] std::string_view view() const { return {buffer_.data(), size_}; }
+
+private:
+    ShortText& put(auto... arguments) {
+        size_ = std::to_chars(buffer_.data() + size_, buffer_.end(), arguments...).ptr - buffer_.data();
+        return *this;
+    }
+
+    std::array<char, 320> buffer_{};
+    std::size_t size_ = 0;
+};
+
+void finish(ShortText& text, double start, double seconds) {
+    text << ",\"seconds\":" << seconds << ",\"start\":" << start << ",\"pid\":" << getpid()
+         << ",\"version\":" << kVersion << "}\n";
+}
+
+void appendFeatures(std::string& line, const Features& features) {
+    line += ",\"features\":{";
+    for (const FeatureField& field : kFeatureFields) {
+        appendJsonString(line, field.name);
+        line += ':' + formatNumber(features.*field.member) + ',';
+    }
+    line.back() = '}';
+}
+
+} // namespace
+
+tl::expected<void, std::string> Trace::open(const std::string& path) {
+    // O_NONBLOCK refuses a FIFO that nobody reads, rather than hang.
+    int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
+    if (descriptor < 0)
+        return tl::make_unexpected(strerrordesc_np(errno));
+    fcntl(descriptor, F_SETFL, O_APPEND);
+
+    // /dev/stderr and its like may lead to a log that holds more than the trace.
+    const bool borrowed = path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+    if (!borrowed && (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) {
+        [[maybe_unused]] const int failed = ftruncate(descriptor, 0); // As it does on a pipe.
+    }
+    // Waits only for another process to finish emptying the file, and not for long.
+    for (int attempt = 0; !borrowed && attempt < 50 && flock(descriptor, LOCK_SH | LOCK_NB) != 0; ++attempt) {
+        if (errno != EWOULDBLOCK)
+            break;
+        usleep(1000);
+    }
+
+    // A program that closes every descriptor would be given the same low number for a file of its own.
+    constexpr int kOutOfTheWay = 900;
+    if (const int high = fcntl(descriptor, F_DUPFD_CLOEXEC, kOutOfTheWay); high >= 0) {
+        close(descriptor);
+        descriptor = high;
+    }
+    descriptor_ = descriptor;
+    return {};
+}
+
+void Trace::write(const LaunchEvent& event) {
+    std::string line = R"({"event":"launch","kernel":)";
+    line.reserve(512);
+    appendJsonString(line, event.kernel);
+    line += ",\"device\":";
+    appendJsonString(line, event.device);
+    line += ",\"reason\":";
+    appendJsonString(line, event.reason);
+    if (event.features)
+        appendFeatures(line, *event.features);
+
+    ShortText numbers;
+    numbers << ",\"threads\":" << event.threads;
+    if (event.iterations)
+        numbers << ",\"iterations\":" << *event.iterations;
+    if (event.transferSeconds)
+        numbers << ",\"transfer_seconds\":" << *event.transferSeconds;
+    finish(numbers, event.start, event.seconds);
+    append(line += numbers.view());
+}
+
+void Trace::write(const CopyEvent& event) {
+    ShortText line;
+    line << R"({"event":"copy","to":")" << (event.toDevice ? "device" : "host") << R"(","bytes":)" << event.bytes
+         << R"(,"cause":")" << event.cause << "\"";
+    finish(line, event.start, event.seconds);
+    append(line.view());
+}
+
+void Trace::append(std::string_view line) {
+    const int descriptor = descriptor_;
+    while (descriptor >= 0 && !line.empty()) {
+        const ssize_t written = ::write(descriptor, line.data(), line.size());
+        if (written > 0) {
+            line.remove_prefix(static_cast<std::size_t>(written));
+        } else if (errno != EINTR) {
+            ShortText message;
+            message << "aira: AIRA_TRACE: the trace stops here: " << strerrordesc_np(errno) << "\n";
+            if (descriptor_.exchange(-1) >= 0) {
+                [[maybe_unused]] const ssize_t told =
+                    ::write(STDERR_FILENO, message.view().data(), message.view().size());
+            }
+            return;
+        }
+    }
+}
+
+} // namespace aira

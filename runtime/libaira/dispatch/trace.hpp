@@ -1,0 +1,56 @@
+#pragma once
+
+#include "predictor/features.hpp"
+
+#include <tl/expected.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace aira {
+
+struct LaunchEvent {
+    std::string_view kernel;
+    std::string_view device = "cpu";
+    std::string_view reason;
+    int threads = 1;
+    double start = 0; ///< On the monotonic clock, which processes share.
+    double seconds = 0;
+    std::optional<double> transferSeconds;   ///< On a device: the part of `seconds` that went on moving data and code.
+    std::optional<std::uint64_t> iterations; ///< Of a loop.
+    std::optional<Features> features;        ///< Under AIRA_PROFILE.
+};
+
+struct CopyEvent {
+    bool toDevice = false;
+    const char* cause = ""; ///< Needs no escaping.
+    std::uint64_t bytes = 0;
+    double start = 0;
+    double seconds = 0;
+};
+
+/// The file that AIRA_TRACE names.
+///
+/// Each event is one write to a file in append mode. There is no buffer and no lock, so threads, forked children and
+/// signal handlers can all write, and a crash loses nothing.
+class Trace {
+public:
+    /// Empties the file, unless another process is tracing to it: programs that run together share a trace.
+    tl::expected<void, std::string> open(const std::string& path);
+
+    [[nodiscard]] bool enabled() const { return descriptor_.load(std::memory_order_relaxed) >= 0; }
+
+    void write(const LaunchEvent& event);
+    /// Allocates nothing, so that a fault handler can call it.
+    void write(const CopyEvent& event);
+
+private:
+    void append(std::string_view line);
+
+    std::atomic<int> descriptor_{-1};
+};
+
+} // namespace aira
