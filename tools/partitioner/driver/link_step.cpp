@@ -24,7 +24,7 @@ std::optional<Path> makeImage(const CommandLine& command, const Path& linked, To
     if (!ElfFile(linked).hasSection(kIrSection))
         return std::nullopt;
     const Path source = toolchain.scratchFile("aira-image.c");
-    const Path object = Path(source).replace_extension(".o");
+    Path object = Path(source).replace_extension(".o");
 
     Words arguments = {Path(".") / linked}; // so that no name is taken for a flag
     if (!command.aira.architectures.empty())
