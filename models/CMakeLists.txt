@@ -1,1 +1,2 @@
 add_subdirectory(predictor)
+add_subdirectory(train)

@@ -9,7 +9,6 @@ namespace {
 
 constexpr FileFormat kFormat{"aira-model", 1};
 constexpr std::size_t kMaxLayers = 8;
-constexpr double kMaxOutput = 100; // Outputs are exponentiated.
 
 std::string formatBounds(const char* keyword, Bounds bounds) {
     return std::string(keyword) + ' ' + formatNumber(bounds.low) + ' ' + formatNumber(bounds.high) + '\n';
@@ -76,8 +75,9 @@ tl::expected<Network, std::string> parseNetwork(std::string_view text) {
         return tl::make_unexpected("a number is missing, misplaced or not finite");
     if (width != network.outputBounds.size())
         return tl::make_unexpected("its last layer does not have one output for each device");
-    if (!std::ranges::all_of(network.outputBounds,
-                             [](Bounds b) { return -kMaxOutput <= b.low && b.low <= b.high && b.high <= kMaxOutput; }))
+    if (!std::ranges::all_of(network.outputBounds, [](Bounds b) {
+            return -kMaxLogRatio <= b.low && b.low <= b.high && b.high <= kMaxLogRatio;
+        }))
         return tl::make_unexpected("its outputs are out of range");
     return network;
 }

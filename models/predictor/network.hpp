@@ -17,6 +17,9 @@ enum class Layout : std::uint8_t {
 
 /// No layer is wider, so that a prediction fits on the stack.
 inline constexpr std::size_t kMaxLayerWidth = 64;
+/// No output is larger, so that its exponential is finite.
+inline constexpr double kMaxLogRatio = 100;
+
 using Activations = std::array<double, kMaxLayerWidth>;
 
 /// A network's inputs for one launch. The trainer and the predictor share this, so that they cannot disagree.

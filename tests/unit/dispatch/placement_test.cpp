@@ -1,0 +1,251 @@
+#include "dispatch/placement/explanation.hpp"
+#include "dispatch/placement/history.hpp"
+#include "simulated_process.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+namespace aira::placement {
+namespace {
+
+using testing::HasSubstr;
+using Why = Decision::Why;
+
+constexpr double kStart = SimulatedProcess::kStartSeconds;
+const SimulatedKernel kStencil{5e-3, 1e-4, {1, 2}};
+
+TEST(Placement, ALongFirstLaunchGoesToTheGpuAtOnce) {
+    SimulatedProcess process({{10, 0.2, {1, 2}}});
+    const Decision decision = process.launch(0);
+    EXPECT_EQ(decision.why, Why::PaysAlone);
+    EXPECT_THAT(explain(decision, "model"), HasSubstr("CPU 10 s (model), GPU 200 ms (model)"));
+}
+
+TEST(Placement, AShortProgramNeverLoadsTheDriver) {
+    SimulatedProcess process({kStencil});
+    process.run(30);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Placement, ATinyProgramIsNotEvenSurveyed) {
+    SimulatedProcess process({{1e-5, 1e-5, {1}}});
+    process.run(100);
+    EXPECT_EQ(process.surveys, 0);
+}
+
+TEST(Placement, ALongProgramThatCannotGainNeverLoadsTheDriver) {
+    SimulatedProcess process({{1e-3, 2e-3, {1}}});
+    process.run(20000);
+    EXPECT_FALSE(process.driverLoaded());
+    EXPECT_LT(process.surveys, 2000);
+}
+
+TEST(Placement, ALoopOfCheapKernelsMovesOnceAndNeverWaitsForTheStart) {
+    SimulatedProcess process({kStencil});
+    process.run(2000);
+    EXPECT_EQ(process.moves(), 1);
+    const int cpuLaunches = 2000 - process.gpuLaunches[0];
+    EXPECT_LT(cpuLaunches * kStencil.cpuSeconds, 1.7 * kStart);
+    EXPECT_LT(process.clock, cpuLaunches * kStencil.cpuSeconds + 2000 * kStencil.gpuSeconds + 0.03);
+}
+
+TEST(Placement, AKernelThatLosesALittleFollowsItsData) {
+    SimulatedProcess process({kStencil, {1e-5, 3e-5, {2}}});
+    process.run(1000);
+    EXPECT_GT(process.gpuLaunches[1], 800);
+    EXPECT_EQ(process.gpuLaunches[0], process.gpuLaunches[1]);
+}
+
+TEST(Placement, AKernelWithDataOfItsOwnIsDecidedAlone) {
+    SimulatedProcess process({kStencil, {1e-5, 3e-5, {7}}});
+    process.run(1000);
+    EXPECT_GT(process.gpuLaunches[0], 800);
+    EXPECT_EQ(process.gpuLaunches[1], 0);
+}
+
+TEST(Placement, AKernelThatLosesMoreThanARoundTripComesHomeForItsTurn) {
+    SimulatedProcess process({{1, 0.01, {1, 2}}, {0.01, 5, {2}}});
+    process.run(20);
+    EXPECT_EQ(process.gpuLaunches[0], 20);
+    EXPECT_EQ(process.gpuLaunches[1], 0);
+}
+
+TEST(Placement, APartnerThatLosesMoreThanIsGainedKeepsTheGroupOnTheCpu) {
+    SimulatedProcess process({kStencil, {1e-3, 1e-2, {2}}});
+    process.run(2000);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Placement, SerialCodeThatKeepsPullingDataBackEndsTheStayWithoutPingPong) {
+    SimulatedProcess process({kStencil});
+    process.run(20000, {1, 2});
+    EXPECT_LE(process.moves(), 10);
+    EXPECT_LT(process.clock, 1.02 * 20000 * kStencil.cpuSeconds);
+}
+
+TEST(Placement, CheckpointsDoNotEndAGoodStay) {
+    SimulatedProcess process({kStencil});
+    for (int checkpoint = 0; checkpoint < 30; ++checkpoint) {
+        process.run(100);
+        process.touch(1);
+        process.touch(2);
+    }
+    EXPECT_EQ(process.moves(), 1);
+}
+
+TEST(Placement, MeasurementsOverruleAModelThatFlattersTheGpu) {
+    SimulatedProcess process({{5e-3, 2e-2, {1, 2}, {5e-3, 1e-4}}});
+    process.run(10000);
+    EXPECT_LT(process.clock, 1.03 * 10000 * 5e-3);
+}
+
+TEST(Placement, MeasurementsRevealWorkThatTheModelCouldNotSee) {
+    SimulatedProcess process({{2, 0.05, {1}, {1e-4, 1.2e-5}}});
+    EXPECT_FALSE(process.launch(0).onGpu());
+    EXPECT_TRUE(process.launch(0).onGpu());
+}
+
+TEST(Placement, OneSlowGpuLaunchDoesNotBanTheGpu) {
+    SimulatedProcess process({{1, 0.01, {1}}});
+    ASSERT_TRUE(process.launch(0, 20).onGpu());
+    process.run(3000);
+    EXPECT_TRUE(process.launch(0).onGpu());
+}
+
+TEST(Placement, OneSlowCpuLaunchDoesNotBanTheCpu) {
+    SimulatedProcess process({{1e-2, 3e-2, {1}, {1e-2, 5e-3}}});
+    ASSERT_FALSE(process.launch(0, 3).onGpu());
+    process.run(20000);
+    EXPECT_LT(process.gpuLaunches[0], 10000);
+}
+
+TEST(Placement, ASecondRunStartsTheGpuAtItsFirstLaunch) {
+    SimulatedProcess first({kStencil});
+    first.run(2000);
+    SimulatedProcess second({kStencil}, &first);
+    EXPECT_TRUE(second.launch(0).startGpu);
+    second.run(1999);
+    EXPECT_LT(second.clock, first.clock - 0.1);
+}
+
+TEST(Placement, ASecondRunSparesAStartThatDidNotPay) {
+    SimulatedProcess first({kStencil});
+    first.run(60);
+    ASSERT_TRUE(first.driverLoaded());
+    SimulatedProcess second({kStencil}, &first);
+    second.run(60);
+    EXPECT_FALSE(second.driverLoaded());
+    second.run(1000);
+    EXPECT_GT(second.gpuLaunches[0], 800);
+}
+
+TEST(Placement, ASecondRunRemembersTheToll) {
+    SimulatedProcess first({kStencil});
+    first.run(1000, {1, 2});
+    SimulatedProcess second({kStencil}, &first);
+    second.run(1000, {1, 2});
+    EXPECT_FALSE(second.driverLoaded());
+}
+
+TEST(Placement, TheDaemonCanTakeTheGpuAwayAndGiveItBack) {
+    SimulatedProcess process({kStencil});
+    process.run(500);
+    process.gpuAllowed = false;
+    EXPECT_EQ(process.launch(0).why, Why::NoGpu);
+    process.gpuAllowed = true;
+    process.run(20);
+    EXPECT_TRUE(process.launch(0).onGpu());
+}
+
+TEST(Placement, ACrowdedCpuTipsTheBalance) {
+    SimulatedProcess process({{1e-3, 2e-3, {1}}});
+    process.cpuSlowdown = 8;
+    process.run(1000);
+    EXPECT_GT(process.gpuLaunches[0], 0);
+}
+
+TEST(Placement, RandomProgramsCostAtMostAboutTwiceTheBetterDevice) {
+    std::mt19937 random(1);
+    const auto between = [&](double low, double high) {
+        return std::exp(std::uniform_real_distribution(std::log(low), std::log(high))(random));
+    };
+    for (int program = 0; program < 200; ++program) {
+        std::vector<SimulatedKernel> kernels(1 + random() % 4);
+        double cpuStep = 0;
+        double gpuStep = 0;
+        for (SimulatedKernel& kernel : kernels) {
+            const double cpu = between(1e-4, 0.1);
+            const double gpu = 1e-5 + cpu * between(0.01, 3);
+            kernel = {cpu, gpu, {1, 2 + random() % 3}, {cpu * between(0.7, 1.4), gpu * between(0.7, 1.4)}};
+            cpuStep += cpu;
+            gpuStep += gpu;
+        }
+        const bool touches = random() % 3 == 0;
+        gpuStep += touches ? 2 * SimulatedProcess::kArraySeconds : 0;
+        const int steps = static_cast<int>(between(1, 500));
+
+        SimulatedProcess process(kernels);
+        process.run(steps, touches ? std::vector<ObjectName>{1} : std::vector<ObjectName>{});
+        const double best = std::min(steps * cpuStep, kStart + 4 * SimulatedProcess::kArraySeconds + steps * gpuStep);
+        EXPECT_LT(process.clock, 2 * best) << "program " << program;
+        EXPECT_LT(process.clock, best * 1.1 + 2 * kStart) << "program " << program;
+    }
+}
+
+TEST(Samples, TheMedianIgnoresOutliersAndOldValuesAgeOut) {
+    Samples samples;
+    for (const double value : {100.0, 1.0})
+        samples.add(value);
+    EXPECT_EQ(samples.median(), 1);
+    for (const double value : {7.0, 7.0, 7.0, 900.0})
+        samples.add(value);
+    EXPECT_EQ(samples.median(), 7);
+    EXPECT_THAT(samples.values(), testing::ElementsAre(1, 7, 7, 7, 900));
+}
+
+class HistoryTest : public testing::Test {
+protected:
+    HistoryTest() {
+        timings_.toll = 0.25;
+        SizeTimings& size = timings_.sizes[{20, 16}];
+        size.cpu.add(1.5e-10);
+        size.launches = 42;
+    }
+    ~HistoryTest() override { std::filesystem::remove_all(root_); }
+
+    std::string root_ = testing::TempDir() + "aira history " + std::to_string(getpid());
+    std::string folder_ = root_ + "/not/yet/there";
+    KernelTimings timings_;
+};
+
+TEST_F(HistoryTest, TimingsComeBackForTheSameKernelAndHardwareOnly) {
+    ASSERT_TRUE(History(folder_, "this machine").save(7, timings_));
+    const KernelTimings loaded = History(folder_, "this machine").load(7).value();
+    EXPECT_EQ(loaded.toll, 0.25);
+    EXPECT_EQ(loaded.sizes.at({20, 16}).cpu.median(), 1.5e-10);
+    EXPECT_EQ(loaded.sizes.at({20, 16}).launchesLastRun, 42);
+    EXPECT_TRUE(History(folder_, "this machine").load(8)->sizes.empty());
+    EXPECT_TRUE(History(folder_, "another").load(7)->sizes.empty());
+}
+
+TEST_F(HistoryTest, ADamagedFileIsSetAsideAndReportedOnce) {
+    const History history(folder_, "");
+    ASSERT_TRUE(history.save(7, timings_));
+    const std::filesystem::path file = *std::filesystem::directory_iterator(folder_);
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) - 30);
+    EXPECT_THAT(history.load(7).error(), HasSubstr("checksum"));
+    EXPECT_TRUE(history.load(7));
+    EXPECT_TRUE(std::filesystem::exists(file.string() + ".damaged"));
+}
+
+TEST_F(HistoryTest, AFolderThatCannotBeMadeIsAnErrorThatNamesIt) {
+    std::ofstream{root_} << "a file";
+    EXPECT_THAT(History(folder_, "").save(7, timings_).error(), HasSubstr(folder_));
+}
+
+} // namespace
+} // namespace aira::placement

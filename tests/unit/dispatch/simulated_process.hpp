@@ -1,0 +1,111 @@
+#pragma once
+
+#include "dispatch/placement/placer.hpp"
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace aira::placement {
+
+struct SimulatedKernel {
+    double cpuSeconds = 0; ///< The truth.
+    double gpuSeconds = 0;
+    std::vector<ObjectName> arrays; ///< Sorted.
+    Prediction predicted{cpuSeconds, gpuSeconds};
+};
+
+/// A program's kernels on a machine with a made-up clock, driven the way the advisor drives the placer.
+class SimulatedProcess {
+public:
+    static constexpr double kStartSeconds = 0.4;
+    static constexpr double kArrayBytes = 100e6;
+    static constexpr double kArraySeconds = kArrayBytes / 10e9; ///< To move one.
+
+    /// `previous` is an earlier run, whose history this one reads.
+    explicit SimulatedProcess(std::vector<SimulatedKernel> kernels, const SimulatedProcess* previous = nullptr)
+        : kernels_(std::move(kernels)) {
+        for (std::size_t id = 0; id < kernels_.size(); ++id)
+            placer_.addKernel(previous != nullptr ? persisted(previous->placer_.timings(id)) : KernelTimings());
+    }
+
+    /// `disturbance` is added to this launch's time, wherever it runs.
+    Decision launch(std::size_t id, double disturbance = 0) {
+        const SimulatedKernel& kernel = kernels_[id];
+        const Size size{kernel.predicted.cpuSeconds * 1e10, 16};
+        if (placer_.wantsSurvey(id, size)) {
+            ++surveys;
+            const double bytes = kArrayBytes * static_cast<double>(kernel.arrays.size());
+            placer_.surveyed(id, size, {kernel.predicted, kernel.arrays, 1.5 * bytes, 0, 1e-5});
+        }
+        const Decision decision = placer_.decide(id, size, conditions());
+        if (!driverLoaded() && (decision.startGpu || decision.onGpu()))
+            readyAt_ = clock + kStartSeconds;
+
+        if (decision.onGpu()) {
+            double transfers = 0;
+            for (const ObjectName array : kernel.arrays)
+                transfers += resident_.insert(array).second ? kArraySeconds : 0;
+            const double seconds = kernel.gpuSeconds + disturbance;
+            clock = std::max(clock, readyAt_) + transfers + seconds;
+            placer_.ranOnGpu(id, size, decision.timed ? std::optional(seconds) : std::nullopt, transfers);
+            ++gpuLaunches[id];
+        } else {
+            for (const ObjectName array : kernel.arrays)
+                touch(array);
+            clock += kernel.cpuSeconds + disturbance;
+            placer_.ranOnCpu(id, size, kernel.cpuSeconds + disturbance, true);
+        }
+        return decision;
+    }
+
+    /// Serial code rewrites a whole array.
+    void touch(ObjectName array) {
+        if (resident_.erase(array) == 0)
+            return;
+        clock += kArraySeconds;
+        placer_.pulledBack(array, kArraySeconds);
+    }
+
+    /// Launches every kernel in turn, `steps` times.
+    void run(int steps, const std::vector<ObjectName>& touchedEachStep = {}) {
+        for (int step = 0; step < steps; ++step) {
+            for (std::size_t id = 0; id < kernels_.size(); ++id)
+                launch(id);
+            for (const ObjectName array : touchedEachStep)
+                touch(array);
+        }
+    }
+
+    [[nodiscard]] bool driverLoaded() const { return readyAt_ >= 0; }
+    [[nodiscard]] std::uint64_t moves() const { return placer_.moves(); }
+
+    double clock = 0;
+    int surveys = 0;
+    std::map<std::size_t, int> gpuLaunches;
+    bool gpuAllowed = true;
+    double cpuSlowdown = 1;
+
+private:
+    static KernelTimings persisted(KernelTimings timings) {
+        for (auto& [sizeClass, size] : timings.sizes)
+            size = {.cpu = size.cpu, .gpu = size.gpu, .launchesLastRun = size.launches};
+        return timings;
+    }
+
+    [[nodiscard]] Conditions conditions() const {
+        using Gpu = Conditions::Gpu;
+        if (!gpuAllowed)
+            return {};
+        if (!driverLoaded())
+            return {Gpu::Closed, kStartSeconds, cpuSlowdown};
+        return {clock < readyAt_ ? Gpu::Opening : Gpu::Ready, std::max(readyAt_ - clock, 0.0), cpuSlowdown};
+    }
+
+    std::vector<SimulatedKernel> kernels_;
+    Placer placer_;
+    std::set<ObjectName> resident_;
+    double readyAt_ = -1;
+};
+
+} // namespace aira::placement
