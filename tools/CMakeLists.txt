@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
+
 add_subdirectory(feature-extractor)
 add_subdirectory(partitioner)
 add_subdirectory(aira)

@@ -33,8 +33,9 @@ enum aira_op {
     AIRA_OP_DIVIDE, /* rounds towards zero */
     AIRA_OP_MIN,
     AIRA_OP_MAX,
-    AIRA_OP_WITHIN, /* a if 0 <= a - b <= value; else unknown. Guards against narrow types that wrap */
-    AIRA_OP_OR_ELSE /* a if it is known, else b */
+    AIRA_OP_WITHIN,  /* a if 0 <= a - b <= value; else unknown. Guards against narrow types that wrap */
+    AIRA_OP_OR_ELSE, /* a if it is known, else b */
+    AIRA_OP_TEAM     /* how many threads the loop has, or would have, on the CPU with no grant */
 };
 
 #define AIRA_NONE (-1) /* in place of an index; as an expression, unknown */
@@ -68,6 +69,7 @@ struct aira_access {
     int64_t offset;     /* AIRA_ACCESS_POINTERS: they lie at pointer + offset + k * stride, for any k in range, */
     int64_t stride;     /* negative too. Stride 0: there is just one */
     const char* name;   /* as the user would write it, such as "grid->rows[]" */
+    int32_t element;    /* bytes in each scalar written, negated for floating point; 0 if they differ */
 };
 
 /* ---- The parameter block: the one argument of a device entry --------------------------------------------------- */
@@ -104,6 +106,7 @@ struct aira_result {
     uint32_t offset;
     uint32_t size;
     const char* name;
+    int32_t element; /* as in aira_access */
 };
 
 /* In an AIRA_SITE_TEAM_LOOP, what must be the same for every thread of the team, or the loop stays on the CPU:

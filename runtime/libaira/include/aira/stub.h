@@ -86,6 +86,46 @@ AIRA_STUB_ENTRY void aira_region_leave(struct aira_member* aira_member);
 
 #ifdef __cplusplus
 }
+
+/* A name for one instantiation of a template. The end of a partitioned file defines it, after <typeinfo>. */
+template <class Tag>
+const char* aira_instance();
+
+#if __cplusplus >= 201103L
+/* The ends of the range in a range-based loop. */
+template <class Range>
+auto aira_first(Range& range) -> decltype(range.begin()) {
+    return range.begin();
+}
+template <class Range>
+auto aira_last(Range& range) -> decltype(range.end()) {
+    return range.end();
+}
+template <class Element, unsigned long Length>
+Element* aira_first(Element (&range)[Length]) {
+    return range;
+}
+template <class Element, unsigned long Length>
+Element* aira_last(Element (&range)[Length]) {
+    return range + Length;
+}
 #endif
+#endif
+
+/* Stubs stand between these two, so that the user's warning flags do not apply to them. */
+#define AIRA_PRAGMA(text) _Pragma(#text)
+#define AIRA_IGNORE(warning) AIRA_PRAGMA(GCC diagnostic ignored warning)
+/* clang-format off */
+#define AIRA_QUIET_BEGIN                                                                                               \
+    AIRA_PRAGMA(GCC diagnostic push) AIRA_IGNORE("-Wpragmas") AIRA_IGNORE("-Wunknown-warning-option")                  \
+    AIRA_IGNORE("-Wpedantic") AIRA_IGNORE("-Woverlength-strings") AIRA_IGNORE("-Wcast-qual")                           \
+    AIRA_IGNORE("-Wold-style-cast") AIRA_IGNORE("-Wuseless-cast") AIRA_IGNORE("-Wzero-as-null-pointer-constant")       \
+    AIRA_IGNORE("-Wuninitialized") AIRA_IGNORE("-Wmaybe-uninitialized") AIRA_IGNORE("-Wconditional-uninitialized")     \
+    AIRA_IGNORE("-Wconversion") AIRA_IGNORE("-Wsign-conversion") AIRA_IGNORE("-Wsign-compare")                         \
+    AIRA_IGNORE("-Wtype-limits") AIRA_IGNORE("-Wunused-variable") AIRA_IGNORE("-Wunused-but-set-variable")             \
+    AIRA_IGNORE("-Wsizeof-array-argument") AIRA_IGNORE("-Wsizeof-pointer-div") AIRA_IGNORE("-Wbad-function-cast")      \
+    AIRA_IGNORE("-Wvla") AIRA_IGNORE("-Wignored-qualifiers") AIRA_IGNORE("-Wattributes")
+/* clang-format on */
+#define AIRA_QUIET_END AIRA_PRAGMA(GCC diagnostic pop)
 
 #endif

@@ -1,0 +1,1 @@
+aira_compiler_library(aira_features SOURCES count.cpp)

@@ -1,0 +1,31 @@
+aira_compiler_library(aira_device_passes
+    SOURCES
+        add_dimension.cpp arithmetic.cpp backend.cpp bind.cpp build_image.cpp coalescing.cpp control_flow.cpp
+        costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp
+        footprint.cpp hoist.cpp inline.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
+        mapping.cpp markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp
+        shared_loop.cpp state.cpp support.cpp thread_memory.cpp unit.cpp variable_cells.cpp variables.cpp
+    LIBRARIES aira_features aira_plan)
+target_precompile_headers(aira_device_passes PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
+                          <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
+
+# The device library, as bitcode that is linked into kernels.
+function(aira_bitcode name)
+    set(output ${AIRA_SHARE_DIR}/${name}.bc)
+    add_custom_command(
+        OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${AIRA_SHARE_DIR}
+        COMMAND ${AIRA_CLANG} -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno
+                -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
+                -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
+        DEPENDS library/${name}.c library/skeleton.h ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
+        COMMAND_EXPAND_LISTS)
+    add_custom_target(aira_${name}_bitcode DEPENDS ${output})
+    add_dependencies(aira_device_passes aira_${name}_bitcode)
+endfunction()
+
+aira_bitcode(libc)
+aira_bitcode(support)
+aira_bitcode(skeleton_emu)
+aira_bitcode(skeleton_cuda --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx70 --cuda-path=none
+             -fconvergent-functions)

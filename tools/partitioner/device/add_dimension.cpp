@@ -1,0 +1,178 @@
+#include "device/add_dimension.hpp"
+
+#include "device/dependence.hpp"
+#include "device/shared_loop.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::int64_t kFewTrips = 8;
+constexpr unsigned kMaxDepth = 4;
+
+class Attempt {
+public:
+    Attempt(Kernel& kernel, Variant& variant)
+        : kernel_(kernel), variant_(variant), body_(*variant.body), loops_(kernel.pipeline.get<LoopAnalysis>(body_)),
+          evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(body_)), origins_(kernel, body_),
+          ranges_(kernel, body_, variant.counts), accesses_(memoryAccesses(body_)) {}
+
+    bool run() {
+        if (!findWork())
+            return false;
+        std::set<std::set<Loop*>> tried;
+        // The same depth for all first; then, for each write, the loop in which it steps through memory.
+        for (unsigned depth = 1; depth <= kMaxDepth + 1; ++depth) {
+            std::set<Loop*> choice;
+            for (Instruction* work : work_)
+                if (Loop* loop = depth <= kMaxDepth ? loopAt(work, depth) : contiguousLoop(work))
+                    choice.insert(loop);
+            if (!choice.empty() && tried.insert(choice).second && apply(choice))
+                return true;
+        }
+        return false;
+    }
+
+private:
+    /// Lists what must happen once only: writes to the host's memory, and the steps of reductions.
+    bool findWork() {
+        for (const MemoryAccess& access : accesses_)
+            if (access.writes && origins_.mayBeOnHost(access.pointer()))
+                work_.push_back(access.instruction);
+        for (CallInst* start : findMarkers(body_, Marker::In)) {
+            const auto field = markerNumber(start, Marker::In);
+            const auto found = matchAccumulation(
+                start, [&](const Use& use) { return markerNumber(use.getUser(), Marker::Out) == field; });
+            if (!found)
+                return false;
+            for (Value* member : found->chain) {
+                totals_.insert(member);
+                if (!isa<PHINode, CastInst>(member) && member != start)
+                    work_.push_back(cast<Instruction>(member));
+            }
+        }
+        // A result that does not start from the state, such as a flag, is set by every thread alike.
+        return findMarkers(body_, Marker::State).empty();
+    }
+
+    Loop* loopAt(Instruction* instruction, unsigned depth) const {
+        Loop* loop = loops_.getLoopFor(instruction->getParent());
+        while (loop != nullptr && loop->getLoopDepth() > depth)
+            loop = loop->getParentLoop();
+        return loop;
+    }
+
+    Loop* contiguousLoop(Instruction* instruction) {
+        Loop* innermost = loops_.getLoopFor(instruction->getParent());
+        Value* pointer = getLoadStorePointerOperand(instruction);
+        for (Loop* loop = innermost; loop != nullptr && pointer != nullptr; loop = loop->getParentLoop()) {
+            const Polynomial stride = ranges_.offsetOf(pointer, {}).factor(ranges_.counterOf(loop, {})).first;
+            if (stride.isConstant() && stride.constantTerm() != 0)
+                return loop;
+        }
+        return innermost;
+    }
+
+    static Loop* chosenRound(const std::set<Loop*>& choice, const Instruction* instruction) {
+        const auto found = find_if(choice, [&](const Loop* loop) { return loop->contains(instruction); });
+        return found == choice.end() ? nullptr : *found;
+    }
+
+    /// Whether the threads would repeat little of each other's work, and lose none of it.
+    bool covers(const std::set<Loop*>& choice) {
+        for (const Loop* loop : loops_.getLoopsInPreorder()) {
+            const auto related = count_if(choice, [&](const Loop* chosen) { return chosen->contains(loop); });
+            if (related > 1 ||
+                (related == 0 && none_of(choice, [&](const Loop* chosen) { return loop->contains(chosen); })))
+                return false;
+        }
+        return all_of(work_, [&](Instruction* work) {
+            return chosenRound(choice, work) != nullptr || isa<StoreInst, MemIntrinsic>(work);
+        });
+    }
+
+    bool apply(const std::set<Loop*>& choice) {
+        Expressions& e = kernel_.expressions;
+        if (!covers(choice))
+            return false;
+        std::vector<SharedLoop> shared;
+        Expression count = e.constant(1);
+        for (Loop* loop : loops_.getLoopsInPreorder()) {
+            if (!choice.contains(loop))
+                continue;
+            auto candidate = SharedLoop::recognise(loop, evolution_);
+            if (!candidate || leavesPrivateData(loop, origins_) ||
+                any_of(candidate->totals(),
+                       [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
+                return false;
+            shared.push_back(std::move(*candidate));
+            count = e.max(count, ranges_.tripsOf(loop));
+        }
+        std::vector<Shared> accesses;
+        for (const MemoryAccess& access : accesses_)
+            accesses.push_back({access, chosenRound(choice, access.instruction)});
+        if (count == kUnknown || e.constantValue(count).value_or(kFewTrips) < kFewTrips)
+            return false;
+        const Expression condition = independenceCondition(kernel_, origins_, ranges_, accesses, nullptr);
+        if (condition == kUnknown)
+            return false;
+
+        std::vector<Instruction*> strays = work_;
+        llvm::erase_if(strays, [&](const Instruction* work) { return chosenRound(choice, work) != nullptr; });
+        for (SharedLoop& loop : shared)
+            loop.prepare(evolution_);
+        IRBuilder<> entry(&body_.getEntryBlock().front());
+        Value* index = createMarker(entry, Marker::Index, entry.getInt64Ty(), std::ssize(variant_.counts));
+        Value* isFirst = entry.CreateIsNull(index);
+        for (SharedLoop& loop : shared)
+            loop.restrict(index, nullptr, nullptr);
+        for (Instruction* stray : strays)
+            stray->moveBefore(SplitBlockAndInsertIfThen(isFirst, stray, false));
+        variant_.counts.push_back(count);
+        variant_.condition = e.both(e.both(variant_.condition, condition), count);
+        return true;
+    }
+
+    Kernel& kernel_;
+    Variant& variant_;
+    Function& body_;
+    LoopInfo& loops_;
+    ScalarEvolution& evolution_;
+    Origins origins_;
+    Ranges ranges_;
+    std::vector<MemoryAccess> accesses_;
+    std::vector<Instruction*> work_;
+    SmallPtrSet<const Value*, 16> totals_;
+};
+
+} // namespace
+
+bool leavesPrivateData(const Loop* loop, Origins& origins) {
+    for (const MemoryAccess& access : memoryAccesses(*loop->getHeader()->getParent())) {
+        if (!access.writes || !loop->contains(access.instruction))
+            continue;
+        for (const auto& [source, place] : origins.of(access.pointer()))
+            if (origins[source].kind == Origins::Kind::Private &&
+                none_of(origins[source].value->users(), [&](const User* user) {
+                    return isa<LifetimeIntrinsic>(user) && loop->contains(cast<Instruction>(user));
+                }))
+                return true;
+    }
+    return false;
+}
+
+bool addDimension(Kernel& kernel, Variant& variant) {
+    kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
+    const bool added = !kernel.pipeline.get<LoopAnalysis>(*variant.body).empty() && Attempt(kernel, variant).run();
+    if (added)
+        kernel.pipeline.run(*variant.body, "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+                                           "loop-mssa(licm),gvn<no-pre;no-load-pre>,adce");
+    return added;
+}
+
+} // namespace aira

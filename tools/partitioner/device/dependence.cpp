@@ -1,0 +1,177 @@
+// Two accesses meet where the difference of their addresses is smaller than their sizes. That difference is a
+// polynomial in which each access has its own copy of the loop counters. There are three ways to rule a meeting out:
+//
+//   apart   the difference never comes near zero, as between a[i][k] and a[i][j] for j > k;
+//   stride  both step by the same stride with the shared loop, and all else moves them by less, as in a[j][k];
+//   modulo  either of those holds after dropping the multiples of a row length, as in a[k][j], provided that what
+//           is left stays within one row.
+//
+// Sizes and strides are seldom constants, so the outcome is a condition that each launch checks.
+
+#include "device/dependence.hpp"
+
+#include <llvm/Analysis/CFG.h>
+
+#include <cmath>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr size_t kMaxRowLengths = 4;
+constexpr size_t kMaxPairs = 4000;
+
+class PairTest {
+public:
+    PairTest(Expressions& expressions, Ranges& ranges) : e_(expressions), ranges_(ranges) {}
+
+    Expression run(const Shared& a, const Shared& b, const Loop* scope) {
+        const Ranges::Copy first{1, scope};
+        const Ranges::Copy second{2, scope};
+        const Polynomial difference =
+            ranges_.offsetOf(a.access.pointer(), first) - ranges_.offsetOf(b.access.pointer(), second);
+        sizeA_ = ranges_.upper(ranges_.valueOf(a.access.length, first));
+        sizeB_ = ranges_.upper(ranges_.valueOf(b.access.length, second));
+        counters_.reset();
+        if (a.loop != nullptr && b.loop != nullptr)
+            counters_ = {ranges_.counterOf(a.loop, first), ranges_.counterOf(b.loop, second)};
+        const auto [entry, added] =
+            done_.try_emplace({difference.terms, difference.guards, sizeA_, sizeB_, counters_}, kUnknown);
+        if (!added)
+            return entry->second;
+
+        Expression condition = plausible(direct(difference));
+        for (const auto& [factors, coefficient] : rowLengths(difference)) {
+            if (condition != kUnknown)
+                break;
+            const Polynomial rest = withoutMultiples(difference, factors, coefficient);
+            condition = plausible(e_.both(fitsWithin(rest, Polynomial::term(factors, coefficient)), direct(rest)));
+        }
+        return entry->second = condition;
+    }
+
+private:
+    using Term = std::pair<Monomial, std::int64_t>;
+
+    /// Whether the accesses, `distance` apart, cannot meet once either is moved by a multiple of `period`.
+    Expression fitsWithin(const Polynomial& distance, const Polynomial& period) {
+        const Expression room = e_.max(ranges_.upper(period), ranges_.upper(Polynomial() - period));
+        return e_.both(e_.atMost(e_.add(ranges_.upper(distance), sizeA_), room),
+                       e_.atMost(e_.subtract(sizeB_, ranges_.lower(distance)), room));
+    }
+
+    Expression direct(const Polynomial& difference) {
+        if (counters_) {
+            const auto [strideA, withoutA] = difference.factor(counters_->first);
+            const auto [strideB, rest] = withoutA.factor(counters_->second);
+            if (!strideA.terms.empty() && (strideA + strideB).terms.empty() && ranges_.isInvariant(strideA))
+                if (const Expression strided = plausible(fitsWithin(rest, strideA)); strided != kUnknown)
+                    return strided;
+        }
+        return e_.either(plausible(e_.atMost(sizeB_, ranges_.lower(difference))),
+                         plausible(e_.atMost(e_.add(ranges_.upper(difference), sizeA_), e_.constant(0))));
+    }
+
+    /// The strides in `difference` that might be the length of a row or plane, shortest first.
+    std::vector<Term> rowLengths(const Polynomial& difference) {
+        std::set<std::tuple<size_t, std::int64_t, Monomial>> found;
+        for (const auto& [monomial, coefficient] : difference.terms) {
+            Monomial factors = monomial;
+            llvm::erase_if(factors, [&](unsigned atom) { return !ranges_.isParameter(atom); });
+            if (!factors.empty() || std::abs(coefficient) >= 16)
+                found.emplace(factors.size(), std::abs(coefficient), factors);
+        }
+        std::vector<Term> lengths;
+        for (const auto& [degree, coefficient, factors] : found)
+            if (lengths.size() < kMaxRowLengths)
+                lengths.emplace_back(factors, coefficient);
+        return lengths;
+    }
+
+    static Polynomial withoutMultiples(Polynomial value, const Monomial& factors, std::int64_t coefficient) {
+        std::erase_if(value.terms, [&](const auto& term) {
+            return term.second % coefficient == 0 && std::ranges::includes(term.first, factors);
+        });
+        if (factors.empty() && value.constantTerm() != 0) {
+            const std::int64_t rows =
+                std::llround(static_cast<double>(value.constantTerm()) / static_cast<double>(coefficient));
+            value = value - Polynomial::constant(rows * coefficient);
+        }
+        return value;
+    }
+
+    /// `condition`, unless it fails for all of a few everyday sizes. The recurrence a[j] = a[j - 1] is parallel when
+    /// it has one trip, but a variant for that would only stand in the way of a useful one.
+    Expression plausible(Expression condition) {
+        constexpr std::int64_t kSize = 1000;
+        for (const std::int64_t slope : {0, 4, -4}) {
+            const auto guess = [&](Expression leaf) { return kSize + slope * (leaf % 200); };
+            if (condition != kUnknown && e_.evaluate(condition, guess) > 0)
+                return condition;
+        }
+        return kUnknown;
+    }
+
+    using Counters = std::optional<std::pair<unsigned, unsigned>>;
+    Expressions& e_;
+    Ranges& ranges_;
+    Expression sizeA_ = kUnknown;
+    Expression sizeB_ = kUnknown;
+    Counters counters_;
+    std::map<std::tuple<std::map<Monomial, std::int64_t>, std::set<Expression>, Expression, Expression, Counters>,
+             Expression>
+        done_;
+};
+
+bool commute(const Instruction* a, const Instruction* b) {
+    const auto* first = dyn_cast<AtomicRMWInst>(a);
+    const auto* second = dyn_cast<AtomicRMWInst>(b);
+    return first != nullptr && second != nullptr && first->use_empty() && second->use_empty() &&
+           first->getOperation() == second->getOperation() && first->getOperation() != AtomicRMWInst::Xchg;
+}
+
+} // namespace
+
+Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& ranges, ArrayRef<Shared> accesses,
+                                 const Loop* scope) {
+    Expressions& e = kernel.expressions;
+    PairTest test(e, ranges);
+    std::set<Expression> conditions;
+    size_t pairs = 0;
+    for (const Shared& write : accesses) {
+        if (!write.access.writes || !origins.mayBeOnHost(write.access.pointer()))
+            continue;
+        for (const Shared& other : accesses) {
+            if (origins.groupOf(other.access.pointer()) != origins.groupOf(write.access.pointer()) ||
+                (other.access.writes && &other < &write) ||
+                (write.loop == nullptr && other.loop == nullptr && other.access.writes) ||
+                commute(write.access.instruction, other.access.instruction))
+                continue;
+            Instruction* first = write.access.instruction;
+            Instruction* second = other.access.instruction;
+            if (scope == nullptr && first != second && !isPotentiallyReachable(first, second) &&
+                !isPotentiallyReachable(second, first))
+                continue;
+            Value* base = ranges.baseOf(write.access.pointer());
+            const auto* computed = dyn_cast_or_null<Instruction>(base);
+            const Loop* loop =
+                computed != nullptr
+                    ? kernel.pipeline.get<LoopAnalysis>(*first->getFunction()).getLoopFor(computed->getParent())
+                    : nullptr;
+            if (base == nullptr || base != ranges.baseOf(other.access.pointer()) || ++pairs > kMaxPairs ||
+                (loop != nullptr && (scope == nullptr || scope->contains(loop))))
+                return kUnknown;
+            conditions.insert(test.run(write, other, scope));
+            if (conditions.contains(kUnknown))
+                return kUnknown;
+        }
+    }
+    Expression all = e.constant(1);
+    for (const Expression condition : conditions)
+        all = e.both(all, condition);
+    return all;
+}
+
+} // namespace aira

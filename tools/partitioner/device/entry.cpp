@@ -1,0 +1,220 @@
+#include "device/entry.hpp"
+
+#include "device/arithmetic.hpp"
+#include "device/device_memory.hpp"
+#include "device/state.hpp"
+#include "device/support.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::uint32_t kMaxParameterBytes = 4096; // CUDA's limit
+
+class EntryBuilder {
+public:
+    explicit EntryBuilder(Kernel& kernel) : kernel_(kernel), image_(kernel.image), state_(buildStateFunctions(kernel)) {
+        image_.parameterBytes = sizeof(aira_launch_header);
+        image_.partialBytes = kernel.stateBytes;
+        for (Function* function : {state_.reset, state_.combine, state_.commit})
+            loadValues(*function);
+    }
+
+    void add(Variant& variant, const std::string& name) {
+        Expressions& e = kernel_.expressions;
+        Function* item = buildItem(variant);
+        IRBuilder<> builder(item->getContext());
+        auto* type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt64Ty()}, false);
+        Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, name, kernel_.module());
+        entry->addFnAttr(kEntryAttribute, std::to_string(image_.variants.size()));
+        entries_.push_back(entry);
+        builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
+        const auto buffer = [&] {
+            AllocaInst* state = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel_.stateBytes));
+            state->setAlignment(Align(16));
+            return state;
+        };
+        callLibrary(builder, "aira_run", builder.getVoidTy(),
+                    {entry->getArg(0), entry->getArg(1), item, state_.reset, state_.combine, state_.commit, buffer(),
+                     buffer(), builder.getInt32(kernel_.stateBytes / 4)});
+        builder.CreateRetVoid();
+
+        Expression items = variant.lanes == kUnknown ? e.constant(1) : variant.lanes;
+        for (const Expression count : variant.counts)
+            items = e.multiply(items, count);
+        const Expression condition = e.constantValue(variant.condition) ? kUnknown : variant.condition;
+        image_.variants.push_back({{nullptr, 0, variant.disjoint ? AIRA_VARIANT_DISJOINT : 0, condition, items,
+                                    variant.scratchBytes, kBlockThreads, variant.scattered},
+                                   name});
+    }
+
+    Verdict finish() {
+        if (image_.parameterBytes > kMaxParameterBytes)
+            return kernel_.obstacle(Cause::TooLarge, "it takes more than 500 values from the code round it", nullptr);
+        for (Function* entry : entries_)
+            entry->addDereferenceableParamAttr(0, image_.parameterBytes);
+        std::vector<Expression*> roots{&image_.instructions, &image_.floatOperations, &image_.memoryBytes};
+        for (auto& [record, name] : image_.variants)
+            roots.insert(roots.end(), {&record.items, &record.scattered, &record.condition, &record.scratch_bytes});
+        for (aira_parameter& parameter : image_.parameters)
+            roots.push_back(&parameter.index);
+        for (auto& [record, name] : image_.accesses)
+            roots.insert(roots.end(), {&record.pointer, &record.begin, &record.end});
+        image_.expressions = kernel_.expressions.compact(roots);
+        return std::nullopt;
+    }
+
+private:
+    Value* parameter(IRBuilderBase& builder, Expression expression, Type* type) {
+        if (const auto constant = kernel_.expressions.constantValue(expression); constant && type->isIntegerTy())
+            return ConstantInt::getSigned(type, *constant);
+        const auto [known, added] = offsets_.try_emplace(expression, image_.parameterBytes);
+        if (added) {
+            image_.parameters.push_back({AIRA_PARAMETER_EXPRESSION, expression, image_.parameterBytes, 8});
+            image_.parameterBytes += 8;
+        }
+        return loadParameter(builder, builder.GetInsertBlock()->getParent()->getArg(0), known->second, type);
+    }
+
+    void replaceMarkers(Function& function, Marker marker, function_ref<Value*(IRBuilderBase&, CallInst*, int)> make) {
+        for (CallInst* call : findMarkers(function, marker)) {
+            IRBuilder<> builder(call);
+            Value* replacement = make(builder, call, markerNumber(call, marker).value_or(0));
+            if (!call->use_empty())
+                call->replaceAllUsesWith(replacement);
+            call->eraseFromParent();
+        }
+    }
+
+    void loadValues(Function& function) {
+        replaceMarkers(function, Marker::Value, [&](IRBuilderBase& builder, CallInst* call, int expression) {
+            return parameter(builder, expression, call->getType());
+        });
+    }
+
+    /// The host's variables are reached like any other host memory.
+    void passGlobals(Function& function) {
+        SetVector<Constant*> globals;
+        for (GlobalVariable& global : kernel_.module().globals())
+            if (global.isDeclarationForLinker())
+                globals.insert(&global);
+        convertUsersOfConstantsToInstructions(globals.getArrayRef(), &function);
+        IRBuilder<> entry(&function.getEntryBlock().front());
+        DenseMap<Value*, Value*> addresses;
+        for (Instruction& instruction : instructions(function))
+            for (Use& operand : instruction.operands())
+                if (auto* global = dyn_cast<GlobalVariable>(operand); global && globals.contains(global)) {
+                    Value*& address = addresses[global];
+                    operand.set(address = address != nullptr
+                                              ? address
+                                              : Kernel::valueOf(entry, kernel_.addressOf(*global), entry.getPtrTy()));
+                }
+    }
+
+    /// Takes the item's number apart, in a new first block, and returns for the lanes that a device does not have.
+    std::vector<Value*> computeIndices(Function& function, const Variant& variant, Value*& lane) {
+        BasicBlock* rest = SplitBlock(&function.getEntryBlock(), function.getEntryBlock().begin());
+        IRBuilder<> builder(function.getEntryBlock().getTerminator());
+        for (Instruction& instruction : make_early_inc_range(*rest))
+            if (isa<AllocaInst>(instruction))
+                instruction.moveBefore(function.getEntryBlock().getTerminator());
+        Type* word = builder.getInt64Ty();
+        Value* number = function.getArg(1);
+        if (variant.lanes != kUnknown) {
+            Value* lanes = parameter(builder, variant.lanes, word);
+            lane = builder.CreateAnd(number, builder.CreateSub(lanes, builder.getInt64(1)));
+            number =
+                builder.CreateLShr(number, builder.CreateBinaryIntrinsic(Intrinsic::cttz, lanes, builder.getTrue()));
+            Value* absent = builder.CreateICmpUGE(lane, callLibrary(builder, "aira_lanes_count", word, {lanes}));
+            Instruction* next = &*builder.GetInsertPoint();
+            ReplaceInstWithInst(SplitBlockAndInsertIfThen(absent, next, true),
+                                ReturnInst::Create(builder.getContext()));
+            builder.SetInsertPoint(next);
+        }
+        std::vector<unsigned> order{variant.fastest};
+        for (unsigned dimension = variant.counts.size(); dimension-- > 0;)
+            if (dimension != variant.fastest)
+                order.push_back(dimension);
+        std::vector<Value*> indices(order.size());
+        for (const unsigned dimension : drop_end(order)) {
+            Value* count = parameter(builder, variant.counts[dimension], word);
+            Value* quotient = builder.CreateUDiv(number, count);
+            indices[dimension] = builder.CreateSub(number, builder.CreateMul(quotient, count));
+            number = quotient;
+        }
+        indices[order.back()] = number;
+        return indices;
+    }
+
+    /// void(ptr parameters, i64 item, ptr contribution, ptr scratch)
+    Function* buildItem(const Variant& variant) {
+        LLVMContext& context = variant.body->getContext();
+        Type* pointer = PointerType::get(context, 0);
+        Type* word = Type::getInt64Ty(context);
+        Function* item =
+            Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, word, pointer, pointer}, false),
+                             GlobalValue::InternalLinkage, "aira.item", kernel_.module());
+        item->splice(item->begin(), variant.body);
+        variant.body->eraseFromParent();
+        passGlobals(*item);
+        translateAddresses(kernel_, *item, item->getArg(0), item->getArg(3));
+        relaxAtomics(*item);
+
+        Value* lane = nullptr;
+        const std::vector<Value*> indices = computeIndices(*item, variant, lane);
+        const auto field = [&](IRBuilderBase& builder, int offset) {
+            return builder.CreateConstGEP1_64(builder.getInt8Ty(), item->getArg(2), offset);
+        };
+        replaceMarkers(*item, Marker::Index,
+                       [&](IRBuilderBase&, CallInst*, int dimension) { return indices[dimension]; });
+        replaceMarkers(*item, Marker::Lane, [&](IRBuilderBase&, CallInst*, int) { return lane; });
+        replaceMarkers(*item, Marker::End, [](IRBuilderBase&, CallInst*, int) { return nullptr; });
+        replaceMarkers(*item, Marker::State,
+                       [&](IRBuilderBase& builder, CallInst*, int offset) { return field(builder, offset); });
+        replaceMarkers(*item, Marker::In, [&](IRBuilderBase& builder, CallInst* call, int offset) {
+            return builder.CreateAlignedLoad(call->getType(), field(builder, offset), Align(1));
+        });
+        replaceMarkers(*item, Marker::Out, [&](IRBuilderBase& builder, CallInst* call, int offset) {
+            return builder.CreateAlignedStore(call->getArgOperand(0), field(builder, offset), Align(1));
+        });
+        replaceMarkers(*item, Marker::Scratch, [&](IRBuilderBase& builder, CallInst*, int offset) {
+            return builder.CreatePtrAdd(item->getArg(3), parameter(builder, offset, word));
+        });
+        replaceMarkers(*item, Marker::GiveUp, [&](IRBuilderBase& builder, CallInst*, int) {
+            image_.flags |= AIRA_KERNEL_MAY_GIVE_UP;
+            image_.resultBytes = std::max<std::uint32_t>(image_.resultBytes, sizeof(std::uint64_t));
+            return builder.CreateStore(
+                builder.getInt64(1),
+                loadParameter(builder, item->getArg(0), offsetof(aira_launch_header, results), pointer));
+        });
+        loadValues(*item);
+        return item;
+    }
+
+    Kernel& kernel_;
+    KernelImage& image_;
+    StateFunctions state_;
+    std::map<Expression, std::uint32_t> offsets_;
+    std::vector<Function*> entries_;
+};
+
+} // namespace
+
+Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::string& name) {
+    for (Variant& variant : variants)
+        if (Verdict verdict = placePrivateArrays(kernel, variant))
+            return verdict;
+    kernel.pipeline.forget();
+    EntryBuilder builder(kernel);
+    for (const auto& [index, variant] : enumerate(variants))
+        builder.add(variant, index == 0 ? name : name + "_plain");
+    return builder.finish();
+}
+
+} // namespace aira

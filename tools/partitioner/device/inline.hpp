@@ -1,0 +1,23 @@
+#pragma once
+
+#include "device/pipeline.hpp"
+
+#include <llvm/IR/Instructions.h>
+
+namespace aira {
+
+/// Turns invocations into calls. A throw is a call that only the host can make, so no handler can run on a device.
+void lowerExceptions(llvm::Function& function);
+
+/// Inlines every call whose target is known and not recursive, and promotes local variables to registers.
+/// Fails if the function grows past a limit.
+bool inlineCallees(llvm::Function& function, Pipeline& pipeline);
+
+/// Whether every device can make this call itself: a marker, a portable intrinsic or a function of libm.
+bool isDeviceCall(const llvm::CallBase& call);
+
+/// The function of libm that `call` stands for, such as "expf"; empty for other calls and for exact operations that
+/// every back end has an instruction for.
+std::string mathFunction(const llvm::CallBase& call);
+
+} // namespace aira

@@ -1,0 +1,231 @@
+#include "device/lanes.hpp"
+
+#include "device/add_dimension.hpp"
+#include "device/coalescing.hpp"
+#include "device/costs.hpp"
+#include "device/dependence.hpp"
+#include "device/shared_loop.hpp"
+#include "device/support.hpp"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::int64_t kWarp = 32;
+constexpr std::int64_t kFewTrips = 16;
+
+class Sharer {
+public:
+    Sharer(Kernel& kernel, Variant& variant)
+        : kernel_(kernel), variant_(variant), body_(*variant.body), loops_(kernel.pipeline.get<LoopAnalysis>(body_)),
+          evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(body_)), origins_(kernel, body_),
+          ranges_(kernel, body_, variant.counts), accesses_(memoryAccesses(body_)), condition_(variant.condition) {}
+
+    void run() {
+        // Lanes must take the same path between the loops, so nothing there may depend on other threads.
+        if (any_of(accesses_,
+                   [](const MemoryAccess& a) { return a.instruction->isAtomic() && !a.instruction->use_empty(); }))
+            return;
+        for (Loop* loop : loops_)
+            choose(loop);
+        double gained = 0;
+        double repeated = 0;
+        for (const MemoryAccess& access : accesses_) {
+            const double weight = staticWeight(access.instruction, loops_);
+            const SharedLoop* shared = chosenRound(access.instruction);
+            if (shared == nullptr)
+                repeated += weight;
+            else
+                gained += weight * gainOf(access, shared->loop());
+        }
+        if (gained > 2 * repeated)
+            transform();
+    }
+
+private:
+    /// 1 if sharing `loop` gathers a scattered access, -1 if it scatters a gathered one.
+    int gainOf(const MemoryAccess& access, const Loop* loop) {
+        return static_cast<int>(isScattered(access, ranges_.indexAtom(variant_.fastest), nullptr, origins_, ranges_)) -
+               static_cast<int>(isScattered(access, ranges_.counterOf(loop, {}), loop, origins_, ranges_));
+    }
+
+    double gainOf(const Loop* loop) {
+        double gain = 0;
+        for (const MemoryAccess& access : accesses_)
+            if (loop->contains(access.instruction))
+                gain += staticWeight(access.instruction, loops_) * gainOf(access, loop);
+        return gain;
+    }
+
+    double bestGainInside(const Loop* loop) {
+        double gain = 0;
+        for (const Loop* inner : loop->getSubLoops())
+            gain += std::max(gainOf(inner), bestGainInside(inner));
+        return gain;
+    }
+
+    void choose(Loop* loop) {
+        if (gainOf(loop) >= bestGainInside(loop) && tryToShare(loop))
+            return;
+        const size_t before = chosen_.size();
+        for (Loop* inner : loop->getSubLoops())
+            choose(inner);
+        if (chosen_.size() == before && gainOf(loop) < bestGainInside(loop))
+            tryToShare(loop);
+    }
+
+    bool tryToShare(Loop* loop) {
+        Expressions& e = kernel_.expressions;
+        auto shared = SharedLoop::recognise(loop, evolution_);
+        if (!shared || leavesPrivateData(loop, origins_) ||
+            e.constantValue(ranges_.tripsOf(loop)).value_or(kFewTrips) < kFewTrips ||
+            (kernel_.unit.strict && sumsReals(*shared)))
+            return false;
+        std::vector<Shared> inside;
+        for (const MemoryAccess& access : accesses_)
+            if (loop->contains(access.instruction))
+                inside.push_back({access, loop});
+        const Expression condition = independenceCondition(kernel_, origins_, ranges_, inside, loop);
+        if (condition == kUnknown)
+            return false;
+        condition_ = e.both(condition_, condition);
+        chosen_.push_back(std::move(*shared));
+        return true;
+    }
+
+    static bool sumsReals(const SharedLoop& loop) {
+        return any_of(loop.totals(),
+                      [](const SharedLoop::Total& total) { return total.running->getType()->isFloatingPointTy(); });
+    }
+
+    const SharedLoop* chosenRound(const Instruction* instruction) const {
+        const auto found =
+            find_if(chosen_, [&](const SharedLoop& shared) { return shared.loop()->contains(instruction); });
+        return found == chosen_.end() ? nullptr : &*found;
+    }
+
+    /// A whole warp for long loops, and a quarter of one for short loops and those of unknown length.
+    Expression laneCount() {
+        Expressions& e = kernel_.expressions;
+        Expression longest = e.constant(0);
+        for (const SharedLoop& shared : chosen_)
+            longest = e.max(longest, e.orElse(ranges_.tripsOf(shared.loop()), e.constant(0)));
+        const Expression isLong = e.min(e.divide(longest, e.constant(2 * kWarp)), e.constant(1));
+        return e.plus(e.times(isLong, kWarp - kWarp / 4), kWarp / 4);
+    }
+
+    void synchronise(Instruction* before) {
+        IRBuilder<> builder(before);
+        callLibrary(builder, "aira_lanes_wait", builder.getVoidTy(), {lanes_})->setConvergent();
+    }
+
+    /// Every lane ends up with the total of all.
+    Value* addUp(IRBuilderBase& builder, Value* part, Fold fold) {
+        Type* word = builder.getInt64Ty();
+        Type* bits = builder.getIntNTy(part->getType()->getScalarSizeInBits());
+        for (std::int64_t distance = 1; distance < kWarp; distance *= 2) {
+            CallInst* other = callLibrary(
+                builder, bits->getScalarSizeInBits() > 32 ? "aira_lanes_swap64" : "aira_lanes_swap32", word,
+                {builder.CreateZExt(builder.CreateBitCast(part, bits), word), builder.getInt64(distance), lanes_});
+            other->setConvergent();
+            Value* sum = createFold(builder, fold, part,
+                                    builder.CreateBitCast(builder.CreateTrunc(other, bits), part->getType()));
+            part = builder.CreateSelect(builder.CreateICmpULT(builder.getInt64(distance), lanes_), sum, part);
+        }
+        return part;
+    }
+
+    void share(SharedLoop& shared, bool writes) {
+        BasicBlock* before = shared.loop()->getLoopPreheader();
+        Instruction* after = &*shared.loop()->getExitBlock()->getFirstInsertionPt();
+        IRBuilder<> builder(before->getTerminator());
+        if (writes) {
+            synchronise(before->getTerminator());
+            synchronise(after);
+        }
+        for (const SharedLoop::Total& total : shared.totals())
+            total.running->setIncomingValueForBlock(
+                before, builder.CreateSelect(leads_, total.running->getIncomingValueForBlock(before),
+                                             identityOf(total.fold, total.running->getType())));
+        // The emulated device runs the trips backwards to test that they are independent, unless that changes rounding.
+        const auto renumber = [&](IRBuilderBase& at, Value* trip, Value* trips) -> Value* {
+            return sumsReals(shared) ? trip : callLibrary(at, "aira_lanes_trip", at.getInt64Ty(), {trip, trips});
+        };
+        const std::vector<PHINode*> parts = shared.restrict(lane_, lanes_, renumber);
+        for (const auto& [part, total] : zip(parts, shared.totals())) {
+            const SmallVector<Use*> uses(make_pointer_range(part->uses()));
+            builder.SetInsertPoint(part->getParent()->getFirstInsertionPt());
+            Value* whole = addUp(builder, part, total.fold);
+            for (Use* use : uses)
+                use->set(whole);
+        }
+    }
+
+    void transform() {
+        variant_.lanes = laneCount();
+        variant_.condition = condition_;
+        variant_.scattered = sumOverIteration(kernel_, body_, ranges_, [&](const Instruction& instruction) {
+            const SharedLoop* shared = chosenRound(&instruction);
+            return static_cast<double>(count_if(accesses_, [&](const MemoryAccess& a) {
+                return shared != nullptr && a.instruction == &instruction &&
+                       isScattered(a, ranges_.counterOf(shared->loop(), {}), shared->loop(), origins_, ranges_);
+            }));
+        });
+        std::vector<Instruction*> solo;
+        std::set<const SharedLoop*> writing;
+        for (const MemoryAccess& access : accesses_) {
+            if (!access.writes || !origins_.mayBeOnHost(access.pointer()))
+                continue;
+            if (const SharedLoop* shared = chosenRound(access.instruction))
+                writing.insert(shared);
+            else
+                solo.push_back(access.instruction);
+        }
+        for (SharedLoop& shared : chosen_)
+            shared.prepare(evolution_);
+
+        IRBuilder<> entry(&body_.getEntryBlock().front());
+        lane_ = createMarker(entry, Marker::Lane, entry.getInt64Ty());
+        lanes_ = callLibrary(entry, "aira_lanes_count", entry.getInt64Ty(),
+                             {Kernel::valueOf(entry, variant_.lanes, entry.getInt64Ty())});
+        leads_ = entry.CreateIsNull(lane_);
+        for (SharedLoop& shared : chosen_)
+            share(shared, writing.contains(&shared));
+        for (Instruction* write : solo) {
+            synchronise(write);
+            synchronise(write->getNextNode());
+        }
+        append_range(solo, findMarkers(body_, Marker::Out));
+        for (Instruction* write : solo)
+            write->moveBefore(SplitBlockAndInsertIfThen(leads_, write, false));
+    }
+
+    Kernel& kernel_;
+    Variant& variant_;
+    Function& body_;
+    LoopInfo& loops_;
+    ScalarEvolution& evolution_;
+    Origins origins_;
+    Ranges ranges_;
+    std::vector<MemoryAccess> accesses_;
+    std::vector<SharedLoop> chosen_;
+    Expression condition_;
+    Value* lane_ = nullptr;
+    Value* lanes_ = nullptr;
+    Value* leads_ = nullptr;
+};
+
+} // namespace
+
+void shareAmongLanes(Kernel& kernel, Variant& variant) {
+    kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
+    if (findMarkers(*variant.body, Marker::State).empty() && findMarkers(*variant.body, Marker::GiveUp).empty())
+        Sharer(kernel, variant).run();
+    kernel.pipeline.forget();
+}
+
+} // namespace aira

@@ -1,0 +1,39 @@
+/* The part of a device entry that is the same for every kernel. Each device has its own version, compiled to bitcode
+ * when AIRA is built and inlined into every entry, where the function pointers and `words` are constants.
+ */
+#ifndef AIRA_SKELETON_H
+#define AIRA_SKELETON_H
+
+#include <aira/image.h>
+
+#define AIRA_BLOCK_THREADS 256
+#define AIRA_MAX_STATE_WORDS 256
+#define AIRA_PARTIALS_OFFSET 64 /* the count of finished blocks comes first */
+
+typedef uint32_t __attribute__((may_alias)) aira_word;
+typedef const struct aira_launch_header* aira_parameters;
+
+typedef void aira_item(aira_parameters, uint64_t item, aira_word* contribution, char* scratch);
+typedef void aira_update(aira_parameters, aira_word* state);
+typedef void aira_combine(aira_parameters, aira_word* into, const aira_word* from);
+
+/* Runs this thread's items. `total` and `spare` each have room for a state of `words`. */
+void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
+              aira_update* commit, aira_word* total, aira_word* spare, uint32_t words);
+
+/* The device's copy of the byte at a host address. */
+char* aira_mirrored(aira_parameters launch, const void* host);
+
+void aira_fence(void);
+
+/* How many lanes share an item, where the kernel asks for `wanted`. */
+uint64_t aira_lanes_count(uint64_t wanted);
+/* The trip that a lane runs in place of `trip`. */
+uint64_t aira_lanes_trip(uint64_t trip, uint64_t trips);
+/* Waits for the other lanes, and for their writes. */
+void aira_lanes_wait(uint64_t lanes);
+/* The value of the lane whose number differs from this one's in the bit `distance`. */
+uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes);
+uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes);
+
+#endif

@@ -1,0 +1,129 @@
+/* CUDA: threads stride over the items. Contributions are combined within a warp, then a block, and at last by the
+ * block that finishes last, always in the same order for the same grid.
+ */
+#include "skeleton.h"
+
+#define WARP 32
+#define WARPS (AIRA_BLOCK_THREADS / WARP)
+#define ALL_LANES 0xffffffffU
+#define GLOBAL __attribute__((address_space(1)))
+
+static __attribute__((address_space(3), loader_uninitialized)) aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the header holds device addresses as integers
+static char* device_address(uint64_t address) {
+    return (char*)(GLOBAL char*)address;
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+static uint32_t thread_in_block(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_tid_x();
+}
+
+/* Leaves in lane 0 the total of the first `lanes` lanes. */
+static void combine_warp(aira_parameters launch, aira_combine* combine, aira_word* total, aira_word* spare,
+                         uint32_t words, int lanes) {
+#pragma nounroll
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+#pragma unroll
+        for (uint32_t word = 0; word < words; ++word)
+            spare[word] = (aira_word)__nvvm_shfl_sync_down_i32(ALL_LANES, (int)total[word], distance, WARP - 1);
+        combine(launch, total, spare);
+    }
+}
+
+/* Leaves the block's total in thread 0. */
+static void combine_block(aira_parameters launch, aira_combine* combine, aira_word* total, aira_word* spare,
+                          uint32_t words) {
+    const uint32_t thread = thread_in_block();
+    combine_warp(launch, combine, total, spare, words, WARP);
+    if (thread % WARP == 0) {
+#pragma unroll
+        for (uint32_t word = 0; word < words; ++word)
+            warp_totals[word * WARPS + thread / WARP] = total[word];
+    }
+    __syncthreads();
+    if (thread < WARP) {
+#pragma unroll
+        for (uint32_t word = 0; word < words; ++word)
+            total[word] = warp_totals[word * WARPS + thread % WARPS];
+        combine_warp(launch, combine, total, spare, words, WARPS);
+    }
+}
+
+void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
+              aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
+    const uint32_t thread = thread_in_block();
+    const uint64_t first = block * AIRA_BLOCK_THREADS + thread;
+    char* scratch = device_address(launch->scratch) + first * launch->scratch_stride;
+    reset(launch, total);
+#pragma nounroll
+    for (uint64_t number = first; number < launch->items; number += launch->blocks * AIRA_BLOCK_THREADS) {
+        reset(launch, spare);
+        item(launch, number, spare, scratch);
+        combine(launch, total, spare);
+    }
+    if (words == 0)
+        return;
+
+    unsigned* finished = (unsigned*)device_address(launch->partials);
+    volatile aira_word* partials = (aira_word*)device_address(launch->partials + AIRA_PARTIALS_OFFSET);
+    int last = 0;
+    combine_block(launch, combine, total, spare, words);
+    if (thread == 0) {
+#pragma unroll
+        for (uint32_t word = 0; word < words; ++word)
+            partials[block * words + word] = total[word];
+        aira_fence();
+        last = __nvvm_atom_inc_gen_ui(finished, (unsigned)launch->blocks - 1) == launch->blocks - 1; /* wraps to 0 */
+        aira_fence();
+    }
+    if (!__nvvm_bar0_or(last))
+        return;
+    reset(launch, total);
+#pragma nounroll
+    for (uint64_t other = thread; other < launch->blocks; other += AIRA_BLOCK_THREADS) {
+#pragma unroll
+        for (uint32_t word = 0; word < words; ++word)
+            spare[word] = partials[other * words + word];
+        combine(launch, total, spare);
+    }
+    combine_block(launch, combine, total, spare, words);
+    if (thread == 0)
+        commit(launch, total);
+}
+
+char* aira_mirrored(aira_parameters launch, const void* host) {
+    return device_address(launch->mirror) + ((uint64_t)host & launch->mirror_mask);
+}
+
+void aira_fence(void) {
+    __nvvm_membar_gl();
+}
+
+uint64_t aira_lanes_count(uint64_t wanted) {
+    return wanted;
+}
+
+uint64_t aira_lanes_trip(uint64_t trip, uint64_t trips) {
+    (void)trips;
+    return trip;
+}
+
+static uint32_t lanes_mask(uint64_t lanes) {
+    return (ALL_LANES >> (WARP - lanes)) << (thread_in_block() % WARP & ~(uint32_t)(lanes - 1));
+}
+
+void aira_lanes_wait(uint64_t lanes) {
+    __nvvm_bar_warp_sync(lanes_mask(lanes));
+}
+
+uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes) {
+    if (distance >= lanes)
+        return value;
+    return (uint32_t)__nvvm_shfl_sync_bfly_i32(lanes_mask(lanes), (int)value, (int)distance, WARP - 1);
+}
+
+uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {
+    return aira_lanes_swap32(value >> 32, distance, lanes) << 32 | (uint32_t)aira_lanes_swap32(value, distance, lanes);
+}

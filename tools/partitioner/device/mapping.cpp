@@ -1,0 +1,114 @@
+#include "device/mapping.hpp"
+
+#include "device/add_dimension.hpp"
+#include "device/coalescing.hpp"
+#include "device/costs.hpp"
+#include "device/lanes.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr size_t kMaxDimensions = 5;
+
+/// Tells LLVM that the groups do not overlap. Returns whether that says anything.
+bool separateGroups(Kernel& kernel, Function& body) {
+    Origins origins(kernel, body);
+    std::vector<MemoryAccess> accesses = memoryAccesses(body);
+    llvm::erase_if(accesses, [&](const MemoryAccess& access) { return !origins.mayBeOnHost(access.pointer()); });
+    MDBuilder metadata(body.getContext());
+    MDNode* domain = metadata.createAnonymousAliasScopeDomain();
+    std::map<int, MDNode*> written;
+    std::set<int> groups;
+    for (const MemoryAccess& access : accesses) {
+        const int group = origins.groupOf(access.pointer());
+        groups.insert(group);
+        if (access.writes && !written.contains(group))
+            written[group] = metadata.createAnonymousAliasScope(domain);
+    }
+    for (const MemoryAccess& access : accesses) {
+        Instruction* instruction = access.instruction;
+        const int group = origins.groupOf(access.pointer());
+        if (isa<MemTransferInst>(instruction) || origins.mayBe(access.pointer(), Origins::Kind::Private))
+            continue;
+        SmallVector<Metadata*> others;
+        for (const auto& [other, scope] : written)
+            if (other != group)
+                others.push_back(scope);
+        instruction->setMetadata(LLVMContext::MD_noalias, MDNode::get(body.getContext(), others));
+        instruction->setMetadata(LLVMContext::MD_alias_scope,
+                                 written.contains(group) ? MDNode::get(body.getContext(), written[group]) : nullptr);
+        if (!written.contains(group) && !instruction->isAtomic())
+            instruction->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(body.getContext(), {}));
+    }
+    return !written.empty() && groups.size() > 1;
+}
+
+/// Puts neighbouring threads on neighbouring addresses, as far as any one dimension does.
+void chooseFastest(Kernel& kernel, Variant& variant) {
+    kernel.pipeline.forget();
+    Origins origins(kernel, *variant.body);
+    Ranges ranges(kernel, *variant.body, variant.counts);
+    const LoopInfo& loops = kernel.pipeline.get<LoopAnalysis>(*variant.body);
+    DenseMap<const Instruction*, double> best;
+    double least = 0;
+    for (unsigned dimension = 0; dimension < variant.counts.size(); ++dimension) {
+        DenseMap<const Instruction*, double> scattered;
+        double cost = 0;
+        for (const MemoryAccess& access : memoryAccesses(*variant.body))
+            if (isScattered(access, ranges.indexAtom(dimension), nullptr, origins, ranges)) {
+                scattered[access.instruction] += 1;
+                cost += staticWeight(access.instruction, loops);
+            }
+        if (dimension == 0 || cost <= least) {
+            least = cost;
+            best = std::move(scattered);
+            variant.fastest = dimension;
+        }
+    }
+    variant.scattered =
+        sumOverIteration(kernel, *variant.body, ranges, [&](const Instruction& i) { return best.lookup(&i); });
+}
+
+Variant copyOf(Kernel& kernel) {
+    ValueToValueMapTy copies;
+    Variant variant;
+    variant.body = CloneFunction(kernel.body, copies);
+    variant.counts = kernel.counts;
+    variant.condition = kernel.expressions.constant(1);
+    variant.disjoint = kernel.needsDisjoint;
+    return variant;
+}
+
+} // namespace
+
+std::vector<Variant> mapOntoThreads(Kernel& kernel) {
+    Expressions& e = kernel.expressions;
+    std::vector<Variant> variants;
+    bool complete = false;
+    if (!kernel.followsLists) {
+        Variant& best = variants.emplace_back(copyOf(kernel));
+        best.disjoint |= separateGroups(kernel, *best.body);
+        kernel.pipeline.run(
+            *best.body,
+            "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
+        while (best.counts.size() < kMaxDimensions && addDimension(kernel, best))
+            ;
+        chooseFastest(kernel, best);
+        shareAmongLanes(kernel, best);
+        for (const Expression count : drop_begin(best.counts, kernel.counts.size()))
+            best.scattered = e.orElse(e.multiply(best.scattered, count), best.scattered);
+        complete = best.disjoint == kernel.needsDisjoint && e.constantValue(best.condition) > 0;
+    }
+    if (!complete)
+        chooseFastest(kernel, variants.emplace_back(copyOf(kernel)));
+    return variants;
+}
+
+} // namespace aira

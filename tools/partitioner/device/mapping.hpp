@@ -1,0 +1,11 @@
+#pragma once
+
+#include "device/variant.hpp"
+
+namespace aira {
+
+/// The variants of a kernel, best first: one that assumes that its arrays do not overlap and runs as many inner loops
+/// in parallel as it can, and, unless that assumes nothing, one that runs an iteration a thread as it was written.
+std::vector<Variant> mapOntoThreads(Kernel& kernel);
+
+} // namespace aira

@@ -1,0 +1,67 @@
+#include "device/pipeline.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+
+namespace aira {
+
+using namespace llvm;
+
+struct Pipeline::Managers {
+    explicit Managers(TargetMachine* machine) : builder(machine, tuning()), library(Triple("nvptx64-nvidia-cuda")) {
+        library.disableAllFunctions();
+        functions.registerPass([this] { return TargetLibraryAnalysis(library); });
+        builder.registerModuleAnalyses(modules);
+        builder.registerCGSCCAnalyses(components);
+        builder.registerFunctionAnalyses(functions);
+        builder.registerLoopAnalyses(loops);
+        builder.crossRegisterProxies(loops, functions, components, modules);
+    }
+
+    static PipelineTuningOptions tuning() {
+        PipelineTuningOptions options;
+        options.LoopVectorization = false;
+        options.LoopInterleaving = false;
+        return options;
+    }
+
+    PassBuilder builder;
+    TargetLibraryInfoImpl library;
+    LoopAnalysisManager loops;
+    FunctionAnalysisManager functions;
+    CGSCCAnalysisManager components;
+    ModuleAnalysisManager modules;
+};
+
+Pipeline::Pipeline(TargetMachine* machine) : managers_(std::make_unique<Managers>(machine)) {}
+
+Pipeline::~Pipeline() = default;
+
+FunctionAnalysisManager& Pipeline::functions() {
+    return managers_->functions;
+}
+
+void Pipeline::forget() {
+    managers_->loops.clear();
+    managers_->functions.clear();
+    managers_->components.clear();
+    managers_->modules.clear();
+}
+
+void Pipeline::run(Function& function, StringRef passes) {
+    forget();
+    FunctionPassManager manager;
+    cantFail(managers_->builder.parsePassPipeline(manager, passes));
+    manager.run(function, managers_->functions);
+    forget();
+}
+
+void Pipeline::run(Module& module, StringRef passes) {
+    forget();
+    ModulePassManager manager;
+    cantFail(managers_->builder.parsePassPipeline(manager, passes));
+    manager.run(module, managers_->modules);
+    forget();
+}
+
+} // namespace aira

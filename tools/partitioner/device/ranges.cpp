@@ -1,0 +1,285 @@
+#include "device/ranges.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kMaxDepth = 12;
+constexpr std::int64_t kSmall = 1 << 24; ///< A range from LLVM that is wider than this says nothing useful.
+constexpr std::int64_t kHuge = std::int64_t{1} << 62;
+constexpr char kParameters = 0; ///< Its address tells parameter atoms from the others.
+
+Value* unknownValue(const SCEV* value) {
+    const auto* unknown = dyn_cast<SCEVUnknown>(value);
+    return unknown != nullptr ? unknown->getValue() : nullptr;
+}
+
+} // namespace
+
+Ranges::Ranges(Kernel& kernel, Function& function, std::vector<Expression> counts)
+    : expressions_(kernel.expressions), evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(function)),
+      loops_(kernel.pipeline.get<LoopAnalysis>(function)), counts_(std::move(counts)) {}
+
+unsigned Ranges::intern(const void* identity, unsigned copy, function_ref<Atom()> make) {
+    if (const auto found = known_.find({identity, copy}); found != known_.end())
+        return found->second;
+    Atom atom = make(); // first, so that the atoms in its bounds get lower numbers
+    atoms_.push_back(std::move(atom));
+    return known_[{identity, copy}] = atoms_.size() - 1;
+}
+
+Polynomial Ranges::parameter(Expression expression) {
+    if (const auto value = expressions_.constantValue(expression))
+        return Polynomial::constant(*value);
+    Polynomial result =
+        Polynomial::atom(intern(&kParameters, expression, [&] { return Atom{true, true, expression, {}, {}}; }));
+    if (expression == kUnknown)
+        result.guards.insert(kUnknown);
+    return result;
+}
+
+unsigned Ranges::indexAtom(unsigned dimension) {
+    return intern(&counts_, dimension, [&] {
+        return Atom{false, false, kUnknown, Polynomial(), parameter(counts_[dimension]) - Polynomial::constant(1)};
+    });
+}
+
+unsigned Ranges::counterOf(const Loop* loop, Copy copy) {
+    const bool common = copy.scope != nullptr && loop != copy.scope && loop->contains(copy.scope);
+    return intern(loop, common ? 0 : copy.number, [&] {
+        Atom atom{false, true, kUnknown, Polynomial(), {}};
+        const SCEV* last = evolution_.getSymbolicMaxBackedgeTakenCount(loop);
+        if (!isa<SCEVCouldNotCompute>(last))
+            atom.upper = widen(last, copy, Sign::Subscript);
+        atom.sameInAllIterations = atom.upper && !dependsOnIteration(*atom.upper);
+        return atom;
+    });
+}
+
+Expression Ranges::tripsOf(const Loop* loop) {
+    const std::optional<Polynomial> last = atoms_[counterOf(loop, {})].upper;
+    const Expression trips = last ? expressions_.plus(upper(*last), 1) : kUnknown;
+    return expressions_.constantValue(trips) > kSmall * 16 ? kUnknown : trips;
+}
+
+Value* Ranges::baseOf(Value* pointer) const {
+    return unknownValue(evolution_.getPointerBase(evolution_.getSCEV(pointer)));
+}
+
+Polynomial Ranges::offsetOf(Value* pointer, Copy copy) {
+    return convert(evolution_.removePointerBase(evolution_.getSCEV(pointer)), copy, true);
+}
+
+Polynomial Ranges::valueOf(Value* integer, Copy copy) {
+    return widen(evolution_.getSCEV(integer), copy, Sign::Signed);
+}
+
+/// The result is congruent to `value` in its own width.
+Polynomial Ranges::convert(const SCEV* value, Copy copy, bool subscript) {
+    if (const auto* constant = dyn_cast<SCEVConstant>(value); constant && constant->getAPInt().isSignedIntN(64))
+        return Polynomial::constant(constant->getAPInt().getSExtValue());
+    if (evolution_.getTypeSizeInBits(value->getType()) > 64)
+        return parameter(kUnknown);
+    if (isa<SCEVAddExpr, SCEVMulExpr>(value)) {
+        Polynomial result = Polynomial::constant(isa<SCEVMulExpr>(value) ? 1 : 0);
+        for (const SCEV* operand : value->operands())
+            result = isa<SCEVMulExpr>(value) ? result * convert(operand, copy, subscript)
+                                             : result + convert(operand, copy, subscript);
+        return result;
+    }
+    if (const auto* recurrence = dyn_cast<SCEVAddRecExpr>(value); recurrence && recurrence->isAffine())
+        return convert(recurrence->getStart(), copy, subscript) +
+               convert(recurrence->getOperand(1), copy, subscript) *
+                   Polynomial::atom(counterOf(recurrence->getLoop(), copy));
+    if (isa<SCEVTruncateExpr, SCEVPtrToIntExpr>(value))
+        return convert(value->operands().front(), copy, subscript);
+    if (isa<SCEVSignExtendExpr, SCEVZeroExtendExpr>(value)) {
+        const Sign unsignedKind = subscript ? Sign::Subscript : Sign::Unsigned;
+        Polynomial wide =
+            widen(value->operands().front(), copy, isa<SCEVSignExtendExpr>(value) ? Sign::Signed : unsignedKind);
+        return wide.guards.contains(kUnknown) ? opaque(value, copy) : wide;
+    }
+    if (const Value* unknown = unknownValue(value)) {
+        if (const auto expression = markerNumber(unknown, Marker::Value))
+            return parameter(*expression);
+        if (const auto dimension = markerNumber(unknown, Marker::Index))
+            return Polynomial::atom(indexAtom(*dimension));
+    }
+    return opaque(value, copy);
+}
+
+/// The result equals `value` read with `sign`.
+Polynomial Ranges::widen(const SCEV* value, Copy copy, Sign sign) {
+    const unsigned bits = evolution_.getTypeSizeInBits(value->getType());
+    if (const auto* constant = dyn_cast<SCEVConstant>(value); constant && sign != Sign::Signed && bits < 64)
+        return Polynomial::constant(static_cast<std::int64_t>(constant->getAPInt().getZExtValue()));
+    Polynomial result = convert(value, copy, sign == Sign::Subscript);
+    if (sign == Sign::Signed ? bits == 64 || isa<SCEVUnknown>(value) : bits == 64 && sign == Sign::Subscript)
+        return result;
+    const std::int64_t half = bits >= 63 ? kHuge / 2 : std::int64_t{1} << (bits - 1);
+    // The bounds ignore conditions, so `i - 1` under `if (i > 0)` seems to reach -1. As a subscript it cannot really:
+    // that would be four thousand million elements away.
+    const std::int64_t slack = sign == Sign::Subscript && bits >= 32 ? -kSmall : 0;
+    for (const Expression end : {lower(result), upper(result)}) {
+        const Expression guard = sign == Sign::Signed ? expressions_.within(end, -half, half - 1)
+                                                      : expressions_.within(end, slack, 2 * half - 1);
+        if (!expressions_.constantValue(guard))
+            result.guards.insert(guard);
+    }
+    return result;
+}
+
+Polynomial Ranges::opaque(const SCEV* value, Copy copy) {
+    const bool varies =
+        copy.scope != nullptr
+            ? !evolution_.isLoopInvariant(value, copy.scope)
+            : any_of(loops_, [&](const Loop* loop) { return !evolution_.isLoopInvariant(value, loop); });
+    const unsigned number = intern(value, varies ? copy.number : 0, [&] {
+        bool exact = false;
+        auto [low, high] = ++depth_ < kMaxDepth ? boundsOf(value, copy, exact) : std::pair(kUnknown, kUnknown);
+        --depth_;
+        if (exact && low != kUnknown)
+            return Atom{true, true, low, {}, {}};
+        if (const ConstantRange range = evolution_.getSignedRange(value);
+            range.getSignedMin().sgt(-kSmall) && range.getSignedMax().slt(kSmall)) {
+            low = expressions_.orElse(low, expressions_.constant(range.getSignedMin().getSExtValue()));
+            high = expressions_.orElse(high, expressions_.constant(range.getSignedMax().getSExtValue()));
+        }
+        const auto bound = [&](Expression end) {
+            return end == kUnknown ? std::nullopt : std::optional(parameter(end));
+        };
+        return Atom{false, false, kUnknown, bound(low), bound(high)};
+    });
+    return atoms_[number].parameter ? parameter(atoms_[number].expression) : Polynomial::atom(number);
+}
+
+std::pair<Expression, Expression> Ranges::boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact) {
+    exact = isInvariant(a) && isInvariant(b);
+    const Expression least = expressions_.within(lower(b), 1, kHuge);
+    if (isInvariant(b))
+        return {expressions_.divide(lower(a), least), expressions_.divide(upper(a), least)};
+    return {expressions_.guarded(expressions_.min(lower(a), expressions_.constant(0)), least),
+            expressions_.guarded(expressions_.max(upper(a), expressions_.constant(0)), least)};
+}
+
+std::pair<Expression, Expression> Ranges::boundsOf(const SCEV* value, Copy copy, bool& exact) {
+    Expressions& e = expressions_;
+    if (const auto* quotient = dyn_cast<SCEVUDivExpr>(value))
+        return boundsOfQuotient(widen(quotient->getLHS(), copy, Sign::Unsigned),
+                                widen(quotient->getRHS(), copy, Sign::Unsigned), exact);
+
+    std::vector<Polynomial> choices;
+    const auto* instruction = dyn_cast_or_null<Instruction>(unknownValue(value));
+    if (isa<SCEVMinMaxExpr>(value)) {
+        for (const SCEV* operand : value->operands())
+            choices.push_back(
+                widen(operand, copy, isa<SCEVSMinExpr, SCEVSMaxExpr>(value) ? Sign::Signed : Sign::Unsigned));
+    } else if (instruction == nullptr || !instruction->getType()->isIntegerTy()) {
+        return {kUnknown, kUnknown};
+    } else if (markerNumber(instruction, Marker::Owner)) {
+        return {e.constant(0), e.plus(e.leaf(AIRA_OP_TEAM), -1)};
+    } else if (isa<SelectInst, FreezeInst>(instruction) ||
+               (isa<PHINode>(instruction) && !loops_.isLoopHeader(instruction->getParent()))) {
+        for (const Value* operand : drop_begin(instruction->operand_values(), isa<SelectInst>(instruction) ? 1 : 0))
+            choices.push_back(valueOf(const_cast<Value*>(operand), copy));
+    } else if (isa<BinaryOperator>(instruction)) {
+        const Polynomial a = valueOf(instruction->getOperand(0), copy);
+        const Polynomial b = valueOf(instruction->getOperand(1), copy);
+        if (instruction->getOpcode() == Instruction::SDiv)
+            return boundsOfQuotient(a, b, exact);
+        if (instruction->getOpcode() == Instruction::AShr && b.isConstant() && b.constantTerm() >= 0 &&
+            b.constantTerm() < 62) {
+            const auto [low, high] =
+                boundsOfQuotient(a, Polynomial::constant(std::int64_t{1} << b.constantTerm()), exact);
+            return {instruction->isExact() ? low : e.guarded(low, e.within(lower(a), 0, kHuge)), high};
+        }
+        if (instruction->getOpcode() == Instruction::SRem) {
+            const Expression most = e.plus(e.guarded(upper(b), e.within(lower(b), 1, kHuge)), -1);
+            const Expression least = e.times(most, -1);
+            return {e.orElse(e.min(e.constant(0), e.max(lower(a), least)), least), most};
+        }
+    }
+    if (choices.empty())
+        return {kUnknown, kUnknown};
+
+    const bool minimum = isa<SCEVSMinExpr, SCEVUMinExpr>(value);
+    const bool maximum = isa<SCEVSMaxExpr, SCEVUMaxExpr>(value);
+    exact = (minimum || maximum || choices.size() == 1) &&
+            all_of(choices, [&](const Polynomial& p) { return isInvariant(p); });
+    Expression low = lower(choices.front());
+    Expression high = upper(choices.front());
+    // One known operand is enough to bound a maximum from below, or a minimum from above.
+    const auto anyOf = [&](Expression joined, Expression a, Expression b) {
+        return exact ? joined : e.orElse(joined, e.orElse(a, b));
+    };
+    for (const Polynomial& choice : drop_begin(choices)) {
+        low = maximum ? anyOf(e.max(low, lower(choice)), low, lower(choice)) : e.min(low, lower(choice));
+        high = minimum ? anyOf(e.min(high, upper(choice)), high, upper(choice)) : e.max(high, upper(choice));
+    }
+    return {low, high};
+}
+
+bool Ranges::isInvariant(const Polynomial& value) const {
+    return all_of(value.terms, [&](const auto& term) {
+        return all_of(term.first, [&](unsigned atom) { return isParameter(atom); });
+    });
+}
+
+bool Ranges::dependsOnIteration(const Polynomial& value) const {
+    return value.guards.contains(kUnknown) || any_of(value.terms, [&](const auto& term) {
+               return any_of(term.first, [&](unsigned atom) { return !atoms_[atom].sameInAllIterations; });
+           });
+}
+
+Expression Ranges::extreme(const Polynomial& value, bool highest) {
+    unsigned budget = 256;
+    return eliminate(value, highest, budget);
+}
+
+Expression Ranges::eliminate(const Polynomial& value, bool highest, unsigned& budget) {
+    Expressions& e = expressions_;
+    if (budget == 0 || value.guards.contains(kUnknown))
+        return kUnknown;
+    --budget;
+    std::optional<unsigned> last;
+    for (const auto& [monomial, coefficient] : value.terms)
+        for (const unsigned atom : monomial)
+            if (!isParameter(atom))
+                last = std::max(last.value_or(0), atom);
+    if (!last) {
+        // The guards go first and the constant last, so that related bounds share most of their expressions.
+        Expression sum = e.constant(0);
+        for (const Expression guard : value.guards)
+            sum = e.guarded(sum, guard);
+        for (const auto& [monomial, coefficient] : reverse(value.terms)) {
+            Expression product = e.constant(1);
+            for (const unsigned atom : monomial)
+                product = e.multiply(product, atoms_[atom].expression);
+            sum = e.add(sum, e.times(product, coefficient));
+        }
+        return sum;
+    }
+
+    const auto [slope, rest] = value.factor(*last);
+    const Atom& atom = atoms_[*last];
+    if (!slope.factor(*last).first.terms.empty())
+        return kUnknown;
+    if (slope.isConstant()) {
+        const std::optional<Polynomial>& end = (slope.constantTerm() > 0) == highest ? atom.upper : atom.lower;
+        return end ? eliminate(rest + slope * *end, highest, budget) : kUnknown;
+    }
+    if (!atom.lower || !atom.upper)
+        return kUnknown;
+    const bool separable = isInvariant(slope) && isInvariant(*atom.lower) && isInvariant(*atom.upper);
+    const Polynomial common = separable ? Polynomial() : rest;
+    const Expression a = eliminate(common + slope * *atom.lower, highest, budget);
+    const Expression b = eliminate(common + slope * *atom.upper, highest, budget);
+    const Expression best = highest ? e.max(a, b) : e.min(a, b);
+    return separable ? e.add(best, eliminate(rest, highest, budget)) : best;
+}
+
+} // namespace aira

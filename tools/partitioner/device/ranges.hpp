@@ -1,0 +1,77 @@
+#pragma once
+
+#include "device/kernel.hpp"
+#include "device/polynomial.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+
+namespace aira {
+
+/// Bounds on the integers and addresses in a kernel, as expressions that a launch can evaluate.
+///
+/// A value becomes a polynomial over atoms: parameters of the launch, the iteration's indices, the counters of inner
+/// loops, and opaque values such as loads. Every atom but a parameter has bounds in terms of earlier atoms, so the
+/// extremes of a polynomial follow from eliminating atoms last to first, which is exact for triangular nests too.
+/// Narrow arithmetic is taken as exact, with a guard that makes the result unknown in a launch where it could wrap.
+class Ranges {
+public:
+    Ranges(Kernel& kernel, llvm::Function& function, std::vector<Expression> counts);
+
+    /// Values in different copies vary apart from each other, as in two iterations of `scope`. What `scope` does
+    /// not change is common to all copies; with no scope, that is what no inner loop changes.
+    struct Copy {
+        unsigned number = 0;
+        const llvm::Loop* scope = nullptr;
+    };
+
+    /// The bytes from a pointer's base to the pointer.
+    Polynomial offsetOf(llvm::Value* pointer, Copy copy);
+    [[nodiscard]] llvm::Value* baseOf(llvm::Value* pointer) const;
+    Polynomial valueOf(llvm::Value* integer, Copy copy);
+
+    unsigned counterOf(const llvm::Loop* loop, Copy copy);
+    unsigned indexAtom(unsigned dimension);
+
+    Expression lower(const Polynomial& value) { return extreme(value, false); }
+    Expression upper(const Polynomial& value) { return extreme(value, true); }
+
+    /// The most trips that `loop` makes.
+    Expression tripsOf(const llvm::Loop* loop);
+
+    [[nodiscard]] bool isParameter(unsigned atom) const { return atoms_[atom].parameter; }
+    [[nodiscard]] bool isInvariant(const Polynomial& value) const;
+
+    /// Whether `value` can differ between two iterations of the kernel, inner loops apart.
+    [[nodiscard]] bool dependsOnIteration(const Polynomial& value) const;
+
+private:
+    struct Atom {
+        bool parameter = false;
+        bool sameInAllIterations = false;
+        Expression expression = kUnknown;
+        std::optional<Polynomial> lower;
+        std::optional<Polynomial> upper;
+    };
+    enum class Sign : std::uint8_t { Signed, Unsigned, Subscript };
+
+    Polynomial convert(const llvm::SCEV* value, Copy copy, bool subscript);
+    Polynomial widen(const llvm::SCEV* value, Copy copy, Sign sign);
+    Polynomial parameter(Expression expression);
+    Polynomial opaque(const llvm::SCEV* value, Copy copy);
+    std::pair<Expression, Expression> boundsOf(const llvm::SCEV* value, Copy copy, bool& exact);
+    std::pair<Expression, Expression> boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact);
+    Expression extreme(const Polynomial& value, bool highest);
+    Expression eliminate(const Polynomial& value, bool highest, unsigned& budget);
+    unsigned intern(const void* identity, unsigned copy, llvm::function_ref<Atom()> make);
+
+    Expressions& expressions_;
+    llvm::ScalarEvolution& evolution_;
+    const llvm::LoopInfo& loops_;
+    std::vector<Expression> counts_;
+    std::vector<Atom> atoms_;
+    std::map<std::pair<const void*, unsigned>, unsigned> known_;
+    unsigned depth_ = 0;
+};
+
+} // namespace aira

@@ -1,0 +1,114 @@
+#include "device/shared_loop.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+const SCEV* stepOf(PHINode& phi, const Loop* loop, ScalarEvolution& evolution) {
+    const auto* recurrence =
+        evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+    return recurrence != nullptr && recurrence->getLoop() == loop && recurrence->isAffine() ? recurrence->getOperand(1)
+                                                                                            : nullptr;
+}
+
+} // namespace
+
+std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evolution) {
+    BasicBlock* latch = loop->getLoopLatch();
+    if (!loop->isLoopSimplifyForm() || loop->getExitingBlock() != latch || !isa<BranchInst>(latch->getTerminator()))
+        return std::nullopt;
+    const SCEVExpander expander(evolution, latch->getModule()->getDataLayout(), "");
+    const auto isComputable = [&](const SCEV* value) {
+        return !isa<SCEVCouldNotCompute>(value) && evolution.getTypeSizeInBits(value->getType()) <= 64 &&
+               expander.isSafeToExpandAt(value, loop->getLoopPreheader()->getTerminator());
+    };
+    if (!isComputable(evolution.getBackedgeTakenCount(loop)))
+        return std::nullopt;
+
+    SharedLoop shared;
+    shared.loop_ = loop;
+    SmallPtrSet<const Value*, 4> results;
+    for (PHINode& phi : loop->getHeader()->phis()) {
+        Value* next = phi.getIncomingValueForBlock(latch);
+        const bool escapes =
+            any_of(next->users(), [&](const User* user) { return !loop->contains(cast<Instruction>(user)); });
+        if (const SCEV* step = stepOf(phi, loop, evolution); step != nullptr && isComputable(step) && !escapes) {
+            shared.counters_.emplace_back(&phi, nullptr);
+            continue;
+        }
+        const auto found = matchAccumulation(&phi, [&](const Use& use) {
+            return use.get() == next && (use.getUser() == &phi || !loop->contains(cast<Instruction>(use.getUser())));
+        });
+        if (!found || !found->fold || !found->chain.contains(next) || phi.getType()->getScalarSizeInBits() > 64 ||
+            any_of(found->chain, [&](const Value* member) { return !loop->contains(cast<Instruction>(member)); }))
+            return std::nullopt;
+        shared.totals_.push_back({&phi, *found->fold});
+        results.insert(next);
+    }
+    for (const PHINode& phi : loop->getExitBlock()->phis())
+        if (const Value* value = phi.getIncomingValue(0); !results.contains(value) && !loop->isLoopInvariant(value))
+            return std::nullopt;
+    return shared;
+}
+
+void SharedLoop::prepare(ScalarEvolution& evolution) {
+    Instruction* before = loop_->getLoopPreheader()->getTerminator();
+    SCEVExpander expander(evolution, before->getModule()->getDataLayout(), "");
+    Type* word = Type::getInt64Ty(before->getContext());
+    const SCEV* last = evolution.getNoopOrZeroExtend(evolution.getBackedgeTakenCount(loop_), word);
+    trips_ = expander.expandCodeFor(evolution.getAddExpr(last, evolution.getOne(word)), word, before);
+    for (auto& [phi, step] : counters_)
+        step = expander.expandCodeFor(stepOf(*phi, loop_, evolution), nullptr, before);
+}
+
+std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
+                                           function_ref<Value*(IRBuilderBase&, Value*, Value*)> renumber) {
+    BasicBlock* before = loop_->getLoopPreheader();
+    BasicBlock* header = loop_->getHeader();
+    BasicBlock* latch = loop_->getLoopLatch();
+    BasicBlock* exit = loop_->getExitBlock();
+
+    std::vector<PHINode*> results;
+    for (PHINode& phi : exit->phis())
+        if (loop_->isLoopInvariant(phi.getIncomingValue(0)))
+            phi.addIncoming(phi.getIncomingValue(0), before);
+    for (const Total& total : totals_) {
+        Value* next = total.running->getIncomingValueForBlock(latch);
+        PHINode* result = PHINode::Create(next->getType(), 2, "", exit->begin());
+        result->addIncoming(next, latch);
+        result->addIncoming(total.running->getIncomingValueForBlock(before), before);
+        for (PHINode& phi : make_early_inc_range(exit->phis()))
+            if (&phi != result && phi.getIncomingValue(0) == next)
+                replaceAndErase(&phi, result);
+        results.push_back(result);
+    }
+
+    IRBuilder<> builder(before->getTerminator());
+    builder.CreateCondBr(builder.CreateICmpULT(first, trips_), header, exit);
+    before->back().eraseFromParent();
+
+    PHINode* trip = PHINode::Create(first->getType(), 2, "trip", header->begin());
+    builder.SetInsertPoint(latch->getTerminator());
+    Value* next = stride != nullptr ? builder.CreateAdd(trip, stride, "", true, true) : trip;
+    builder.CreateCondBr(stride != nullptr ? builder.CreateICmpULT(next, trips_) : builder.getFalse(), header, exit);
+    latch->back().eraseFromParent();
+    trip->addIncoming(first, before);
+    trip->addIncoming(next, latch);
+
+    builder.SetInsertPoint(header->getFirstInsertionPt());
+    Value* number = renumber ? renumber(builder, trip, trips_) : trip;
+    for (const auto& [phi, step] : counters_) {
+        Value* start = phi->getIncomingValueForBlock(before);
+        Value* distance = builder.CreateMul(builder.CreateTrunc(number, step->getType()), step);
+        replaceAndErase(phi, phi->getType()->isPointerTy() ? builder.CreatePtrAdd(start, distance)
+                                                           : builder.CreateAdd(start, distance));
+    }
+    return results;
+}
+
+} // namespace aira

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "device/folds.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+
+namespace aira {
+
+/// An inner loop in a shape that lets threads take different trips: its trips can be counted beforehand, and all that
+/// one trip hands to the next, memory apart, is counters and running totals.
+class SharedLoop {
+public:
+    struct Total {
+        llvm::PHINode* running;
+        Fold fold;
+    };
+
+    static std::optional<SharedLoop> recognise(llvm::Loop* loop, llvm::ScalarEvolution& evolution);
+
+    [[nodiscard]] llvm::Loop* loop() const { return loop_; }
+    [[nodiscard]] llvm::ArrayRef<Total> totals() const { return totals_; }
+
+    /// Computes, in front of the loop, what `restrict` needs from the analyses. Do it for all loops before restricting
+    /// any.
+    void prepare(llvm::ScalarEvolution& evolution);
+
+    /// Makes the loop run only trips `first`, `first + stride` and so on; with no stride, only `first`. `renumber`
+    /// may permute the trips. Returns the phi that holds each total afterwards.
+    std::vector<llvm::PHINode*> restrict(
+        llvm::Value* first, llvm::Value* stride,
+        llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value* trip, llvm::Value* trips)> renumber);
+
+private:
+    llvm::Loop* loop_ = nullptr;
+    std::vector<Total> totals_;
+    std::vector<std::pair<llvm::PHINode*, llvm::Value*>> counters_; ///< With their steps.
+    llvm::Value* trips_ = nullptr;
+};
+
+} // namespace aira

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernel/parser.hpp"
+
+/// Rewrites that change no meaning, and bring every region into the plain text of the main file.
+namespace aira {
+
+/// The main file with the user's headers written into it.
+std::string inlineHeaders(const ParsedSource& parsed);
+
+/// The main file with the macros round `locations` expanded. One that would then expand again is left as it is.
+std::string expandMacros(const ParsedSource& parsed, llvm::ArrayRef<clang::SourceLocation> locations);
+
+} // namespace aira

@@ -1,0 +1,193 @@
+#include "emit/host_source.hpp"
+
+#include "emit/loop_bounds.hpp"
+#include "emit/text_edits.hpp"
+
+#include <aira/stub.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <array>
+
+namespace aira {
+
+using llvm::formatv;
+
+namespace {
+
+using Lines = std::vector<std::string>;
+
+class StubWriter {
+public:
+    StubWriter(const Site& site, std::string_view text, HostSourceStyle style, TextEdits& edits)
+        : site_(site), plan_(site.plan), text_(text), style_(style), edits_(edits) {}
+
+    void writeLoop() const {
+        const std::string loop = site_.local("loop");
+        Lines lines = declareSite();
+        lines.push_back("struct aira_loop " + loop + ";");
+        lines.push_back("int " + site_.local("outcome") + ";");
+        if (!plan_.obstacle)
+            llvm::append_range(lines, fillSlots());
+        const std::string instance = site_.inTemplate ? "aira_instance<" + site_.local("tag") + ">()" : "0";
+        Lines counts;
+        for (const unsigned slot : plan_.countSlots)
+            counts.push_back(plan_.captures[slot].name);
+        lines.push_back(formatv("{0}.site = &{1};", loop, site_.local("site")));
+        lines.push_back(formatv("{0}.instance = {1};", loop, plan_.obstacle ? "0" : instance));
+        lines.push_back(formatv("{0}.slots = {1};", loop, plan_.obstacle ? "0" : site_.local("slots")));
+        lines.push_back(formatv("{0}.iterations = {1};", loop, plan_.obstacle ? "0" : llvm::join(counts, " * ")));
+        lines.push_back(formatv("{0}.threads = {1};", loop, site_.threads));
+        lines.push_back(formatv("{0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
+        if (const Lines results = plan_.obstacle ? Lines() : copyResults(); !results.empty()) {
+            lines.push_back(formatv("if ({0} == AIRA_DONE_LEADER) {{", site_.local("outcome")));
+            for (const std::string& result : results)
+                lines.push_back("    " + result);
+            lines.emplace_back("}");
+        }
+        lines.emplace_back("AIRA_QUIET_END");
+        // The barrier publishes thread 0's results, and finishes tasks as the loop's own barrier would.
+        const char* barrier = plan_.kind == SiteKind::TeamLoop ? "{ _Pragma(\"omp barrier\") }" : "{}";
+        lines.push_back(formatv("if ({0}) {1} else {{", site_.local("outcome"), barrier));
+        edits_.open(site_.pragma.begin, layOut(lines));
+        edits_.close(site_.end, formatv(" {0}if (aira_loop_end) aira_loop_end(&{1}); } }", refreshResults(), loop));
+    }
+
+    void writeRegion() const {
+        const std::string region = site_.local("region");
+        Lines lines = declareSite();
+        lines.push_back("struct aira_region " + region + ";");
+        lines.push_back(formatv("{0}.site = &{1};", region, site_.local("site")));
+        lines.push_back(formatv("{0}.threads = {1};", region, site_.threads));
+        lines.push_back(formatv("if (aira_region_begin) aira_region_begin(&{0});", region));
+        lines.emplace_back("AIRA_QUIET_END");
+        edits_.open(site_.pragma.begin, layOut(lines));
+        edits_.close(site_.end, formatv(" if (aira_region_end) aira_region_end(&{0}); }", region));
+
+        constexpr std::string_view kKeyword = "parallel";
+        const size_t keyword = text_.substr(0, site_.pragma.end).find(kKeyword, site_.pragma.begin);
+        if (!site_.joinsTeam || keyword == std::string_view::npos)
+            return;
+        const std::string member = site_.local("member");
+        edits_.open(keyword + kKeyword.size(), " shared(" + region + ")");
+        edits_.open(site_.pragma.end,
+                    formatv("{0}{{ struct aira_member {1}; if (aira_region_join) aira_region_join(&{2}, &{1}); {{",
+                            site_.resumeAfterPragma.substr(0, site_.resumeAfterPragma.rfind('\n') + 1), member,
+                            region));
+        edits_.close(site_.end, formatv(" } if (aira_region_leave) aira_region_leave(&{0}); }", member));
+    }
+
+private:
+    [[nodiscard]] std::string layOut(const Lines& lines) const {
+        const std::string indent = site_.resumeAtPragma.substr(site_.resumeAtPragma.rfind('\n') + 1);
+        const std::string separator = style_.readable ? "\n" + indent + "    " : " ";
+        return "{" + separator + llvm::join(lines, separator) + site_.resumeAtPragma;
+    }
+
+    [[nodiscard]] Lines declareSite() const {
+        constexpr std::array kKinds{"AIRA_SITE_PARALLEL_LOOP", "AIRA_SITE_TEAM_LOOP", "AIRA_SITE_REGION"};
+        Lines lines{"AIRA_QUIET_BEGIN",
+                    formatv("static struct aira_site {0} = {{{1}, {2}, {3}, {4}, {5}, 0};", site_.local("site"),
+                            AIRA_ABI_VERSION, kKinds.at(static_cast<size_t>(plan_.kind)), quoteForC(plan_.name),
+                            quoteForC(plan_.id), plan_.obstacle ? quoteForC(plan_.obstacle->reason()) : "0")};
+        if (site_.inTemplate && !plan_.obstacle)
+            lines.push_back("struct " + site_.local("tag") + " {};");
+        return lines;
+    }
+
+    [[nodiscard]] Lines fillSlots() const {
+        Lines lines = declareBounds(site_);
+        Lines assignments;
+        for (const auto& [slot, capture] : llvm::enumerate(plan_.captures)) {
+            const std::string copy = site_.local("copy", slot);
+            if (capture.sharing == Sharing::Extent)
+                lines.push_back(formatv("unsigned long {0} = (unsigned long)({1});", copy, capture.expression));
+            else if (capture.passing == Passing::Copy)
+                lines.push_back(formatv("__typeof__({0}) {1} = {0};", capture.name, copy));
+            const std::string address =
+                capture.passing == Passing::Copy ? "&" + copy : addressOf(capture.name, style_.cxx);
+            assignments.push_back(formatv("{0}[{1}] = {2};", site_.local("slots"), slot,
+                                          capture.passing == Passing::Nothing ? "0" : "(void*)" + address));
+        }
+        lines.push_back(formatv("void* {0}[{1}];", site_.local("slots"), plan_.captures.size()));
+        llvm::append_range(lines, assignments);
+        return lines;
+    }
+
+    static bool comesBackInCopy(const Capture& capture) {
+        return capture.passing == Passing::Copy && capture.written && capture.afterwards != Afterwards::Dead;
+    }
+
+    [[nodiscard]] Lines copyResults() const {
+        Lines lines;
+        for (const auto& [slot, capture] : llvm::enumerate(plan_.captures))
+            if (comesBackInCopy(capture))
+                lines.push_back(capture.name + " = " + site_.local("copy", slot) + ";");
+        for (const auto& [level, loop] : llvm::enumerate(site_.loops))
+            if (loop.finalValue)
+                lines.push_back(formatv("if ({0}.iterations) {1} = {2};", site_.local("loop"), loop.counter,
+                                        counterAt(site_, level, "(long)" + site_.local("count", level))));
+        return lines;
+    }
+
+    /// Lets AIRA_VERIFY see what the CPU version computed.
+    [[nodiscard]] std::string refreshResults() const {
+        std::string text;
+        for (const auto& [slot, capture] : llvm::enumerate(plan_.captures))
+            if (!plan_.obstacle && comesBackInCopy(capture) && capture.sharing == Sharing::Reduction)
+                text += site_.local("copy", slot) + " = " + capture.name + "; ";
+        return text;
+    }
+
+    const Site& site_;
+    const KernelPlan& plan_;
+    std::string_view text_;
+    HostSourceStyle style_;
+    TextEdits& edits_;
+};
+
+} // namespace
+
+std::string emitHostSource(const std::string& path, std::string_view text, const SourcePlan& plan,
+                           HostSourceStyle style) {
+    TextEdits edits;
+    bool templates = false;
+    for (const TextSpan pragma : plan.airaPragmas)
+        edits.erase(text, pragma);
+    for (const Site& site : plan.sites) {
+        if (!site.hasStub)
+            continue;
+        const StubWriter writer(site, text, style, edits);
+        if (site.plan.kind == SiteKind::Region)
+            writer.writeRegion();
+        else
+            writer.writeLoop();
+        templates |= site.inTemplate && !site.plan.obstacle;
+    }
+    std::string source = "#include <aira/stub.h>\n#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";
+    if (templates)
+        source +=
+            "#include <typeinfo>\ntemplate <class Tag> const char* aira_instance() { return typeid(Tag).name(); }\n";
+    return source;
+}
+
+std::string emitStaticAliases(const Unit& unit) {
+    std::string text;
+    for (const auto& [index, global] : llvm::enumerate(unit.globals))
+        if (!global.aliasOf.empty())
+            text += formatv("extern char aira_static_{0}[{1}] __asm__({2}) __attribute__((__alias__({3}), "
+                            "__visibility__(\"hidden\")));\n",
+                            index, std::max<std::uint64_t>(global.size, 1), quoteForC(global.symbol),
+                            quoteForC(global.aliasOf));
+    return text.empty() ? text : "AIRA_QUIET_BEGIN\n" + text + "AIRA_QUIET_END\n";
+}
+
+std::string emitUnitSection(const Unit& unit) {
+    // Not allocated, so never loaded; retained, so that --gc-sections leaves it.
+    return formatv(
+        "AIRA_QUIET_BEGIN\n__asm__(\".pushsection {0},\\\"R\\\",@progbits\\n.ascii \\\"{1}\\\\n\\\"\\n.popsection\");\n"
+        "AIRA_QUIET_END\n",
+        kUnitSection, serialise(unit));
+}
+
+} // namespace aira

@@ -1,0 +1,153 @@
+#include "partition.hpp"
+
+#include "device/pack_unit.hpp"
+#include "device/profile.hpp"
+#include "device/support.hpp"
+#include "emit/device_source.hpp"
+#include "emit/flatten.hpp"
+#include "emit/host_source.hpp"
+#include "kernel/process.hpp"
+#include "plan/instances.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+namespace aira {
+
+using namespace llvm;
+
+char PragmaError::ID = 0;
+
+namespace {
+
+constexpr std::uint64_t kMaxSourceBytes = std::uint64_t{256} << 20;
+constexpr int kMaxRewrites = 4;
+
+Expected<std::string> readSource(const std::string& path) {
+    if (std::uint64_t size = 0; !sys::fs::file_size(path, size) && size > kMaxSourceBytes)
+        return createStringError("'" + path + "' is larger than the limit of 256 MiB");
+    auto text = readFile(path);
+    if (text && text->starts_with("\xEF\xBB\xBF"))
+        text->erase(0, 3);
+    return text;
+}
+
+/// The same for the same file, text and flags, so that builds are reproducible.
+std::string unitId(const SourceFile& file, const std::string& text) {
+    SmallString<256> path(file.path);
+    sys::fs::make_absolute(path);
+    return utohexstr(xxh3_64bits(path.str().str() + '\0' + join(file.flags, " ") + '\0' + text), true, 16);
+}
+
+Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit,
+                            std::string& unmatched) {
+    const StringRef extension = sys::path::extension(file.path);
+    const std::string command =
+        options.hostCompiler.empty() ? defaultHostCompiler(extension != ".c") : options.hostCompiler;
+    auto host = probeHostCompiler(command, file.flags);
+    if (!host)
+        return host.takeError();
+    ClangFlags flags = translateFlags(file.flags, *host);
+    flags.arguments.insert(flags.arguments.end(),
+                           {flags.contracts && !options.strict ? "-ffp-contract=fast" : "-ffp-contract=off",
+                            "-idirafter", installedFile("../../include")});
+    if (!options.profile.empty())
+        flags.arguments.push_back("-fprofile-instr-use=" + options.profile);
+    unit.source = file.path;
+    unit.strict = options.strict;
+    unit.hostFuses = flags.contracts && host->defines("__FMA__");
+    unit.unprotected = flags.sanitized;
+    unmatched = flags.unmatched;
+    return Parser::create(file.path, flags, std::move(*host), StringRef(command).contains("++"));
+}
+
+/// Plans the sites of `text`, first rewriting it until each is in its plain text. A file that seems to have none
+/// is compiled in the same run, and if that is so, `module` is its IR.
+Expected<SourcePlan> planSource(const Parser& parser, const std::string& id, bool inlineAll, std::string& text,
+                                LLVMContext& context, std::unique_ptr<Module>& module) {
+    SourcePlan plan;
+    for (int round = 0;; ++round) {
+        std::optional<std::string> rewritten;
+        const auto inspect = [&](const ParsedSource& parsed) {
+            SourceText spelling(parsed);
+            plan = planSites(parsed, spelling, id);
+            if (round == 0 && !parsed.inclusions.empty() && (inlineAll || spelling.needsHeadersInlined()))
+                rewritten = inlineHeaders(parsed);
+            else if (!spelling.macrosInTheWay().empty())
+                rewritten = expandMacros(parsed, spelling.macrosInTheWay());
+        };
+        const bool seemsPlain = round == 0 && text.find("pragma omp") == std::string::npos;
+        if (Error error =
+                seemsPlain ? parser.compile(text, context, inspect).moveInto(module) : parser.inspect(text, inspect))
+            return error;
+        if (!plan.errors.empty())
+            return make_error<PragmaError>(StringRef(plan.errors).rtrim(), inconvertibleErrorCode());
+        if (!plan.sites.empty())
+            module.reset();
+        if (!rewritten || *rewritten == text || round == kMaxRewrites)
+            return plan;
+        text = std::move(*rewritten);
+    }
+}
+
+} // namespace
+
+std::string defaultHostCompiler(bool cxx) {
+    const char* chosen = std::getenv(cxx ? "AIRA_CXX" : "AIRA_CC");
+    if (chosen != nullptr && *chosen != '\0')
+        return chosen;
+    return cxx ? "c++" : "cc";
+}
+
+Expected<Partition> partition(const SourceFile& file, const PartitionOptions& options) {
+    if (const std::error_code problem =
+            file.folder.empty() ? std::error_code() : sys::fs::set_current_path(file.folder))
+        return createStringError("cannot enter '" + file.folder + "': " + problem.message());
+    auto original = readSource(file.path);
+    if (!original)
+        return original.takeError();
+    Partition result;
+    std::string unmatched;
+    auto parser = makeParser(file, options, result.unit, unmatched);
+    if (!parser)
+        return parser.takeError();
+    result.cxx = parser->isCxx();
+    result.original = *original;
+
+    const std::string id = unitId(file, *original);
+    std::string text = *original;
+    LLVMContext context;
+    std::unique_ptr<Module> module;
+    auto plan = planSource(*parser, id, options.standalone, text, context, module);
+    if (!plan)
+        return plan.takeError();
+    for (Site& site : plan->sites) {
+        if (!unmatched.empty() && !site.plan.obstacle)
+            site.plan.obstacle = Obstacle{Cause::Flag, unmatched, site.plan.where, {}};
+        result.unit.kernels.push_back(site.plan);
+    }
+    result.unit.unportable = plan->unportable;
+
+    StringMap<std::string> instances;
+    const auto name = [&](const ParsedSource& parsed) { instances = nameInstances(parsed, parser->host()); };
+    if (module == nullptr)
+        if (Error error =
+                parser->compile(emitDeviceSource(file.path, text, *plan, result.cxx), context, name).moveInto(module))
+            return error;
+    if (!options.profile.empty()) {
+        auto profiled = parser->compile(*original, context);
+        if (!profiled)
+            return profiled.takeError();
+        copyBranchWeights(**profiled, *module);
+    }
+    packUnit(*module, id, instances, result.unit);
+    if (!unmatched.empty())
+        result.unit.functions.clear();
+    result.hostSource =
+        emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) + emitStaticAliases(result.unit);
+    return result;
+}
+
+} // namespace aira

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kernel/source_text.hpp"
+#include "plan/site.hpp"
+
+namespace aira {
+
+/// What the source of one translation unit says about its regions.
+struct SourcePlan {
+    std::vector<Site> sites;           ///< In source order.
+    std::vector<TextSpan> airaPragmas; ///< The host compiler must not see these.
+    std::vector<Obstacle> unportable;  ///< Expressions that the host compiler and Clang evaluate differently.
+    std::string errors;                ///< Diagnostics for wrong pragmas.
+};
+
+/// Plans every `parallel` construct and worksharing loop in the user's files. `unit` makes their ids unique.
+SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::string& unit);
+
+} // namespace aira

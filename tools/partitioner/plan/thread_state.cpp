@@ -1,0 +1,229 @@
+#include "plan/thread_state.hpp"
+
+#include "plan/variable_uses.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+
+namespace aira {
+
+using namespace clang;
+
+namespace {
+
+/// The code in which each thread has its own variables: the region, or the function round an orphaned loop.
+const Stmt* teamScope(const PlannerContext& context) {
+    return context.region != nullptr ? context.region : context.index.functionBody(&context.directive);
+}
+
+bool regionLists(const PlannerContext& context, const VarDecl* variable, OpenMPClauseKind kind) {
+    return context.region != nullptr && clauseListing(*context.region, variable, kind) != nullptr;
+}
+
+bool declaredInScope(const PlannerContext& context, const VarDecl* variable) {
+    return context.index.contains(teamScope(context), context.index.declaration(variable));
+}
+
+/// The values assigned to `variable` in the team's scope. A null entry stands for any other change.
+std::vector<const Expr*> definitions(const PlannerContext& context, const VarDecl* variable) {
+    std::vector<const Expr*> values;
+    if (variable->hasInit() && declaredInScope(context, variable))
+        values.push_back(variable->getInit());
+    for (const DeclRefExpr* reference : context.index.references(variable)) {
+        const Use use = useOf(context.index, reference);
+        if (use == Use::None || use == Use::Read || !context.index.contains(teamScope(context), reference))
+            continue;
+        const auto* assignment = dyn_cast<BinaryOperator>(context.index.parent(reference));
+        values.push_back(use == Use::Write && assignment != nullptr ? assignment->getRHS() : nullptr);
+    }
+    return values;
+}
+
+bool releasesMemory(const SyntaxIndex& index, const Stmt* use) {
+    const Stmt* user = index.parent(use);
+    while (isa<CastExpr, ParenExpr>(user))
+        user = index.parent(user);
+    return isa<CXXDeleteExpr>(user) || calleeName(user) == "free";
+}
+
+/// Whether the section only folds values into shared variables: it prints nothing, and tells its thread nothing.
+bool onlyMerges(const PlannerContext& context, const OMPExecutableDirective& section) {
+    const SyntaxIndex& index = context.index;
+    return !anyStatement(&section, [&](const Stmt* statement) {
+        if (const auto* call = dyn_cast<CallExpr>(statement)) {
+            const auto* overloaded = dyn_cast<CXXOperatorCallExpr>(call);
+            return (overloaded == nullptr || !overloaded->isAssignmentOp()) && !isRepeatable(call);
+        }
+        const auto* assignment = dyn_cast<BinaryOperator>(statement);
+        if (assignment == nullptr || !assignment->isAssignmentOp())
+            return false;
+        if (const VarDecl* target = rootVariable(assignment->getLHS()); target && isThreadPrivate(context, target))
+            return !index.contains(&section, index.declaration(target)) && !laterUses(index, &section, target).empty();
+        // `partial[thread] = sum` keeps the threads' values apart.
+        return anyStatement(assignment->getLHS(), [&](const Stmt* part) {
+            const VarDecl* subscript = isa<DeclRefExpr>(part) ? namedVariable(part) : nullptr;
+            const auto* step = dyn_cast<UnaryOperator>(part);
+            return calleeName(part) == "omp_get_thread_num" || (step != nullptr && step->isIncrementDecrementOp()) ||
+                   (subscript != nullptr && derivationFromThreadNumber(context, subscript) != nullptr);
+        });
+    });
+}
+
+bool isInMerge(const PlannerContext& context, const Stmt* use) {
+    const OMPExecutableDirective* section = context.index.enclosingDirective(use);
+    return isa_and_nonnull<OMPCriticalDirective, OMPAtomicDirective>(section) && onlyMerges(context, *section);
+}
+
+/// Whether `use` is in the test of an `if` that guards nothing but a merge, as in `if (mine < best) critical ...`.
+bool guardsMerge(const PlannerContext& context, const Stmt* use) {
+    while (isa<Expr>(use))
+        use = context.index.parent(use);
+    const auto* test = dyn_cast<IfStmt>(use);
+    const auto* section = test != nullptr && test->getElse() == nullptr
+                              ? dyn_cast<OMPExecutableDirective>(test->getThen()->IgnoreContainers())
+                              : nullptr;
+    return section != nullptr && section->hasAssociatedStmt() && isInMerge(context, section->getRawStmt());
+}
+
+/// Whether the statement that assigns `value` runs in every thread before the loop.
+bool precedesLoop(const PlannerContext& context, const Expr* value) {
+    const Stmt* statement = context.index.parent(value);
+    const Stmt* block = context.index.parent(statement);
+    if (!isa_and_nonnull<CompoundStmt>(block))
+        return false;
+    const auto siblings = writtenChildren(block);
+    return std::any_of(llvm::find(siblings, statement), siblings.end(),
+                       [&](const Stmt* sibling) { return context.index.contains(sibling, &context.directive); });
+}
+
+/// Whether the name of `variable` could mean another variable where the loop is.
+bool mayBeHidden(const PlannerContext& context, const VarDecl* variable) {
+    return anyStatement(teamScope(context), [&](const Stmt* statement) {
+        const auto* group = dyn_cast<DeclStmt>(statement);
+        return group != nullptr && llvm::any_of(group->decls(), [&](const Decl* other) {
+                   return other != variable && isa<VarDecl>(other) &&
+                          cast<VarDecl>(other)->getName() == variable->getName();
+               });
+    });
+}
+
+} // namespace
+
+bool isThreadPrivate(const PlannerContext& context, const VarDecl* variable) {
+    if (variable->getTLSKind() != VarDecl::TLS_None ||
+        variable->getMostRecentDecl()->hasAttr<OMPThreadPrivateDeclAttr>())
+        return true;
+    if (!context.isTeamLoop())
+        return false;
+    using namespace llvm::omp;
+    if (regionLists(context, variable, OMPC_private) || regionLists(context, variable, OMPC_firstprivate) ||
+        regionLists(context, variable, OMPC_reduction))
+        return true;
+    // A reference leads to somebody else's object. libaira checks that it is the same one in every thread.
+    return variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
+           (declaredInScope(context, variable) ||
+            (context.region == nullptr && isa<ParmVarDecl>(variable) &&
+             variable->getDeclContext() == dyn_cast<DeclContext>(context.index.owner(&context.directive))));
+}
+
+bool startsEmpty(const PlannerContext& context, const VarDecl* variable) {
+    const SyntaxIndex& index = context.index;
+    const auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable->getInit());
+    const bool initialised = variable->hasInit() && (construction == nullptr || construction->getNumArgs() != 0 ||
+                                                     !construction->getConstructor()->isTrivial() ||
+                                                     construction->requiresZeroInitialization());
+    const bool fresh = declaredInScope(context, variable) && variable->hasLocalStorage()
+                           ? !initialised
+                           : regionLists(context, variable, llvm::omp::OMPC_private) &&
+                                 variable->getType().isTrivialType(index.context());
+    return fresh && llvm::all_of(index.references(variable), [&](const DeclRefExpr* reference) {
+               if (!index.contains(teamScope(context), reference) || useOf(index, reference) == Use::None)
+                   return true;
+               const OMPExecutableDirective* around = index.enclosingDirective(reference);
+               while (around != nullptr && !isa<OMPForDirective, OMPForSimdDirective>(around))
+                   around = index.enclosingDirective(around);
+               // Another loop that only reads it must be after what this one left there.
+               return around != nullptr && llvm::any_of(index.references(variable), [&](const DeclRefExpr* other) {
+                          return index.contains(around, other) && useOf(index, other) != Use::Read;
+                      });
+           });
+}
+
+bool ownsMemory(const PlannerContext& context, const VarDecl* variable) {
+    if (const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl())
+        return record->isInStdNamespace() &&
+               llvm::is_contained({"vector", "valarray", "unique_ptr"}, record->getName());
+    const auto values = definitions(context, variable);
+    if (!variable->getType()->isPointerType() || values.size() != 1 || values.front() == nullptr)
+        return false;
+    const Expr* value = values.front()->IgnoreParenCasts();
+    return isa<CXXNewExpr>(value) ||
+           llvm::is_contained({"malloc", "calloc", "aligned_alloc", "alloca", "__builtin_alloca"}, calleeName(value));
+}
+
+Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable) {
+    const SyntaxIndex& index = context.index;
+    if (!variable->hasLocalStorage() && variable->isExternallyVisible() &&
+        !regionLists(context, variable, llvm::omp::OMPC_private) &&
+        !regionLists(context, variable, llvm::omp::OMPC_reduction))
+        return Afterwards::Used;
+    const bool threadLocal = !variable->hasLocalStorage() && variable->getTLSKind() != VarDecl::TLS_None;
+    // An address that was handed out earlier can be followed later, except by the library functions named here.
+    for (const DeclRefExpr* reference : index.references(variable)) {
+        const Stmt* user = index.parent(reference);
+        while (isa_and_nonnull<CastExpr, ParenExpr, UnaryOperator>(user))
+            user = index.parent(user);
+        const bool stored = isa_and_nonnull<DeclStmt, InitListExpr>(user) ||
+                            (isa_and_nonnull<BinaryOperator>(user) && cast<BinaryOperator>(user)->isAssignmentOp());
+        const bool address = useOf(index, reference) == Use::Escape ||
+                             (useOf(index, reference) == Use::Read && ownsMemory(context, variable) &&
+                              user == index.parent(index.parent(reference)));
+        if (stored && address && !index.contains(&context.directive, reference))
+            return Afterwards::Used;
+    }
+    Afterwards fate = regionLists(context, variable, llvm::omp::OMPC_reduction) ? Afterwards::Merged : Afterwards::Dead;
+    for (const DeclRefExpr* use : laterUses(index, &context.directive, variable)) {
+        if ((!threadLocal && !index.contains(teamScope(context), use)) || releasesMemory(index, use))
+            continue;
+        if (!isInMerge(context, use) && !guardsMerge(context, use))
+            return Afterwards::Used;
+        fate = Afterwards::Merged;
+    }
+    return fate;
+}
+
+const Expr* derivationFromThreadNumber(const PlannerContext& context, const VarDecl* variable) {
+    if (!context.isTeamLoop() || !variable->hasLocalStorage() || !variable->getType()->isScalarType() ||
+        !isThreadPrivate(context, variable))
+        return nullptr;
+    const auto values = definitions(context, variable);
+    if (values.size() != 1 || values.front() == nullptr || !isRepeatable(values.front()) ||
+        !precedesLoop(context, values.front()))
+        return nullptr;
+    bool fromNumber = false;
+    const bool unstable = anyStatement(values.front(), [&](const Stmt* part) {
+        fromNumber |= calleeName(part) == "omp_get_thread_num";
+        const VarDecl* operand = isa<DeclRefExpr>(part) ? namedVariable(part) : nullptr;
+        if (operand == nullptr)
+            return false;
+        if (operand == variable || mayBeHidden(context, operand))
+            return true;
+        if (!operand->getType()->isScalarType())
+            return false;
+        const auto changes = definitions(context, operand);
+        if (changes.empty())
+            return false;
+        if (changes.size() != 1 || changes.front() == nullptr || !declaredInScope(context, operand) ||
+            operand->getInit() != changes.front()) {
+            const bool number = changes.size() == 1 && changes.front() != nullptr &&
+                                calleeName(changes.front()->IgnoreParenCasts()) == "omp_get_thread_num";
+            fromNumber |= number;
+            return !number;
+        }
+        fromNumber |= derivationFromThreadNumber(context, operand) != nullptr;
+        return false;
+    });
+    return fromNumber && !unstable ? values.front() : nullptr;
+}
+
+} // namespace aira
