@@ -119,6 +119,8 @@ tl::expected<Sample, std::string> parseSample(const CsvRow& row, const std::vect
     if (sample.program.empty())
         return errorAt(row, "program is empty");
     sample.device = normalised(sample.device);
+    if (sample.device != "gpu" && sample.device != "emu")
+        return errorAt(row, "device is \"" + sample.device + "\", but must be gpu or emu");
 
     for (std::size_t column = kFirstNumber; column < names.size(); ++column) {
         const std::optional<double> value = csvNumber(row.cells[column], mark);

@@ -11,7 +11,6 @@ add_subdirectory(device)
 add_subdirectory(memory)
 add_subdirectory(dispatch)
 
-if(TARGET aira_interpose)
 add_library(aira SHARED)
 target_link_libraries(aira
     PUBLIC aira_headers
@@ -24,6 +23,5 @@ set_target_properties(aira PROPERTIES
 target_link_options(aira PRIVATE
     -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
-endif()
 
 configure_file(aira.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/aira.pc @ONLY)

@@ -174,6 +174,7 @@ TEST(ProfileFile, MistakesAreNamedWithTheirLine) {
     EXPECT_THAT(parseProfile(withoutLastCell).error(), HasSubstr("line 2: 24 cells"));
     EXPECT_THAT(parseProfile(replaced(text, "\n1,", "\n2,")).error(), HasSubstr("version \"2\""));
     EXPECT_THAT(parseProfile(replaced(text, "int_ops", "x")).error(), HasSubstr("int_ops"));
+    EXPECT_THAT(parseProfile(replaced(text, ",gpu,", ",tpu,")).error(), HasSubstr("line 2: device"));
     EXPECT_THAT(parseProfile("a,b\n1,2\n").error(), HasSubstr("not a profile"));
 }
 
