@@ -32,13 +32,17 @@ struct [[nodiscard]] DeviceStatus {
     };
 
     Code code = Code::Ok;
-    std::string message;
+    std::string message{};
 
     [[nodiscard]] bool ok() const { return code == Code::Ok; }
     [[nodiscard]] bool fatal() const { return code == Code::BadAddress || code == Code::Lost; }
 };
 
 using DeviceAddress = std::uint64_t;
+
+/// The size of the mirror that devices try for. Linux puts executables, stacks and mappings where this leaves room
+/// for the heap to fold onto none of them.
+constexpr std::uint64_t kMirrorBytes = std::uint64_t{1} << 45;
 
 /// The range of device addresses that shadows the host's address space; see image.h.
 struct Mirror {
@@ -60,7 +64,7 @@ struct Transfer {
 struct DeviceEntry {
     void* handle = nullptr;
     std::uint32_t blockThreads = 1;
-    std::uint64_t usefulBlocks = 1; ///< more blocks than this gain nothing
+    std::uint64_t residentBlocks = 1; ///< how many blocks the device runs at once
 };
 
 /// Memory that kernels write and the host reads in place.
@@ -80,6 +84,8 @@ public:
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
     [[nodiscard]] virtual Mirror mirror() const = 0;
     [[nodiscard]] virtual bool survivesFork() const = 0;
+    /// False if opening it registers an exit handler that shuts it down.
+    [[nodiscard]] virtual bool survivesExit() const = 0;
 
     /// Puts memory behind whole granules of the mirror. `unback` takes the same range, and waits for earlier work.
     virtual DeviceStatus back(DeviceAddress address, std::size_t bytes) = 0;

@@ -1,0 +1,283 @@
+/// An NVIDIA GPU. All work goes through one stream of the primary context, which keeps it in order.
+#include "device/cuda_driver.hpp"
+#include "device/cuda_staging.hpp"
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace aira {
+namespace cuda {
+namespace {
+
+std::string formatUuid(const Uuid& uuid) {
+    std::string text = "GPU";
+    for (std::size_t i = 0; i < uuid.size(); ++i) {
+        if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10)
+            text += '-';
+        text += "0123456789abcdef"[uuid[i] >> 4];
+        text += "0123456789abcdef"[uuid[i] & 15];
+    }
+    return text;
+}
+
+/// The forms of a module that can run on an architecture, best first: machine code needs no compiling.
+std::vector<const aira_code*> usableCodes(const aira_module& module, int architecture) {
+    std::vector<const aira_code*> codes;
+    for (const aira_code& code : std::span(module.codes, module.code_count)) {
+        const bool sameFamily = code.architecture / 10 == architecture / 10;
+        if (code.architecture <= architecture &&
+            (code.kind == AIRA_CODE_PTX || (code.kind == AIRA_CODE_CUBIN && sameFamily)))
+            codes.push_back(&code);
+    }
+    std::ranges::sort(
+        codes, {}, [](const aira_code* code) { return std::pair(code->kind != AIRA_CODE_CUBIN, -code->architecture); });
+    return codes;
+}
+
+class CudaDevice final : public Device {
+public:
+    DeviceStatus open(const std::string& uuid) {
+        DeviceStatus status = driver_.load();
+        if (status.ok())
+            status = driver_.check(driver_.init(0), "starting the driver");
+        if (status.ok())
+            status = choose(uuid);
+        if (status.ok())
+            status = driver_.check(driver_.contextRetain(&context_, location_.device), "creating a context");
+        if (!status.ok())
+            return status;
+
+        const CurrentContext current(driver_, context_);
+        Result result = driver_.streamCreate(&stream_, kStreamNonBlocking);
+        for (Handle* event : {&started_, &finished_}) {
+            if (result == kSuccess)
+                result = driver_.eventCreate(event, 0);
+        }
+        status = driver_.check(result, "creating a stream");
+        if (status.ok())
+            status = reserveMirror();
+        return status.ok() ? staging_.open(driver_, context_, stream_) : status;
+    }
+
+    [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+    [[nodiscard]] Mirror mirror() const override { return mirror_; }
+    [[nodiscard]] bool survivesFork() const override { return false; }
+    [[nodiscard]] bool survivesExit() const override { return false; }
+
+    DeviceStatus back(DeviceAddress address, std::size_t bytes) override {
+        const CurrentContext current(driver_, context_);
+        const AllocationProperties properties{.location = location_};
+        const AccessDescription access{.location = location_};
+        std::uint64_t memory = 0;
+        Result result = driver_.memoryCreate(&memory, bytes, &properties, 0);
+        if (result == kSuccess) {
+            result = driver_.memoryMap(address, bytes, 0, memory, 0);
+            if (result == kSuccess && (result = driver_.memorySetAccess(address, bytes, &access, 1)) != kSuccess)
+                driver_.memoryUnmap(address, bytes);
+            driver_.memoryRelease(memory); // the mapping keeps it alive
+        }
+        return driver_.check(result, "mapping memory");
+    }
+
+    DeviceStatus unback(DeviceAddress address, std::size_t bytes) override {
+        return afterWaiting("unmapping memory", [&] { return driver_.memoryUnmap(address, bytes); });
+    }
+
+    DeviceStatus allocate(std::size_t bytes, DeviceAddress& address) override {
+        const CurrentContext current(driver_, context_);
+        return driver_.check(driver_.allocate(&address, bytes), "allocating memory");
+    }
+
+    DeviceStatus release(DeviceAddress address, std::size_t /*bytes*/) override {
+        return afterWaiting("freeing memory", [&] { return driver_.release(address); });
+    }
+
+    DeviceStatus resultBlock(std::size_t bytes, ResultBlock& block) override {
+        if (bytes > resultBytes_) {
+            const CurrentContext current(driver_, context_);
+            const std::size_t capacity = std::max<std::size_t>(2 * bytes, 4096);
+            void* host = nullptr;
+            DeviceAddress device = 0;
+            Result result = driver_.hostAllocate(&host, capacity, kHostMemoryMapped);
+            if (result != kSuccess || (result = driver_.hostDeviceAddress(&device, host, 0)) != kSuccess)
+                return driver_.check(result, "pinning memory");
+            if (results_.host != nullptr)
+                driver_.hostRelease(results_.host);
+            results_ = {static_cast<std::byte*>(host), device};
+            resultBytes_ = capacity;
+        }
+        block = results_;
+        return {};
+    }
+
+    DeviceStatus upload(std::span<const Transfer> transfers) override {
+        const CurrentContext current(driver_, context_);
+        return staging_.upload(transfers);
+    }
+
+    DeviceStatus download(std::span<const Transfer> transfers) override {
+        const CurrentContext current(driver_, context_);
+        return staging_.download(transfers);
+    }
+
+    DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
+        const CurrentContext current(driver_, context_);
+        return driver_.check(driver_.copyOnDevice(to, from, bytes, stream_), "copying on the GPU");
+    }
+
+    void invalidate(DeviceAddress /*address*/, std::size_t /*bytes*/) override {}
+
+    DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {
+        const CurrentContext current(driver_, context_);
+        const auto [position, isNew] = modules_.try_emplace(&module);
+        LoadedModule& loaded = position->second;
+        if (isNew)
+            loaded = loadModule(module);
+        if (!loaded.status.ok())
+            return loaded.status;
+
+        int blocks = 0;
+        Result result = driver_.moduleFunction(&entry.handle, loaded.handle, variant.entry);
+        if (result == kSuccess)
+            result = driver_.occupancy(&blocks, entry.handle, variant.block_threads, 0);
+        entry.blockThreads = variant.block_threads;
+        entry.residentBlocks = std::max(1, blocks) * info_.multiprocessors;
+        return driver_.check(result, "looking up a kernel");
+    }
+
+    void unload(const aira_module& module) override {
+        const auto loaded = modules_.extract(&module);
+        if (loaded.empty() || loaded.mapped().handle == nullptr)
+            return;
+        // An error here sticks to the context, so the next call reports it.
+        std::ignore = afterWaiting("unloading code", [&] { return driver_.moduleUnload(loaded.mapped().handle); });
+    }
+
+    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
+                        double* seconds) override {
+        const CurrentContext current(driver_, context_);
+        void* argument = const_cast<std::byte*>(parameters.data());
+        Result result = seconds != nullptr ? driver_.eventRecord(started_, stream_) : kSuccess;
+        if (result == kSuccess)
+            result =
+                driver_.launch(entry.handle, blocks, 1, 1, entry.blockThreads, 1, 1, 0, stream_, &argument, nullptr);
+        if (result != kSuccess || seconds == nullptr)
+            return driver_.check(result, "starting a kernel");
+
+        float milliseconds = 0;
+        if (driver_.eventRecord(finished_, stream_) == kSuccess && driver_.eventWait(finished_) == kSuccess)
+            driver_.eventMilliseconds(&milliseconds, started_, finished_);
+        *seconds = milliseconds * 1e-3;
+        return wait();
+    }
+
+    DeviceStatus wait() override {
+        const CurrentContext current(driver_, context_);
+        DeviceStatus status = driver_.check(driver_.streamWait(stream_), "running a kernel");
+        if (!status.ok() && !status.fatal())
+            status.code = DeviceStatus::Code::Lost; // whatever the error, something may have run
+        return status;
+    }
+
+    void claimFault() override {}
+
+private:
+    struct LoadedModule {
+        Handle handle = nullptr;
+        DeviceStatus status;
+    };
+
+    /// Takes the GPU with this UUID if the process can see it, else the first.
+    DeviceStatus choose(const std::string& wanted) {
+        int count = 0;
+        if (driver_.deviceCount(&count) != kSuccess || count == 0)
+            return {DeviceStatus::Code::Refused, "the CUDA driver found no GPU"};
+        for (int ordinal = 0; ordinal < count; ++ordinal) {
+            int device = 0;
+            Uuid uuid{};
+            Result result = driver_.deviceGet(&device, ordinal);
+            if (result != kSuccess || (result = driver_.deviceUuid(&uuid, device)) != kSuccess)
+                return driver_.check(result, "listing GPUs");
+            if (ordinal == 0 || formatUuid(uuid) == wanted) {
+                location_.device = device;
+                info_.uuid = formatUuid(uuid);
+            }
+        }
+        std::array<char, 256> name{};
+        Result result = driver_.deviceName(name.data(), name.size() - 1, location_.device);
+        if (result != kSuccess || (result = driver_.deviceMemory(&info_.memoryBytes, location_.device)) != kSuccess)
+            return driver_.check(result, "describing the GPU");
+        info_.name = name.data();
+        info_.architecture = attribute(kAttributeMajor) * 10 + attribute(kAttributeMinor);
+        info_.multiprocessors = std::max(1, attribute(kAttributeMultiprocessors));
+        if (attribute(kAttributeVirtualMemory) == 0)
+            return {DeviceStatus::Code::Refused, "the " + info_.name + " cannot manage virtual memory"};
+        return {};
+    }
+
+    /// Zero if the driver does not know it.
+    [[nodiscard]] int attribute(int which) const {
+        int value = 0;
+        return driver_.deviceAttribute(&value, which, location_.device) == kSuccess ? value : 0;
+    }
+
+    DeviceStatus reserveMirror() {
+        const AllocationProperties properties{.location = location_};
+        Result result = driver_.granularity(&mirror_.granule, &properties, 0);
+        if (result != kSuccess)
+            return driver_.check(result, "reserving addresses");
+        for (std::uint64_t bytes = kMirrorBytes; bytes >= (std::uint64_t{1} << 30); bytes /= 2) {
+            mirror_.mask = bytes - 1;
+            if ((result = driver_.addressReserve(&mirror_.base, bytes, 0, 0, 0)) == kSuccess)
+                break;
+        }
+        return driver_.check(result, "reserving addresses");
+    }
+
+    LoadedModule loadModule(const aira_module& module) {
+        LoadedModule loaded;
+        loaded.status = {DeviceStatus::Code::Refused,
+                         "the program holds no code for this GPU (sm_" + std::to_string(info_.architecture) + ")"};
+        for (const aira_code* code : usableCodes(module, info_.architecture)) {
+            loaded.status = driver_.check(driver_.moduleLoad(&loaded.handle, code->bytes), "loading its code");
+            if (loaded.status.ok())
+                return loaded;
+        }
+        loaded.handle = nullptr;
+        return loaded;
+    }
+
+    template <class Call>
+    DeviceStatus afterWaiting(const char* doing, Call call) {
+        if (DeviceStatus status = wait(); !status.ok())
+            return status;
+        const CurrentContext current(driver_, context_);
+        return driver_.check(call(), doing);
+    }
+
+    Driver driver_;
+    Location location_;
+    DeviceInfo info_;
+    Mirror mirror_;
+    Handle context_ = nullptr;
+    Handle stream_ = nullptr;
+    Handle started_ = nullptr;
+    Handle finished_ = nullptr;
+    Staging staging_;
+    ResultBlock results_;
+    std::size_t resultBytes_ = 0;
+    std::map<const aira_module*, LoadedModule> modules_;
+};
+
+} // namespace
+} // namespace cuda
+
+OpenedDevice openCudaDevice(const std::string& uuid) {
+    auto device = std::make_unique<cuda::CudaDevice>();
+    if (DeviceStatus status = device->open(uuid); !status.ok())
+        return {nullptr, std::move(status.message)};
+    return {std::move(device), {}};
+}
+
+} // namespace aira

@@ -1,0 +1,232 @@
+/// The emulated device: the device partition, compiled for the host and run on memory of its own.
+///
+/// It exists to expose mistakes that a GPU would make only now and then. Memory that was never transferred, or is
+/// out of date, holds poison; memory outside the footprint is not there at all; blocks run in a scrambled order.
+#include "device/device.hpp"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csetjmp>
+#include <csignal>
+#include <cstring>
+#include <map>
+#include <numeric>
+#include <vector>
+
+namespace aira {
+namespace {
+
+constexpr std::uint64_t kEmuGranule = std::uint64_t{64} << 10;
+constexpr std::uintptr_t kEmuMirrorAddress = 0x3000'0000'0000; // far from anything that Linux places itself
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+/// A NaN as a float or a double, a wild index as an int, and no address as a pointer.
+constexpr std::uint32_t kPoison = 0xfff7a5a5;
+
+void* hostPointer(DeviceAddress address) {
+    return reinterpret_cast<void*>(address);
+}
+
+void poison(void* memory, std::size_t bytes) {
+    std::fill_n(static_cast<std::uint32_t*>(memory), bytes / sizeof kPoison, kPoison);
+}
+
+DeviceStatus emuFull() {
+    return {DeviceStatus::Code::Full, "the emulated device is out of memory"};
+}
+
+/// The loader takes a name that it has seen for a library that it has loaded, and descriptors are reused. So each
+/// module gets its own spelling of the path.
+std::string uniquePathOf(int descriptor) {
+    static std::atomic<unsigned> count = 0;
+    std::string path = "/proc/self/fd/";
+    for (unsigned bits = ++count; bits != 0; bits /= 2)
+        path += bits % 2 != 0 ? "./" : ".//";
+    return path + std::to_string(descriptor);
+}
+
+DeviceStatus loadLibrary(const aira_code& code, void*& library) {
+    const int descriptor = memfd_create("aira-emu", MFD_CLOEXEC);
+    if (descriptor < 0 || write(descriptor, code.bytes, code.size) != static_cast<ssize_t>(code.size)) {
+        DeviceStatus status{DeviceStatus::Code::Refused, std::string("its code cannot be stored: ") + strerror(errno)};
+        if (descriptor >= 0)
+            close(descriptor);
+        return status;
+    }
+    library = dlopen(uniquePathOf(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
+    close(descriptor);
+    if (library == nullptr)
+        return {DeviceStatus::Code::Refused, std::string("its code cannot be loaded: ") + dlerror()};
+    return {};
+}
+
+class EmuDevice final : public Device {
+public:
+    EmuDevice() {
+        info_.name = "emulated device";
+        info_.multiprocessors = 1;
+        info_.memoryBytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+    }
+
+    ~EmuDevice() override {
+        if (reserved_)
+            munmap(hostPointer(mirror_.base), mirror_.mask + 1);
+    }
+
+    bool placeMirror() {
+        rlimit limit{};
+        if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+            // A reservation would count against the limit, so rely on nobody else wanting these addresses.
+            mirror_ = {kEmuMirrorAddress, kMirrorBytes - 1, kEmuGranule};
+            return true;
+        }
+        for (std::uint64_t bytes = kMirrorBytes; bytes >= (std::uint64_t{1} << 30) && !reserved_; bytes /= 2) {
+            void* base = mmap(hostPointer(kEmuMirrorAddress), bytes, PROT_NONE, kAnonymous, -1, 0);
+            mirror_ = {reinterpret_cast<DeviceAddress>(base), bytes - 1, kEmuGranule};
+            reserved_ = base != MAP_FAILED;
+        }
+        return reserved_;
+    }
+
+    [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+    [[nodiscard]] Mirror mirror() const override { return mirror_; }
+    [[nodiscard]] bool survivesFork() const override { return true; }
+    [[nodiscard]] bool survivesExit() const override { return true; }
+
+    DeviceStatus back(DeviceAddress address, std::size_t bytes) override {
+        const int flags = kAnonymous | (reserved_ ? MAP_FIXED : MAP_FIXED_NOREPLACE);
+        if (mmap(hostPointer(address), bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != hostPointer(address))
+            return emuFull();
+        madvise(hostPointer(address), bytes, MADV_HUGEPAGE);
+        poison(hostPointer(address), bytes);
+        return {};
+    }
+
+    DeviceStatus unback(DeviceAddress address, std::size_t bytes) override {
+        const bool done =
+            reserved_ ? mmap(hostPointer(address), bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED
+                      : munmap(hostPointer(address), bytes) == 0;
+        return done ? DeviceStatus{} : emuFull();
+    }
+
+    DeviceStatus allocate(std::size_t bytes, DeviceAddress& address) override {
+        void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kAnonymous, -1, 0);
+        if (memory == MAP_FAILED)
+            return emuFull();
+        poison(memory, bytes);
+        address = reinterpret_cast<DeviceAddress>(memory);
+        return {};
+    }
+
+    DeviceStatus release(DeviceAddress address, std::size_t bytes) override {
+        munmap(hostPointer(address), bytes);
+        return {};
+    }
+
+    DeviceStatus resultBlock(std::size_t bytes, ResultBlock& block) override {
+        results_.resize(std::max(results_.size(), bytes + sizeof kPoison));
+        poison(results_.data(), bytes + sizeof kPoison);
+        block = {results_.data(), reinterpret_cast<DeviceAddress>(results_.data())};
+        return {};
+    }
+
+    DeviceStatus upload(std::span<const Transfer> transfers) override {
+        for (const Transfer& transfer : transfers)
+            std::memcpy(hostPointer(transfer.device), transfer.host, transfer.bytes);
+        return {};
+    }
+
+    DeviceStatus download(std::span<const Transfer> transfers) override {
+        for (const Transfer& transfer : transfers)
+            std::memcpy(transfer.host, hostPointer(transfer.device), transfer.bytes);
+        return {};
+    }
+
+    DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
+        std::memcpy(hostPointer(to), hostPointer(from), bytes);
+        return {};
+    }
+
+    void invalidate(DeviceAddress address, std::size_t bytes) override { poison(hostPointer(address), bytes); }
+
+    DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {
+        void*& library = libraries_[&module];
+        if (library == nullptr) {
+            const std::span codes(module.codes, module.code_count);
+            const auto code = std::ranges::find(codes, AIRA_CODE_EMU, &aira_code::kind);
+            if (code == codes.end())
+                return {DeviceStatus::Code::Refused, "the program holds no code for the emulated device"};
+            if (DeviceStatus status = loadLibrary(*code, library); !status.ok())
+                return status;
+        }
+        // Few enough blocks that large loops make them stride, and a prime so that strides line up with nothing.
+        entry = {dlsym(library, variant.entry), 1, 61};
+        if (entry.handle == nullptr)
+            return {DeviceStatus::Code::Refused, std::string("its code has no entry ") + variant.entry};
+        return {};
+    }
+
+    void unload(const aira_module& module) override {
+        // The library stays: this is called from inside dlclose, or at exit.
+        libraries_.erase(&module);
+    }
+
+    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
+                        double* seconds) override {
+        parameters_.assign(parameters.begin(), parameters.end());
+        const auto start = std::chrono::steady_clock::now();
+        if (sigsetjmp(recovery_, 1) != 0)
+            return {DeviceStatus::Code::BadAddress, "a kernel touched memory that is not on the emulated device"};
+        running_ = true;
+        runBlocks(reinterpret_cast<Entry>(entry.handle), blocks);
+        running_ = false;
+        if (seconds != nullptr)
+            *seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return {};
+    }
+
+    DeviceStatus wait() override { return {}; }
+
+    void claimFault() override {
+        if (running_.exchange(false))
+            siglongjmp(recovery_, 1);
+    }
+
+private:
+    using Entry = void (*)(const void* parameters, std::uint64_t block);
+
+    /// Starts with the last block and steps by about the golden ratio, which visits each once and few in order.
+    void runBlocks(Entry entry, std::uint64_t blocks) const {
+        std::uint64_t step = blocks * 5 / 8 + 1;
+        while (std::gcd(step, blocks) != 1)
+            ++step;
+        for (std::uint64_t i = 0, block = blocks - 1; i < blocks; ++i, block = (block + step) % blocks)
+            entry(parameters_.data(), block);
+    }
+
+    DeviceInfo info_;
+    Mirror mirror_;
+    bool reserved_ = false;
+    std::vector<std::byte> results_;
+    std::vector<std::byte> parameters_;
+    std::map<const aira_module*, void*> libraries_;
+    std::atomic<bool> running_ = false;
+    sigjmp_buf recovery_{};
+};
+
+} // namespace
+
+OpenedDevice openEmuDevice() {
+    auto device = std::make_unique<EmuDevice>();
+    if (!device->placeMirror())
+        return {nullptr, "the address space has no room for the emulated device"};
+    return {std::move(device), {}};
+}
+
+} // namespace aira

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+namespace aira {
+
+/// Starts a thread that never receives the program's signals. It is not joinable if the system refused to start it.
+std::thread startHelperThread(std::function<void()> work);
+
+/// How many cores helper threads can run on.
+unsigned helperCores();
+
+} // namespace aira

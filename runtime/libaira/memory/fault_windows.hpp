@@ -1,0 +1,30 @@
+/// Guesses how much to bring home for a fault.
+///
+/// A glance at a residual should move a page; a loop over an array should move it in a few large pieces. So a fault
+/// next to an earlier window continues that stream with twice the size, and many scattered faults make every new
+/// window larger. Each launch starts the guessing afresh.
+#pragma once
+
+#include "memory/range.hpp"
+
+#include <array>
+
+namespace aira::memory {
+
+class FaultWindows {
+public:
+    /// Whole pages, among them that of `address`. `object` is what the address is in.
+    Range choose(Address address, Range object);
+    void reset() { streamCount_ = 0; }
+
+private:
+    struct Stream {
+        Range last;
+        std::size_t bytes = 0; ///< what `last` would have been, had its object not ended
+    };
+
+    std::array<Stream, 32> streams_;
+    std::size_t streamCount_ = 0; ///< begun since the reset; the latest are kept
+};
+
+} // namespace aira::memory

@@ -1,0 +1,175 @@
+#include "memory/footprint.hpp"
+
+#include "memory/heap/arena.hpp"
+#include "memory/layout.hpp"
+
+namespace aira::memory {
+namespace {
+
+/// Enough for the levels of a multigrid solver, times two arrays that swap.
+constexpr std::size_t kFootprintsPerKernel = 24;
+constexpr std::size_t kReachesPerKernel = 12;
+
+/// Joins runs of pages across the unused ends of slabs, since every run costs a mapping and a transfer.
+Ranges bridged(const Ranges& pages) {
+    const std::size_t gap = pages.size() > 1024 ? 256 * kKiB : pages.size() > 8 ? 4 * kPageBytes : 0;
+    Ranges joined;
+    for (const Range range : pages) {
+        if (!joined.empty() && range.begin - joined.back().end <= gap &&
+            heap::kSlabZone.covers({joined.back().begin, range.end}))
+            joined.back().end = range.end;
+        else
+            joined.push_back(range);
+    }
+    return joined;
+}
+
+template <class Item>
+void putFirst(std::vector<Item>& items, typename std::vector<Item>::iterator item) {
+    std::rotate(items.begin(), item, item + 1);
+}
+
+template <class Item>
+void insertFirst(std::vector<Item>& items, Item item, std::size_t limit) {
+    if (items.size() >= limit)
+        items.pop_back();
+    items.insert(items.begin(), std::move(item));
+}
+
+} // namespace
+
+bool Footprint::groupsAreDisjoint() const {
+    bool result = true;
+    forEachAccess([&](const AccessReach& writer, const aira_access& writing) {
+        if ((writing.flags & AIRA_ACCESS_WRITE) == 0)
+            return;
+        forEachAccess([&](const AccessReach& other, const aira_access& access) {
+            result = result && (access.group == writing.group || intersect(writer.meant, other.meant).empty());
+        });
+    });
+    return result;
+}
+
+Plan Footprint::makePlan(const Residency& residency, const Ranges& excluded) const {
+    Plan made;
+    // A page that is resident for another kernel's sake serves this one too, however little of it is needed.
+    made.guarded = subtract(unite(residency.states().within(outward(bytes)), guardable), excluded);
+    made.guardedWritten = intersect(bridged(outward(written)), made.guarded);
+    made.loose = subtract(bytes, made.guarded);
+    made.looseWritten = subtract(written, made.guarded);
+    return made;
+}
+
+FootprintPtr FootprintCache::resolve(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values,
+                                     Range stack) {
+    const auto valueOf = [&](std::int32_t index) { return index == AIRA_NONE ? std::nullopt : values[index]; };
+    values_.clear();
+    for (const aira_access& access : std::span(kernel.accesses, kernel.access_count)) {
+        const std::optional<std::int64_t> pointer = valueOf(access.pointer);
+        // A load fails where the kernel's own would, so the kernel does not make it. Other pointers must be known.
+        const bool known = pointer || access.through != AIRA_NONE ||
+                           (access.pointer != AIRA_NONE && kernel.expressions[access.pointer].op == AIRA_OP_LOAD);
+        values_.push_back(
+            {static_cast<Address>(pointer.value_or(0)), {valueOf(access.begin), valueOf(access.end)}, known});
+    }
+    return lookUp(kernel, stack);
+}
+
+FootprintPtr FootprintCache::refresh(const Footprint& footprint) {
+    values_ = footprint.values;
+    return lookUp(*footprint.kernel, footprint.stack);
+}
+
+FootprintPtr FootprintCache::lookUp(const aira_kernel& kernel, Range stack) {
+    KernelCache& cache = kernels_[&kernel];
+    const auto cached = std::ranges::find_if(cache.footprints, [&](const FootprintPtr& footprint) {
+        return footprint->stack == stack && footprint->values == values_;
+    });
+    if (cached != cache.footprints.end()) {
+        if ((*cached)->layoutEpoch == layout::epoch() && std::ranges::all_of((*cached)->reaches, &Reach::isCurrent)) {
+            putFirst(cache.footprints, cached);
+            return cache.footprints.front();
+        }
+        cache.footprints.erase(cached);
+    }
+
+    auto footprint = std::make_shared<Footprint>();
+    footprint->kernel = &kernel;
+    footprint->values = values_;
+    footprint->stack = stack;
+    footprint->layoutEpoch = layout::epoch();
+    for (std::size_t root = 0; root < kernel.access_count; ++root) {
+        if (kernel.accesses[root].through == AIRA_NONE)
+            footprint->reaches.push_back(reachFor(cache, kernel, root, stack));
+    }
+    combine(*footprint);
+    // Old footprints keep their tables alive, so a kernel with tables keeps fewer.
+    insertFirst(cache.footprints, footprint, cache.reaches.empty() ? kFootprintsPerKernel : kReachesPerKernel);
+    return footprint;
+}
+
+std::shared_ptr<Reach> FootprintCache::reachFor(KernelCache& cache, const aira_kernel& kernel, std::size_t root,
+                                                Range stack) {
+    const auto cached = std::ranges::find_if(
+        cache.reaches, [&](const std::shared_ptr<Reach>& reach) { return reach->answers(root, values_, stack); });
+    if (cached != cache.reaches.end()) {
+        if ((*cached)->isCurrent()) {
+            putFirst(cache.reaches, cached);
+            return cache.reaches.front();
+        }
+        cache.reaches.erase(cached);
+    }
+    auto reach = std::make_shared<Reach>(kernel, root, values_, stack, space_, residency_);
+    if (reach->hasTables())
+        insertFirst(cache.reaches, reach, std::max<std::size_t>(kReachesPerKernel, kernel.access_count));
+    return reach;
+}
+
+void FootprintCache::combine(Footprint& footprint) const {
+    FootprintSummary& summary = footprint.summary;
+    Ranges meantRead;
+    Ranges needed;
+    footprint.forEachAccess([&](const AccessReach& reach, const aira_access& access) {
+        const auto add = [](Ranges& to, const Ranges& ranges) {
+            if (!ranges.empty())
+                to = unite(std::move(to), ranges);
+        };
+        const Offsets& offsets = footprint.values[reach.access].offsets;
+        const bool writes = (access.flags & AIRA_ACCESS_WRITE) != 0;
+        const bool exact = writes && (access.flags & AIRA_ACCESS_EXACT) != 0 && offsets.begin && offsets.end &&
+                           access.through == AIRA_NONE;
+        add(footprint.bytes, reach.taken);
+        add(footprint.guardable, reach.guardable);
+        add(footprint.foreign, reach.foreign);
+        add(exact ? footprint.overwritten : needed, exact ? reach.meant : reach.taken);
+        if (writes) {
+            add(footprint.written, reach.taken);
+            add(footprint.meantWritten, reach.meant);
+        }
+        if (!writes || (access.flags & AIRA_ACCESS_READ) != 0)
+            add(meantRead, reach.meant);
+        summary.objects.insert(summary.objects.end(), reach.objects.begin(), reach.objects.end());
+    });
+    footprint.overwritten = subtract(footprint.overwritten, needed);
+    footprint.guardable = bridged(footprint.guardable);
+
+    summary.bytesRead = totalSize(meantRead);
+    summary.bytesWritten = totalSize(footprint.meantWritten);
+    summary.bytes = totalSize(unite(std::move(meantRead), footprint.meantWritten));
+    std::ranges::sort(summary.objects);
+    summary.objects.erase(std::unique(summary.objects.begin(), summary.objects.end()), summary.objects.end());
+    for (const std::shared_ptr<Reach>& reach : footprint.reaches) {
+        if (!reach->problem().empty())
+            summary.problem = reach->problem();
+    }
+
+    // The program may be counting on a fault there, and only the CPU can give it one.
+    if (const RangeMap<Permission>& restrictions = space_.restrictions(); !restrictions.empty()) {
+        if (!restrictions.within(footprint.bytes, Permission::Nothing).empty() ||
+            !restrictions.within(footprint.written, Permission::Reading).empty())
+            summary.problem = "the program has protected some of its data with mprotect";
+        footprint.guardable = subtract(footprint.guardable, restrictions.within(footprint.guardable));
+    }
+}
+
+} // namespace aira::memory

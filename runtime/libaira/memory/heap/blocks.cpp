@@ -1,0 +1,342 @@
+#include "memory/heap/blocks.hpp"
+
+#include "memory/heap/slabs.hpp"
+#include "memory/layout.hpp"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace aira::memory::heap {
+namespace {
+
+constexpr std::size_t kMinGap = 64 * kMiB;
+/// Smaller blocks get wide cells only while there are few blocks, and no huge pages.
+constexpr std::size_t kBigBlockBytes = 8 * kMiB;
+constexpr std::size_t kFewBlocks = 128;
+constexpr std::size_t kBlockAlignment = 256;
+
+/// Freed blocks keep their pages for reuse, within about the limits that libc sets itself.
+constexpr std::size_t kMaxSpareBytes = 64 * kMiB;
+constexpr std::size_t kSpareBytesWhenGrowing = 12 * kMiB;
+constexpr std::size_t kMaxSpares = 32;
+
+struct Block {
+    Range cell;
+    Range pages; ///< those that are mapped
+    Range bytes;
+    bool wide = false;
+    bool watched = false;
+
+    /// Where its pages would end if it had this size, with a byte to spare; nothing if the cell is too small.
+    [[nodiscard]] std::optional<Address> pagesEndFor(std::size_t size) const {
+        const Address end = roundUp(bytes.begin + size + 1, kPageBytes);
+        if (wide ? end + kMinGap / 2 > cell.end : end > cell.end)
+            return std::nullopt;
+        return end;
+    }
+};
+
+/// The addresses that are in no cell.
+class FreeAddresses {
+public:
+    FreeAddresses() { add(kBlockZone); }
+
+    Range take(std::size_t size, std::size_t alignment) {
+        const auto fit = bySize_.lower_bound({size + alignment - kPageBytes, 0});
+        if (fit == bySize_.end())
+            return {};
+        const Range hole{fit->second, fit->second + fit->first};
+        const Range taken = Range::clamped(roundUp(hole.begin, alignment), size);
+        remove(hole);
+        add({hole.begin, taken.begin});
+        add({taken.end, hole.end});
+        return taken;
+    }
+
+    void give(Range range) {
+        if (const auto after = byEnd_.upper_bound(range.end); after != byEnd_.end() && after->second == range.end) {
+            range.end = after->first;
+            remove({after->second, after->first});
+        }
+        if (const auto before = byEnd_.find(range.begin); before != byEnd_.end()) {
+            range.begin = before->second;
+            remove({before->second, before->first});
+        }
+        add(range);
+    }
+
+private:
+    void add(Range range) {
+        if (range.empty())
+            return;
+        byEnd_.emplace(range.end, range.begin);
+        bySize_.emplace(range.size(), range.begin);
+    }
+
+    void remove(Range range) {
+        byEnd_.erase(range.end);
+        bySize_.erase({range.size(), range.begin});
+    }
+
+    std::map<Address, Address> byEnd_;
+    std::set<std::pair<std::size_t, Address>> bySize_;
+};
+
+struct BlockTable {
+    std::map<Address, Block> live; ///< by the end of the cell
+    std::vector<Block> spares;     ///< oldest first
+    FreeAddresses addresses;
+    unsigned created = 0;
+};
+
+constinit std::mutex blockMutex;
+
+/// With the lock held. Never destroyed, since programs free memory until their last moment.
+BlockTable& blockTable() {
+    static auto* const table = new BlockTable;
+    return *table;
+}
+
+void destroy(const Block& block) {
+    unmapPages(block.pages);
+    blockTable().addresses.give(block.cell);
+}
+
+void trimSpares(std::size_t maxBytes) {
+    std::vector<Block>& spares = blockTable().spares;
+    std::size_t total = 0;
+    for (const Block& spare : spares)
+        total += spare.pages.size();
+    while (total > maxBytes || spares.size() > kMaxSpares) {
+        total -= spares.front().pages.size();
+        destroy(spares.front());
+        spares.erase(spares.begin());
+    }
+}
+
+/// Huge pages make first touches, protection and exit several times cheaper, but cost memory where a block is
+/// touched sparsely. Tables that are used so are mostly zeroed, so those go without until they meet a device.
+void adviseHugePages(const Block& block) {
+    if (block.bytes.size() >= kBigBlockBytes)
+        madvise(pointerTo(block.pages.begin), block.pages.size(), MADV_HUGEPAGE);
+}
+
+/// Chooses a cell, and maps nothing.
+std::optional<Block> placeBlock(std::size_t size, std::size_t alignment) {
+    BlockTable& table = blockTable();
+    Block block;
+    std::size_t lead = alignment;
+    if (size >= kBigBlockBytes || table.live.size() < kFewBlocks || alignment > kPageBytes) {
+        const std::size_t gap = std::max(kMinGap, roundUp(size, kHugePageBytes));
+        block.cell = table.addresses.take(3 * gap + kHugePageBytes + roundUp(size, kHugePageBytes), kHugePageBytes);
+        block.wide = !block.cell.empty();
+        block.pages.begin = block.cell.begin + gap;
+        // Arrays that all began at the same offset in a huge page would compete for the same cache sets.
+        const std::size_t stagger = (table.created++ * 19 + 1) % (size >= kBigBlockBytes ? 251 : 13) * kBlockAlignment;
+        lead = roundDown(stagger, alignment);
+    }
+    if (!block.wide) {
+        lead = alignment;
+        if (alignment <= kPageBytes)
+            block.cell = table.addresses.take(roundUp(lead + size + 1, kPageBytes), kPageBytes);
+        block.pages.begin = block.cell.begin;
+    }
+    if (block.cell.empty())
+        return std::nullopt;
+    block.bytes = Range::clamped(block.pages.begin + lead, size);
+    block.pages.end = roundUp(block.bytes.end + 1, kPageBytes);
+    return block;
+}
+
+/// Takes the freed block that is nearest in size, and makes it this size.
+std::optional<Block> reuseSpare(std::size_t size, std::size_t alignment) {
+    std::vector<Block>& spares = blockTable().spares;
+    auto best = spares.end();
+    std::size_t bestDistance = size;
+    for (auto spare = spares.begin(); spare != spares.end(); ++spare) {
+        const std::optional<Address> end = spare->pagesEndFor(size);
+        if (!end || spare->bytes.begin % alignment != 0)
+            continue;
+        // Missing pages cost faults. Pages too many cost only memory, and only until the block is freed.
+        const std::size_t distance = *end > spare->pages.end ? *end - spare->pages.end : (spare->pages.end - *end) / 2;
+        if (distance <= bestDistance) {
+            best = spare;
+            bestDistance = distance;
+        }
+    }
+    if (best == spares.end())
+        return std::nullopt;
+    Block block = *best;
+    const Address end = *block.pagesEndFor(size);
+    if (!mapPages({block.pages.end, end}))
+        return std::nullopt;
+    spares.erase(best);
+    const Address kept = std::clamp(block.pages.end, end, end + kMiB);
+    unmapPages({kept, block.pages.end});
+    block.pages.end = kept;
+    block.bytes.end = block.bytes.begin + size;
+    return block;
+}
+
+void* enter(const Block& block) {
+    blockTable().live.emplace(block.cell.end, block);
+    layout::noteNewObject();
+    return pointerTo(block.bytes.begin);
+}
+
+Block withdraw(Address begin) {
+    const std::lock_guard lock(blockMutex);
+    auto& live = blockTable().live;
+    const auto position = live.upper_bound(begin);
+    if (position == live.end() || position->second.bytes.begin != begin)
+        reportInvalidFree();
+    const Block block = position->second;
+    live.erase(position);
+    if (block.watched)
+        layout::noteChange();
+    return block;
+}
+
+/// Moves a withdrawn block's pages to a new cell without copying them.
+bool relocate(Block& block, std::size_t size) {
+    const std::lock_guard lock(blockMutex);
+    std::optional<Block> moved = placeBlock(std::max(size, kBigBlockBytes), kHugePageBytes);
+    if (!moved)
+        return false;
+    moved->bytes = Range::clamped(moved->pages.begin + (block.bytes.begin - block.pages.begin), size);
+    moved->pages.end = roundUp(moved->bytes.end + 1, kPageBytes);
+    // The claim makes sure that nobody else's mapping is replaced.
+    const bool claimed = mapPages(moved->pages);
+    if (!claimed || mremap(pointerTo(block.pages.begin), block.pages.size(), moved->pages.size(),
+                           MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(moved->pages.begin)) == MAP_FAILED) {
+        if (claimed)
+            unmapPages(moved->pages);
+        blockTable().addresses.give(moved->cell);
+        return false;
+    }
+    blockTable().addresses.give(block.cell);
+    block = *moved;
+    return true;
+}
+
+bool resizeInPlace(Block& block, std::size_t size) {
+    const std::optional<Address> end = block.pagesEndFor(size);
+    if (!end)
+        return false;
+    if (*end > block.pages.end) {
+        // A buffer that grows by small steps should not make a system call for each.
+        const Address ample = block.pagesEndFor(size + std::min(size / 8, kMiB)).value_or(*end);
+        if (!mapPages({block.pages.end, ample}))
+            return false;
+        block.pages.end = ample;
+    } else if (size < block.bytes.size()) {
+        if (block.watched)
+            announceRelease({*end, block.pages.end}, Contents::Dead);
+        unmapPages({*end, block.pages.end});
+        block.pages.end = *end;
+    }
+    block.bytes.end = block.bytes.begin + size;
+    return true;
+}
+
+} // namespace
+
+void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
+    if (size > kBlockZone.size() || alignment > kHugePageBytes)
+        return nullptr;
+    alignment = std::max(alignment, kBlockAlignment);
+    std::unique_lock lock(blockMutex);
+    if (const std::optional<Block> spare = reuseSpare(size, alignment)) {
+        void* memory = enter(*spare);
+        lock.unlock();
+        return zeroed ? std::memset(memory, 0, size) : memory;
+    }
+    trimSpares(kSpareBytesWhenGrowing);
+    const std::optional<Block> block = placeBlock(size, alignment);
+    if (!block)
+        return nullptr;
+    if (!mapPages(block->pages)) {
+        blockTable().addresses.give(block->cell);
+        return nullptr;
+    }
+    if (!zeroed)
+        adviseHugePages(*block);
+    void* memory = enter(*block);
+    lock.unlock();
+    purgeSlabs(size);
+    return memory;
+}
+
+void releaseBlock(Address begin) {
+    const int savedErrno = errno;
+    Block block = withdraw(begin);
+    if (std::exchange(block.watched, false))
+        announceRelease(block.pages, Contents::Dead);
+    const std::lock_guard lock(blockMutex);
+    if (block.pages.size() > kMaxSpareBytes / 2) {
+        destroy(block);
+    } else {
+        blockTable().spares.push_back(block);
+        trimSpares(kMaxSpareBytes);
+    }
+    errno = savedErrno;
+}
+
+void* resizeBlock(Address begin, std::size_t size) {
+    if (size > kBlockZone.size())
+        return nullptr;
+    Block block = withdraw(begin);
+    const std::size_t mappedBefore = block.pages.size();
+    bool resized = resizeInPlace(block, size);
+    if (!resized) {
+        if (block.watched)
+            announceRelease(block.pages, Contents::Needed);
+        resized = relocate(block, size);
+    }
+    if (block.pages.size() > mappedBefore)
+        adviseHugePages(block);
+    const std::lock_guard lock(blockMutex);
+    void* memory = enter(block);
+    return resized ? memory : nullptr;
+}
+
+Range blockAround(Address address) {
+    const std::lock_guard lock(blockMutex);
+    const auto& live = blockTable().live;
+    const auto position = live.upper_bound(address);
+    return position != live.end() && position->second.cell.holds(address) ? position->second.bytes : Range{};
+}
+
+WatchedBlock watchBlock(Address address, Address limit) {
+    const std::lock_guard lock(blockMutex);
+    auto& live = blockTable().live;
+    const auto position = live.upper_bound(address);
+    if (position == live.end() || !position->second.cell.holds(address))
+        layout::noteHole();
+    if (position == live.end() || position->second.cell.begin >= limit)
+        return {};
+    position->second.watched = true;
+    return {position->second.bytes, position->second.cell};
+}
+
+void purgeBlocks() {
+    const std::lock_guard lock(blockMutex);
+    trimSpares(kSpareBytesWhenGrowing);
+}
+
+void lockBlocks() {
+    blockMutex.lock();
+}
+
+void unlockBlocks() {
+    blockMutex.unlock();
+}
+
+} // namespace aira::memory::heap

@@ -1,0 +1,315 @@
+/// Runs one kernel.
+///
+/// The steps are ordered so that the host gives nothing up until the kernel has succeeded: pages are shared before it
+/// runs and handed over only afterwards. The exception is a launch that nobody waits for. That is allowed only when the
+/// device already holds the only copy of something, so that a failure would end the program in any case.
+#include "memory/faults.hpp"
+#include "memory/layout.hpp"
+#include "memory/manager.hpp"
+#include "memory/pins.hpp"
+
+#include <cstring>
+#include <utility>
+
+namespace aira::memory {
+namespace {
+
+constexpr std::size_t kPartialsHeaderBytes = 64;
+/// Blocks that need no memory of their own are cheap, and more of them balance uneven iterations.
+constexpr std::uint64_t kWaves = 32;
+
+class Launch {
+public:
+    Launch(Manager& manager, const LaunchRequest& request, Footprint& footprint)
+        : manager_(manager), link_(manager.link), device_(*manager.link.device), residency_(manager.residency),
+          request_(request), footprint_(footprint), plan_(footprint.plan),
+          mayUndo_(request.rehearsal || (request.kernel->flags & AIRA_KERNEL_MAY_GIVE_UP) != 0) {}
+
+    LaunchResult run() {
+        const std::uint64_t uploadedBefore = link_.bytesToDevice;
+        const std::uint64_t downloadedBefore = link_.bytesToHost;
+        DeviceStatus status = prepare();
+        if (status.ok())
+            status = execute();
+        if (status.ok())
+            status = conclude();
+        if (!status.ok()) {
+            result_.outcome = LaunchOutcome::Refused;
+            result_.reason = status.message;
+            footprint_.inPlaceAt = 0;
+            manager_.check(status);
+            for (const Range pages : unread_)
+                residency_.reclaim(pages, CopyCause::Launch);
+        }
+        result_.bytesToDevice = link_.bytesToDevice - uploadedBefore;
+        result_.bytesToHost = link_.bytesToHost - downloadedBefore;
+        return std::move(result_);
+    }
+
+private:
+    template <class Step>
+    DeviceStatus timed(Step step) {
+        const double start = now();
+        DeviceStatus status = step();
+        result_.transferSeconds += now() - start;
+        return status;
+    }
+
+    DeviceStatus prepare() {
+        DeviceStatus status = findEntry();
+        inPlace_ = footprint_.inPlaceAt == residency_.epoch();
+        if (status.ok() && !inPlace_)
+            status = timed([&] { return planAndBack(); });
+        if (status.ok())
+            status = fillHeader();
+        if (status.ok() && !inPlace_)
+            status = timed([&] { return shareGuarded(); });
+        if (status.ok() && !plan_.loose.empty())
+            status = timed([&] { return manager_.twins.push(plan_.loose, footprint_.foreign); });
+        if (status.ok() && mayUndo_)
+            status = takeSnapshot();
+        if (status.ok() && request_.rehearsal)
+            status = recordWrites(&RehearsedWrite::before);
+        return status;
+    }
+
+    DeviceStatus findEntry() {
+        if (const auto known = manager_.entries.find(request_.variant); known != manager_.entries.end()) {
+            entry_ = known->second;
+            return {};
+        }
+        const aira_variant& variant = *request_.variant;
+        DeviceStatus status =
+            timed([&] { return device_.load(request_.image->modules[variant.module], variant, entry_); });
+        if (status.ok())
+            manager_.entries.emplace(&variant, entry_);
+        return status;
+    }
+
+    DeviceStatus planAndBack() {
+        if (manager_.mayProtect() && !flags.protectionInUse) {
+            installFaultHandler();
+            flags.protectionInUse = true;
+        }
+        const Ranges pages = unite(outward(footprint_.bytes), footprint_.guardable);
+        const Ranges pinned = intersect(Pins::all(), pages);
+        plan_ = footprint_.makePlan(residency_, unite(manager_.unprotectable(footprint_), pinned));
+        plan_.granules = outward(pages, link_.mirror.granule);
+        planLasts_ = intersect(pinned, footprint_.guardable).empty();
+        for (const Range range : pinned) // a call that only reads its buffer leaves it shared
+            residency_.reclaim(range, CopyCause::Launch);
+        return manager_.backing.ensure(plan_.granules);
+    }
+
+    DeviceStatus shareGuarded() {
+        const Ranges missing = subtract(plan_.guarded, residency_.states().within(plan_.guarded));
+        for (const Range pages : missing)
+            manager_.twins.forget(pages);
+        Ranges overwritten;
+        if (!request_.rehearsal) {
+            for (const Range bytes : footprint_.overwritten)
+                append(overwritten, bytes.inward());
+        }
+        unread_ = intersect(missing, overwritten);
+        return residency_.share(missing, unread_);
+    }
+
+    std::uint64_t chooseBlocks(std::uint64_t scratchStride) const {
+        const bool needsMemory = request_.kernel->partial_bytes > 0 || scratchStride > 0;
+        std::uint64_t blocks =
+            std::min(request_.items / entry_.blockThreads + (request_.items % entry_.blockThreads != 0),
+                     entry_.residentBlocks * (needsMemory ? 1 : kWaves));
+        if (needsMemory) {
+            const std::uint64_t blockBytes = scratchStride * entry_.blockThreads + request_.kernel->partial_bytes;
+            blocks = std::min(blocks, manager_.backing.capacity() / 8 / blockBytes);
+        }
+        return std::max<std::uint64_t>(blocks, 1);
+    }
+
+    DeviceStatus fillHeader() {
+        if (request_.scratchBytes > manager_.backing.capacity())
+            return {DeviceStatus::Code::Full, "its private arrays do not fit in the device's memory"};
+        const aira_kernel& kernel = *request_.kernel;
+        aira_launch_header header{};
+        header.mirror = link_.mirror.base;
+        header.mirror_mask = link_.mirror.mask;
+        header.scratch_stride = roundUp(request_.scratchBytes, 16);
+        header.items = request_.items;
+        header.blocks = blocks_ = chooseBlocks(header.scratch_stride);
+
+        Backing::Buffer partials;
+        Backing::Buffer scratch;
+        DeviceStatus status;
+        if (kernel.partial_bytes > 0 || kernel.result_bytes > 0)
+            status = reserve(Workspace::Partials, kPartialsHeaderBytes + kernel.partial_bytes * blocks_, partials);
+        if (status.ok() && partials.fresh) {
+            std::array<std::byte, kPartialsHeaderBytes> zeros{};
+            const Transfer transfer{zeros.data(), partials.address, zeros.size()};
+            status = device_.upload({&transfer, 1});
+        }
+        if (status.ok() && header.scratch_stride > 0)
+            status = reserve(Workspace::Scratch, header.scratch_stride * entry_.blockThreads * blocks_, scratch);
+        if (status.ok() && kernel.result_bytes > 0 &&
+            (status = device_.resultBlock(kernel.result_bytes, results_)).ok())
+            std::memset(results_.host, 0, sizeof(std::uint64_t));
+        header.partials = partials.address;
+        header.scratch = scratch.address;
+        header.results = results_.device;
+        std::memcpy(request_.parameters.data(), &header, sizeof header);
+        return status;
+    }
+
+    DeviceStatus reserve(Workspace workspace, std::size_t bytes, Backing::Buffer& buffer) {
+        return manager_.backing.reserve(workspace, bytes, plan_.granules, buffer);
+    }
+
+    /// Saves the written pages that only the device has. The host has the others.
+    DeviceStatus takeSnapshot() {
+        saved_ = residency_.states().within(plan_.guardedWritten, Residency::State::Device);
+        DeviceStatus status = reserve(Workspace::Snapshot, totalSize(saved_), snapshot_);
+        if (status.code != DeviceStatus::Code::Full)
+            return status.ok() ? copySnapshot(false) : status;
+        for (const Range pages : std::exchange(saved_, {}))
+            residency_.fetch(pages, CopyCause::Eviction);
+        inPlace_ = false;
+        return {};
+    }
+
+    DeviceStatus copySnapshot(bool restore) {
+        DeviceAddress saved = snapshot_.address;
+        for (const Range pages : saved_) {
+            const DeviceAddress live = link_.mirror.translate(pages.begin);
+            if (DeviceStatus status = device_.copy(restore ? live : saved, restore ? saved : live, pages.size());
+                !status.ok())
+                return {status.fatal() ? status.code : DeviceStatus::Code::Lost, status.message};
+            saved += pages.size();
+        }
+        return {};
+    }
+
+    /// These copies are no part of the program's traffic, so the observer does not hear of them.
+    DeviceStatus recordWrites(std::vector<std::byte> RehearsedWrite::* when) {
+        if (result_.writes.empty()) {
+            footprint_.forEachAccess([&](const AccessReach& reach, const aira_access& access) {
+                if ((access.flags & AIRA_ACCESS_WRITE) == 0)
+                    return;
+                for (const Range bytes : reach.meant) {
+                    const std::vector<std::byte> room(bytes.size());
+                    result_.writes.push_back({&access, bytes.begin, room, room, reach.withinObjects});
+                }
+            });
+        }
+        std::vector<Transfer> transfers;
+        for (RehearsedWrite& write : result_.writes)
+            transfers.push_back(
+                link_.transfer(Range::clamped(write.address, write.after.size()), (write.*when).data()));
+        return device_.download(transfers);
+    }
+
+    DeviceStatus execute() {
+        const bool needsOutcome = mayUndo_ || results_.host != nullptr;
+        const bool pulls = !plan_.looseWritten.empty();
+        waited_ = request_.timed || needsOutcome || pulls || !residency_.holdsOnlyCopies();
+        DeviceStatus status =
+            device_.launch(entry_, blocks_, request_.parameters, request_.timed ? &result_.kernelSeconds : nullptr);
+        // Timing has waited already, and pulling is about to.
+        if (status.ok() && waited_ && !request_.timed && (needsOutcome || !pulls))
+            status = device_.wait();
+        return status;
+    }
+
+    DeviceStatus conclude() {
+        std::uint64_t gaveUp = 0;
+        if (results_.host != nullptr) {
+            std::memcpy(&gaveUp, results_.host, sizeof gaveUp);
+            std::memcpy(request_.results.data(), results_.host, request_.kernel->result_bytes);
+        }
+        result_.outcome = gaveUp != 0 ? LaunchOutcome::GaveUp : LaunchOutcome::Done;
+        if (gaveUp != 0)
+            result_.reason = "it came to something that only the host can do";
+
+        DeviceStatus status;
+        if (request_.rehearsal)
+            status = recordWrites(&RehearsedWrite::after);
+        if (status.ok())
+            status = gaveUp != 0 || request_.rehearsal ? undo() : commit();
+        if (status.ok())
+            flags.launchesPending.store(!waited_, std::memory_order_release);
+        else if (!status.fatal())
+            status.code = DeviceStatus::Code::Lost; // the kernel has run, so the device's copies are spoilt
+        return status;
+    }
+
+    DeviceStatus commit() {
+        if (!plan_.looseWritten.empty()) {
+            if (DeviceStatus status = timed([&] { return manager_.twins.pull(plan_.looseWritten); }); !status.ok())
+                return status;
+        }
+        if (!inPlace_) {
+            residency_.handOver(plan_.guardedWritten);
+            const Ranges kept = residency_.states().within(plan_.guardedWritten, Residency::State::Shared);
+            planLasts_ = planLasts_ && kept.empty();
+        }
+        if (footprint_.watchesEndedAt != residency_.watchesBegun()) {
+            for (const Range bytes : footprint_.meantWritten)
+                residency_.endWatches(bytes);
+            footprint_.watchesEndedAt = residency_.watchesBegun();
+        }
+        footprint_.inPlaceAt = planLasts_ ? residency_.epoch() : 0;
+        manager_.readWindows.reset();
+        manager_.writeWindows.reset();
+        return {};
+    }
+
+    DeviceStatus undo() {
+        DeviceStatus status = copySnapshot(true);
+        for (const Range pages : subtract(plan_.guardedWritten, saved_))
+            residency_.discard(pages);
+        for (const Range pages : outward(plan_.looseWritten))
+            manager_.twins.forget(pages);
+        footprint_.inPlaceAt = 0;
+        return status;
+    }
+
+    Manager& manager_;
+    Link& link_;
+    Device& device_;
+    Residency& residency_;
+    const LaunchRequest& request_;
+    Footprint& footprint_;
+    Plan& plan_;
+    bool mayUndo_;
+
+    bool inPlace_ = false;
+    bool planLasts_ = true;
+    bool waited_ = false;
+    DeviceEntry entry_;
+    std::uint64_t blocks_ = 1;
+    ResultBlock results_;
+    Ranges unread_; ///< shared without being uploaded
+    Ranges saved_;
+    Backing::Buffer snapshot_;
+    LaunchResult result_;
+};
+
+LaunchResult refusal(std::string reason) {
+    LaunchResult result;
+    result.reason = std::move(reason);
+    return result;
+}
+
+} // namespace
+
+LaunchResult launch(const LaunchRequest& request, Footprint& footprint) {
+    const Locked manager;
+    if (flags.deviceState != DeviceState::Ready)
+        return refusal(manager->deviceProblem.empty() ? "no device is open" : manager->deviceProblem);
+    const FootprintPtr refreshed =
+        footprint.layoutEpoch != layout::epoch() ? manager->footprints.refresh(footprint) : nullptr;
+    Footprint& current = refreshed ? *refreshed : footprint;
+    if (!current.summary.problem.empty())
+        return refusal(current.summary.problem);
+    return Launch(*manager, request, current).run();
+}
+
+} // namespace aira::memory

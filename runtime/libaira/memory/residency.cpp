@@ -1,0 +1,171 @@
+#include "memory/residency.hpp"
+
+#include "memory/closed_pages.hpp"
+#include "memory/heap/arena.hpp"
+
+#include <sys/mman.h>
+
+namespace aira::memory {
+namespace {
+
+/// Each run of protected pages can cost two of the 65,530 mappings that Linux allows a process by default.
+constexpr std::size_t kMaxRuns = 12'000;
+
+bool protect(Range pages, int protection) {
+    return mprotect(pointerTo(pages.begin), pages.size(), protection) == 0;
+}
+
+} // namespace
+
+bool Residency::tooFragmented(std::size_t moreRuns) const {
+    return states_.runCount() + moreRuns > kMaxRuns;
+}
+
+/// Takes in the whole of the resident stretches at both ends. Changing those splits no mapping.
+Range Residency::widened(Range pages) const {
+    while (const auto* run = pages.begin > 0 ? states_.find(pages.begin - 1) : nullptr)
+        pages.begin = run->range.begin;
+    while (const auto* run = states_.find(pages.end))
+        pages.end = run->range.end;
+    return pages;
+}
+
+void Residency::setState(Range pages, std::optional<State> state) {
+    devicePageBytes_ -= totalSize(states_.within({pages}, State::Device));
+    if (state == State::Device)
+        devicePageBytes_ += pages.size();
+    if (state) {
+        states_.assign(pages, *state);
+    } else {
+        states_.erase(pages);
+        endWatches(pages);
+    }
+    ++epoch_;
+}
+
+DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread) {
+    const Ranges missing = subtract(pages, states_.within(pages));
+    DeviceStatus status;
+    std::size_t closed = 0;
+    if (!tooFragmented(missing.size())) {
+        for (; closed < missing.size(); ++closed) {
+            const Range range = missing[closed];
+            // Pages that are still untouched, as calloc's often are, are read and later filled far faster this way.
+            if (range.size() >= 4 * kHugePageBytes && !heap::kSlabZone.overlaps(range))
+                madvise(pointerTo(range.begin), range.size(), MADV_HUGEPAGE);
+            if (!protect(range, PROT_READ))
+                break;
+        }
+    }
+    if (closed < missing.size()) {
+        status = {DeviceStatus::Code::Refused, "its data lies in more pieces than the system lets us protect"};
+        ++closed; // the call that failed may have got part of the way
+    } else {
+        std::vector<Transfer> transfers;
+        for (const Range range : subtract(missing, unread))
+            transfers.push_back(link_.transfer(range, pointerTo(range.begin)));
+        status = link_.upload(transfers);
+    }
+    for (const Range range : std::span(missing).first(closed)) {
+        if (status.ok())
+            setState(range, State::Shared);
+        else
+            protect(range, PROT_READ | PROT_WRITE);
+    }
+    return status;
+}
+
+void Residency::handOver(const Ranges& pages) {
+    for (const Range range : states_.within(pages, State::Shared)) {
+        const Range whole = widened(range);
+        if (!tooFragmented(0) && protect(range, PROT_NONE))
+            setState(range, State::Device);
+        else if (protect(whole, PROT_NONE))
+            setState(whole, State::Device);
+        else
+            download(range, PROT_READ, CopyCause::Launch, 0);
+    }
+}
+
+void Residency::download(Range pages, int protection, CopyCause cause, ObjectId object) {
+    constexpr std::size_t kStep = 1024 * kMiB; // bounds the addresses that are borrowed
+    for (Address begin = pages.begin; begin < pages.end; begin += kStep) {
+        const Range part = Range{begin, begin + kStep} & pages;
+        const bool filled = fillClosedPages(part, protection, [&](std::byte* contents) {
+            const Transfer transfer = link_.transfer(part, contents);
+            if (const DeviceStatus status = link_.download({&transfer, 1}, cause, object); !status.ok())
+                stopProgram(status);
+        });
+        if (!filled)
+            stopProgram({DeviceStatus::Code::Lost, "the system has no memory or mappings left to receive it"});
+    }
+}
+
+void Residency::fetch(Range pages, CopyCause cause, ObjectId object) {
+    if (!holdsOnlyCopies())
+        return;
+    if (tooFragmented(0) && !states_.within({pages}, State::Device).empty())
+        pages = widened(pages);
+    for (const Range range : states_.within({pages}, State::Device)) {
+        download(range, PROT_NONE, cause, object);
+        if (!protect(range, PROT_READ))
+            return reclaim(widened(pages), cause, object);
+        setState(range, State::Shared);
+    }
+}
+
+void Residency::reclaim(Range pages, CopyCause cause, ObjectId object) {
+    if (!states_.overlaps(pages))
+        return;
+    if (tooFragmented(0))
+        pages = widened(pages);
+    for (const Range range : states_.within({pages}, State::Device))
+        download(range, PROT_NONE, cause, object);
+    open(pages, cause);
+}
+
+void Residency::discard(Range pages) {
+    open(pages, CopyCause::Eviction);
+}
+
+/// Makes pages Host pages as they are.
+void Residency::open(Range pages, CopyCause cause) {
+    for (Range range : states_.within({pages})) {
+        if (!protect(range, PROT_READ | PROT_WRITE)) {
+            // The process is out of mappings. Opening the neighbours too needs no new one.
+            const Range whole = widened(range);
+            for (const Range rest : states_.within(subtract({whole}, {pages}), State::Device))
+                download(rest, PROT_NONE, cause, 0);
+            range = whole;
+            if (!protect(range, PROT_READ | PROT_WRITE))
+                stopProgram({DeviceStatus::Code::Lost, "the system refused to unprotect it (see vm.max_map_count)"});
+        }
+        setState(range, std::nullopt);
+        link_.device->invalidate(link_.mirror.translate(range.begin), range.size());
+    }
+}
+
+std::optional<std::uint64_t> Residency::watch(Range bytes) {
+    if (states_.empty() || totalSize(states_.within({bytes})) != bytes.size())
+        return std::nullopt;
+    for (const Range fresh : subtract({bytes}, watches_.within({bytes}))) {
+        watches_.assign(fresh, watchesEnded_);
+        ++watchesBegun_;
+    }
+    return watchesEnded_;
+}
+
+bool Residency::watchedSince(Range bytes, std::uint64_t stamp) const {
+    std::size_t watched = 0;
+    watches_.forEach(bytes, [&](const auto& run) { watched += run.value <= stamp ? (run.range & bytes).size() : 0; });
+    return watched == bytes.size();
+}
+
+void Residency::endWatches(Range bytes) {
+    if (!watches_.overlaps(bytes))
+        return;
+    watches_.erase(bytes);
+    ++watchesEnded_;
+}
+
+} // namespace aira::memory
