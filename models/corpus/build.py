@@ -74,7 +74,7 @@ def build(compiler: str, folder: Path) -> Iterator[str]:
     common = sorted(BENCHMARKS.glob("common/*.c"))
     for main in sorted([*BENCHMARKS.glob("rodinia-parboil/*/main.c"), *BENCHMARKS.glob("solvers/*/main.c")]):
         compile_program(compiler, folder / main.parent.name, [*common, *sorted(main.parent.glob("*.c"))])
-        yield from (f"./{main.parent.name} {size}" for size in ("tiny", "small"))
+        yield from (f"./{main.parent.name} {size}" for size in ("tiny", "small", "medium --steps 4"))
 
 
 def main() -> None:

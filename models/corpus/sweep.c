@@ -3,6 +3,7 @@
 #include "sweep.h"
 
 #include <limits.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,9 +18,11 @@ static void* allocate(long count, size_t size) {
     return block;
 }
 
+/* Not a worksharing loop, or it would be a kernel that every program shares, and none could be held out. */
 static void fill(float* floats, double* doubles, int* pick, long count, unsigned long seed) {
-#pragma omp parallel for
-    for (long i = 0; i < count; i++) {
+#pragma omp parallel
+    for (long part = count / omp_get_num_threads() + 1, i = part * omp_get_thread_num(), end = i + part;
+         i < end && i < count; i++) {
         unsigned long hash = (i + 1) * 0x9e3779b97f4a7c15 + seed;
         hash = (hash ^ hash >> 31) * 0xbf58476d1ce4e5b9;
         pick[i] = (int)(hash >> 33);

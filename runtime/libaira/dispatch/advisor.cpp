@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <utility>
 
@@ -19,14 +20,20 @@ namespace {
 
 using Gpu = placement::Conditions::Gpu;
 
-constexpr double kStartSeconds = 0.4;    // To load the driver and make a context, and to undo that at exit.
-constexpr double kOpenSeconds = 0.3;     // The first part alone.
+constexpr double kStartSeconds = 0.35;   // To load the driver and make a context, and to undo that at exit.
+constexpr double kOpenSeconds = 0.25;    // The first part alone.
 constexpr double kOverdueSeconds = 0.05; // Still to wait, once it has taken longer.
 constexpr double kWorthSaving = 5e-3;    // Kernels that ran for less in all are left out of the history.
 constexpr double kWorthMeeting = 1e7;    // Instructions: a millisecond, against a barrier's microseconds.
+constexpr double kCoastSeconds = 300e-6; // Of one kernel's launches between two pieces of advice.
+constexpr auto kRelaxed = std::memory_order_relaxed;
 constexpr std::uint64_t kNever = UINT64_MAX;
 
 constinit std::atomic<Advisor*> instance{nullptr};
+
+int widthOf(const aira_loop& loop) {
+    return static_cast<int>(std::bit_width(loop.iterations));
+}
 
 /// The line of a file in /proc that holds `key`, if it is near the top.
 std::string lineOf(const std::string& path, std::string_view key) {
@@ -102,11 +109,27 @@ placement::Conditions Advisor::conditions(const client::Terms& terms) const {
     return result;
 }
 
-std::optional<Advisor::Advice> Advisor::advise(Binding& binding, placement::Size size, const client::Terms& terms,
-                                               bool surveyed) {
+bool Advisor::mayCoast(const Binding& binding, const aira_loop& loop) const {
+    const SiteHints& hints = binding.hints;
+    return hints.coastingWidth.load(kRelaxed) == widthOf(loop) && hints.coastedSeconds.load(kRelaxed) < kCoastSeconds &&
+           hints.cpuSinceMove.load(kRelaxed) == moves_.load(kRelaxed);
+}
+
+void Advisor::coasted(Binding& binding, double seconds) {
+    // Threads that launch one kernel together may lose each other's counts, which only delays a move a little.
+    SiteHints& hints = binding.hints;
+    hints.coastedLaunches.store(hints.coastedLaunches.load(kRelaxed) + 1, kRelaxed);
+    hints.coastedSeconds.store(hints.coastedSeconds.load(kRelaxed) + seconds, kRelaxed);
+}
+
+std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop& loop, placement::Size size,
+                                               const client::Terms& terms, bool surveyed) {
     Process& process = Process::get();
     std::unique_lock lock(mutex_);
     const Known& kernel = known(binding);
+    if (binding.hints.coastedLaunches.load(kRelaxed) > 0)
+        placer_.coasted(*kernel.id, binding.hints.coastedLaunches.exchange(0),
+                        binding.hints.coastedSeconds.exchange(0));
     if (!surveyed && process.mayHaveDevice() && placer_.wantsSurvey(*kernel.id, size))
         return std::nullopt;
     if (const auto pullBack = process.takePullBack())
@@ -120,11 +143,15 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, placement::Size
 
     // Teams read these at every loop, so they are written only when they change.
     const auto update = [](auto& hint, auto value) {
-        const bool changed = hint.load(std::memory_order_relaxed) != value;
+        const bool changed = hint.load(kRelaxed) != value;
         if (changed)
-            hint.store(value, std::memory_order_relaxed);
+            hint.store(value, kRelaxed);
         return changed;
     };
+    // The trace gives figures for every launch.
+    const bool coast =
+        advice.decision.steady && advice.decision.cpuSeconds < kCoastSeconds && !process.trace().enabled();
+    update(binding.hints.coastingWidth, coast ? widthOf(loop) : 0);
     update(moves_, placer_.moves());
     update(binding.hints.largestWork, std::max(binding.hints.largestWork.load(), size.work));
     const bool moved = update(binding.hints.cpuSinceMove, onGpu ? kNever : placer_.moves());
@@ -164,10 +191,12 @@ void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::option
 }
 
 bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {
-    if (binding.hints.cpuSinceMove.load(std::memory_order_relaxed) != moves_.load(std::memory_order_relaxed))
+    if (binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
         return true;
+    if (mayCoast(binding, loop))
+        return false;
     // A launch far larger than any before may pay for the GPU all by itself.
-    const double largest = binding.hints.largestWork.load(std::memory_order_relaxed);
+    const double largest = binding.hints.largestWork.load(kRelaxed);
     return workOf(binding, loop, team) > std::max(2 * largest, kWorthMeeting);
 }
 

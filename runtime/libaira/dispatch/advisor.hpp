@@ -25,8 +25,14 @@ public:
         bool fetchData = false; ///< It runs on the CPU, and its data may well be on the GPU.
     };
 
+    /// Whether this launch may run on the CPU unasked. Advice costs about a microsecond, so a kernel whose short
+    /// launches have settled there takes it only now and then. These two take no lock.
+    [[nodiscard]] bool mayCoast(const Binding& binding, const aira_loop& loop) const;
+    static void coasted(Binding& binding, double seconds);
+
     /// Empty if the placer needs a survey first.
-    std::optional<Advice> advise(Binding& binding, placement::Size size, const client::Terms& terms, bool surveyed);
+    std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
+                                 const client::Terms& terms, bool surveyed);
     /// `start` is when work on the Offload began.
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
 

@@ -38,44 +38,37 @@ Value addressOf(const void* pointer) {
     return pointer != nullptr ? Value(reinterpret_cast<std::intptr_t>(pointer)) : Value();
 }
 
-Value combine(const aira_expression& expression, std::int64_t a, std::int64_t b) {
-    std::int64_t result = 0;
+/// False if the result is unknown.
+bool combine(const aira_expression& expression, std::int64_t a, std::int64_t b, std::int64_t& result) {
     switch (expression.op) {
     case AIRA_OP_ADD:
-        return __builtin_add_overflow(a, b, &result) ? Value() : result;
+        return !__builtin_add_overflow(a, b, &result);
     case AIRA_OP_MULTIPLY:
-        return __builtin_mul_overflow(a, b, &result) ? Value() : result;
+        return !__builtin_mul_overflow(a, b, &result);
     case AIRA_OP_DIVIDE:
-        return b == 0 || (a == INT64_MIN && b == -1) ? Value() : a / b;
+        if (b == 0 || (a == INT64_MIN && b == -1))
+            return false;
+        result = a / b;
+        return true;
     case AIRA_OP_MIN:
-        return std::min(a, b);
+        result = std::min(a, b);
+        return true;
     case AIRA_OP_MAX:
-        return std::max(a, b);
-    case AIRA_OP_WITHIN:
-        return __builtin_sub_overflow(a, b, &result) || result < 0 || result > expression.value ? Value() : a;
+        result = std::max(a, b);
+        return true;
+    case AIRA_OP_WITHIN: {
+        std::int64_t distance = 0;
+        result = a;
+        return !__builtin_sub_overflow(a, b, &distance) && distance >= 0 && distance <= expression.value;
+    }
     default:
-        return {};
+        return false;
     }
 }
 
-} // namespace
-
-Values::Values(std::span<const aira_expression> expressions, const ExpressionInputs& inputs) {
-    values_.reserve(expressions.size());
-    for (const aira_expression& expression : expressions)
-        values_.push_back(evaluate(expression, inputs));
-}
-
-std::uint64_t Values::count(std::int32_t index) const {
-    return static_cast<std::uint64_t>(std::max<std::int64_t>((*this)[index].value_or(0), 0));
-}
-
-Value Values::evaluate(const aira_expression& expression, const ExpressionInputs& inputs) const {
-    const Value a = (*this)[expression.a];
-    const Value b = (*this)[expression.b];
+/// An expression that reads the launch or memory. `address` is its first operand.
+Value read(const aira_expression& expression, const Value& address, const ExpressionInputs& inputs) {
     switch (expression.op) {
-    case AIRA_OP_CONSTANT:
-        return expression.value;
     case AIRA_OP_ITERATIONS:
         return inputs.loop.iterations <= INT64_MAX ? Value(inputs.loop.iterations) : Value();
     case AIRA_OP_TEAM:
@@ -88,14 +81,42 @@ Value Values::evaluate(const aira_expression& expression, const ExpressionInputs
     case AIRA_OP_GLOBAL:
         return addressOf(inputs.globals[expression.value].address);
     case AIRA_OP_LOAD:
-        return a ? inputs.load(*a, expression.value) : Value();
+        return address ? inputs.load(*address, expression.value) : Value();
     case AIRA_OP_OBJECT_END:
-        return a ? inputs.objectEnd(*a) : Value();
-    case AIRA_OP_OR_ELSE:
-        return a ? a : b;
+        return address ? inputs.objectEnd(*address) : Value();
     default:
-        return a && b ? combine(expression, *a, *b) : Value();
+        return {};
     }
+}
+
+} // namespace
+
+// Every device launch runs this over hundreds of expressions. It sets values in place, because copying an optional
+// that has just been written stalls the processor for longer than the arithmetic takes.
+Values::Values(std::span<const aira_expression> expressions, const ExpressionInputs& inputs)
+    : values_(expressions.size()) {
+    Value* value = values_.data();
+    for (const aira_expression& expression : expressions) {
+        const Value& a = (*this)[expression.a];
+        const Value& b = (*this)[expression.b];
+        std::int64_t result = 0;
+        if (expression.op == AIRA_OP_CONSTANT) {
+            *value = expression.value;
+        } else if (expression.op == AIRA_OP_OR_ELSE) {
+            if (a || b)
+                *value = a ? *a : *b;
+        } else if (operandCount(expression.op) == 2) {
+            if (a && b && combine(expression, *a, *b, result))
+                *value = result;
+        } else if (const Value leaf = read(expression, a, inputs)) {
+            *value = *leaf;
+        }
+        ++value;
+    }
+}
+
+std::uint64_t Values::count(std::int32_t index) const {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>((*this)[index].value_or(0), 0));
 }
 
 std::vector<aira_expression> slice(std::span<const aira_expression> expressions, std::int32_t root) {

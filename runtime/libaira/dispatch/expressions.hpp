@@ -29,8 +29,8 @@ public:
     Values(std::span<const aira_expression> expressions, const ExpressionInputs& inputs);
 
     /// Unknown for AIRA_NONE.
-    [[nodiscard]] Value operator[](std::int32_t index) const {
-        return index >= 0 && static_cast<std::size_t>(index) < values_.size() ? values_[index] : Value();
+    [[nodiscard]] const Value& operator[](std::int32_t index) const {
+        return index >= 0 && static_cast<std::size_t>(index) < values_.size() ? values_[index] : kUnknown;
     }
     /// For counts and sizes: 0 if unknown or negative.
     [[nodiscard]] std::uint64_t count(std::int32_t index) const;
@@ -38,7 +38,7 @@ public:
     [[nodiscard]] std::span<const Value> all() const { return values_; }
 
 private:
-    [[nodiscard]] Value evaluate(const aira_expression& expression, const ExpressionInputs& inputs) const;
+    static constexpr Value kUnknown{};
 
     std::vector<Value> values_;
 };

@@ -90,17 +90,20 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
 
     Process& process = Process::get();
     Advisor& advisor = Advisor::get();
+    coasting_ = advisor.mayCoast(binding_, loop);
+    if (coasting_)
+        return false;
     const client::Terms terms = client::terms();
     size_.work = workOf(binding_, loop, size_.threads);
     std::optional<Offload> offload;
-    std::optional<Advisor::Advice> advice = advisor.advise(binding_, size_, terms, false);
+    std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, false);
     if (!advice) {
         const double start = memory::now();
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
         if (!offload->problem().empty())
             return refuse(offload->problem(), start);
         advisor.survey(binding_, size_, *offload, start);
-        advice = advisor.advise(binding_, size_, terms, true);
+        advice = advisor.advise(binding_, loop, size_, terms, true);
     }
 
     const placement::Decision& decision = advice->decision;
@@ -218,6 +221,8 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         client::endCpu();
         binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
     }
+    if (coasting_)
+        Advisor::coasted(binding_, seconds);
     if (advised_) {
         const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
         Advisor::get().ranOnCpu(binding_, size_, seconds,

@@ -71,6 +71,7 @@ private:
     int granted_ = 0;        ///< By claimCores().
     int programThreads_ = 0; ///< The program's own setting, while a smaller grant replaces it.
     bool advised_ = false;
+    bool coasting_ = false;
 };
 
 } // namespace aira

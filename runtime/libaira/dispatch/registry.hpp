@@ -26,7 +26,10 @@ struct SiteHints {
     std::atomic<std::uint64_t> cpuSinceMove{0}; ///< Placer::moves() when placement last chose the CPU for it.
     std::atomic<double> largestWork{0};         ///< That placement has seen.
     std::atomic<double> cpuSeconds{0};          ///< Of its last launch there.
-    std::atomic<int> meetingsCalledOff{0};      ///< In a row.
+    std::atomic<int> coastingWidth{0}; ///< The bits in the iteration counts of launches that may coast; 0 for none.
+    std::atomic<std::uint64_t> coastedLaunches{0};
+    std::atomic<double> coastedSeconds{0};
+    std::atomic<int> meetingsCalledOff{0}; ///< In a row.
     std::atomic<double> meetAgainAt{0};
     std::atomic<double> retryAt{0};            ///< Until then placement leaves it alone, because of
     std::atomic<const char*> refusal{nullptr}; ///< this, which is never freed.

@@ -26,13 +26,19 @@ Verification::Verification(const Offload& offload, const aira_loop& loop, std::v
     for (memory::RehearsedWrite& write : writes) {
         outputs_.push_back({write.access->name, write.access->element,
                             reinterpret_cast<const std::byte*>(write.address), originOf(write, offload.values()),
-                            std::move(write.before), std::move(write.after), !write.withinObject});
+                            std::move(write.before), std::move(write.after), !write.withinObject, false});
     }
     for (const aira_result& result : std::span(offload.kernel().results, offload.kernel().result_count)) {
         const auto* slot = static_cast<const std::byte*>(loop.slots[result.slot]);
         const auto device = offload.results().subspan(result.offset, result.size);
-        outputs_.push_back(
-            {result.name, result.element, slot, 0, {slot, slot + result.size}, {device.begin(), device.end()}, false});
+        outputs_.push_back({result.name,
+                            result.element,
+                            slot,
+                            0,
+                            {slot, slot + result.size},
+                            {device.begin(), device.end()},
+                            false,
+                            loop.site->kind == AIRA_SITE_TEAM_LOOP});
     }
 }
 
@@ -41,6 +47,8 @@ std::vector<std::string> Verification::differences(const char* device) const {
     std::vector<const char*> reported; // A jagged array is many outputs with one name.
     for (const Output& output : outputs_) {
         const std::span cpu(output.address, output.device.size());
+        if (output.mayBeStale && std::ranges::equal(cpu, output.before))
+            continue;
         const auto difference = compare({output.before, output.device, cpu, output.element, output.onlyChanged});
         if (!difference || std::ranges::count(reported, output.name) > 0)
             continue;

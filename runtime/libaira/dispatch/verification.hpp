@@ -26,6 +26,7 @@ private:
         std::vector<std::byte> before;
         std::vector<std::byte> device;
         bool onlyChanged;
+        bool mayBeStale; ///< Thread 0's copy of a result, which it cannot bring up to date after a `nowait`.
     };
 
     std::vector<Output> outputs_;

@@ -168,6 +168,20 @@ TEST(Placement, ACrowdedCpuTipsTheBalance) {
     EXPECT_GT(process.gpuLaunches[0], 0);
 }
 
+TEST(Placement, LaunchesThatCoastedCountTowardsTheMove) {
+    Placer placer;
+    const Placer::KernelId id = placer.addKernel({});
+    const Size size{1e6, 16};
+    const Conditions closed{Conditions::Gpu::Closed, kStart};
+    placer.surveyed(id, size, {{1e-4, 2e-5}, {}, 1e6, 0, 0});
+    EXPECT_FALSE(placer.decide(id, size, closed).steady);
+    for (int launch = 0; launch < 20; ++launch)
+        EXPECT_FALSE(placer.decide(id, size, closed).startGpu);
+    EXPECT_TRUE(placer.decide(id, size, closed).steady);
+    placer.coasted(id, 5000, 0.5);
+    EXPECT_TRUE(placer.decide(id, size, closed).startGpu);
+}
+
 TEST(Placement, RandomProgramsCostAtMostAboutTwiceTheBetterDevice) {
     std::mt19937 random(1);
     const auto between = [&](double low, double high) {

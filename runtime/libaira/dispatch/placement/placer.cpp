@@ -27,6 +27,7 @@ constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
+constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::uint64_t kSamplePeriod = 64;
 
@@ -167,13 +168,16 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
 
 Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     Kernel& kernel = kernels_[id];
-    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    kernel.lastSize = SizeClass::of(size);
+    kernel.lastSaving = 0;
+    SizeTimings& timings = kernel.timings.sizes[kernel.lastSize];
     ++timings.launches;
     const bool possible = conditions.gpu != Gpu::Unavailable && timings.modelCpu > 0;
     if (possible)
         expireEvidence(kernel, timings, size, conditions);
 
     Decision decision = estimate(kernel, timings, size);
+    decision.steady = timings.launches > kSteadyLaunches && !groups_[kernel.group].onGpu;
     if (!possible) {
         decision.why = conditions.gpu == Gpu::Unavailable ? Why::NoGpu : Why::TooSmall;
         if (conditions.gpu == Gpu::Unavailable && groups_[kernel.group].onGpu)
@@ -188,6 +192,7 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     else
         decideOnCpu(kernel, timings, conditions, decision);
     decision.dataAway = groups_[kernel.group].onGpu;
+    decision.steady = decision.steady && !decision.dataAway;
     decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
     return decision;
 }
@@ -235,7 +240,12 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions&
     // chance.
     if (wasForeseen && conditions.gpu == Gpu::Closed)
         return;
-    const double balance = std::max(group.balance + gain, 0.0);
+    kernel.lastSaving = gain;
+    addSaving(group, gain);
+}
+
+void Placer::addSaving(Group& group, double seconds) {
+    const double balance = std::max(group.balance + seconds, 0.0);
     forgone_ += balance - std::exchange(group.balance, balance);
 }
 
@@ -295,6 +305,16 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     // The first launches also create threads and touch pages, which says nothing of other sizes.
     if (timings.modelCpu > 0 && timings.cpu.size() >= kEnoughSamples)
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
+}
+
+void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {
+    Kernel& kernel = kernels_[id];
+    kernel.timings.sizes[kernel.lastSize].launches += launches;
+    kernel.timings.secondsSinceGpu += seconds;
+    kernel.secondsRun += seconds;
+    secondsRun_ += seconds;
+    if (!groups_[kernel.group].onGpu)
+        addSaving(groups_[kernel.group], kernel.lastSaving * static_cast<double>(launches));
 }
 
 void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transfers) {

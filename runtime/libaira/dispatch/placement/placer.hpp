@@ -65,6 +65,7 @@ struct Decision {
     bool startGpu = false; ///< Open it in the background.
     bool timed = false;    ///< Measure this GPU launch, although that means waiting for it.
     bool dataAway = false; ///< Its group is on the GPU, wherever this launch runs.
+    bool steady = false;   ///< It has long been on the CPU, so the next few launches like it need not be asked about.
     bool cpuMeasured = false;
     bool gpuMeasured = false;
     double cpuSeconds = 0;
@@ -91,6 +92,8 @@ public:
 
     /// `representative` is false where other programs or a smaller team may have slowed the launch.
     void ranOnCpu(KernelId id, Size size, double seconds, bool representative);
+    /// After a steady decision, this many more launches like it ran on the CPU.
+    void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
     void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transferSeconds);
     /// The host fetched data back from the GPU.
@@ -119,15 +122,18 @@ private:
         double everyLaunchSeconds = 0;
         double secondsRun = 0; ///< As the CPU did or would have.
         double surveyDueAt = 0;
-        double cpuError = 1;  ///< Measured over predicted, at the size measured last. Guides sizes that are new.
-        double gpuError = 0;  ///< 0 until there is one.
-        bool arrived = false; ///< It has run since its group moved, so its data is there.
+        SizeClass lastSize;
+        double lastSaving = 0; ///< What its last launch added to the balance.
+        double cpuError = 1;   ///< Measured over predicted, at the size measured last. Guides sizes that are new.
+        double gpuError = 0;   ///< 0 until there is one.
+        bool arrived = false;  ///< It has run since its group moved, so its data is there.
     };
 
     static Decision estimate(const Kernel& kernel, const SizeTimings& timings, Size size);
     void decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions& conditions, Decision& decision);
     void decideOnGpu(Kernel& kernel, Decision& decision);
     void expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions);
+    void addSaving(Group& group, double seconds);
     void move(std::size_t group, bool toGpu);
     void merge(std::size_t into, std::size_t from);
     [[nodiscard]] double priceOfMoving(std::size_t group) const;
