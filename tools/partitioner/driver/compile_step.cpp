@@ -9,6 +9,12 @@
 namespace aira::driver {
 namespace {
 
+constexpr int kWrongPragma = 4; // aira-partition's status: the one failure that is the user's to mend
+
+void show(const Outcome& outcome) {
+    std::fwrite(outcome.output.data(), 1, outcome.output.size(), stderr);
+}
+
 /// Output that is captured and shown later would otherwise lose its colours.
 Words colourFlags() {
     const char* terminal = std::getenv("TERM");
@@ -31,41 +37,42 @@ public:
           destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
 
     int run() {
-        const std::optional<StandIn> standIn = partition();
-        if (!standIn)
+        const std::string& source = input_.front();
+        const std::optional<StandIn> standIn = prepareStandIn(command_, source, toolchain_);
+        if (!standIn) {
+            toolchain_.explain(source +
+                               " stays on the CPU: its folder is read-only and shares header names with another");
             return compileOriginal({});
+        }
+        const Outcome partition = toolchain_.partition("--emit-host=" + standIn->path.string(),
+                                                       Words{source, "--"} + flags_ + Words{"-x", language_});
+        if (partition.status == kWrongPragma) {
+            show(partition);
+            return EXIT_FAILURE;
+        }
+        if (!partition.succeeded()) {
+            toolchain_.explain(source + " stays on the CPU: aira-partition failed", partition);
+            return compileOriginal({});
+        }
+        return compilePartitioned(*standIn);
+    }
 
-        const Outcome attempt = compileStandIn(*standIn, colourFlags());
-        if (attempt.succeeded() && !mentionsGeneratedCode(attempt.output, *standIn)) {
-            std::fwrite(attempt.output.data(), 1, attempt.output.size(), stderr);
+private:
+    int compilePartitioned(const StandIn& standIn) {
+        const Outcome attempt = compileStandIn(standIn, colourFlags());
+        if (attempt.succeeded() && !mentionsGeneratedCode(attempt.output, standIn)) {
+            show(attempt);
             return 0;
         }
 
         // The original decides what the user is told. If it passes, our code merely upset a warning.
         if (const int status = compileOriginal({}); status != 0)
             return status;
-        const Outcome retry = compileStandIn(*standIn, {"-w"});
+        const Outcome retry = compileStandIn(standIn, {"-w"});
         if (retry.succeeded())
             return 0;
         toolchain_.explain(input_.front() + " stays on the CPU: its partitioned source does not compile", retry);
         return compileOriginal({"-w"}); // the failure removed the output
-    }
-
-private:
-    std::optional<StandIn> partition() {
-        const std::string& source = input_.front();
-        std::optional<StandIn> standIn = prepareStandIn(command_, source, toolchain_);
-        if (!standIn) {
-            toolchain_.explain(source +
-                               " stays on the CPU: its folder is read-only and shares header names with another");
-            return std::nullopt;
-        }
-        const Outcome outcome = toolchain_.partition("--emit-host=" + standIn->path.string(),
-                                                     Words{source, "--"} + flags_ + Words{"-x", language_});
-        if (outcome.succeeded())
-            return standIn;
-        toolchain_.explain(source + " stays on the CPU: aira-partition failed", outcome);
-        return std::nullopt;
     }
 
     int compileOriginal(const Words& moreFlags) {
