@@ -71,7 +71,8 @@ def random_loop(chance: random.Random, counter: str, longest: int) -> Loop:
     step = chance.choice([1, 1, 1, 2, 3, 7])
     hidden = " + z" if chance.random() < 0.6 else ""
 
-    if chance.random() < 0.6:
+    # GCC 12 skips an `unsigned` loop that counts down under a dynamic schedule, which would make it no reference.
+    if chance.random() < 0.6 or kind == "unsigned":
         start, sign = low, "+"
         tests = [f"{counter} < {low + span}{hidden}", f"{counter} <= {low + span - 1}{hidden}"]
         end = low + span

@@ -1,0 +1,3 @@
+int unseen(int x) {
+    return 5 * x + 1;
+}
