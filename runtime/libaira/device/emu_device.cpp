@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csetjmp>
@@ -17,6 +18,7 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 namespace aira {
@@ -42,10 +44,12 @@ DeviceStatus emuFull() {
 }
 
 /// The loader takes a name that it has seen for a library that it has loaded, and descriptors are reused. So each
-/// module gets its own spelling of the path.
+/// module gets its own spelling of the path. A debugger opens the path too, so it cannot say "self".
 std::string uniquePathOf(int descriptor) {
     static std::atomic<unsigned> count = 0;
-    std::string path = "/proc/self/fd/";
+    std::array<char, 32> process{};
+    std::ignore = readlink("/proc/self", process.data(), process.size() - 1);
+    std::string path = std::string("/proc/") + process.data() + "/fd/";
     for (unsigned bits = ++count; bits != 0; bits /= 2)
         path += bits % 2 != 0 ? "./" : ".//";
     return path + std::to_string(descriptor);

@@ -10,8 +10,6 @@ namespace {
 constexpr std::size_t kMaxDeepBytes = 512 * kMiB;
 constexpr std::size_t kMaxForeignBytes = 16384 * kMiB;
 
-/// A run of very small objects is protected only if it is this long.
-constexpr std::size_t kSmallestGuardedRun = 2 * kPageBytes;
 /// With more pieces than this, those in one area are joined over small gaps, and then over larger ones.
 constexpr std::size_t kManyPieces = 16;
 constexpr std::size_t kTooManyPieces = 1024;
@@ -36,19 +34,12 @@ void join(std::vector<Piece>& pieces, std::size_t gap) {
 }
 
 /// Protecting a page protects the neighbours on it too. Arrays may suffer that from each other; very small objects
-/// only in the middle of a long run that the kernel uses.
-Range guardablePages(const Piece& piece) {
-    const Area& area = piece.area;
-    if (piece.bytes.size() < kSmallestGuarded)
+/// only among many others that the kernel uses.
+Range guardablePages(const Piece& piece, bool amongMany) {
+    const bool verySmall = piece.area.slotBytes != 0 && piece.area.slotBytes <= kSmallestGuarded;
+    if (piece.bytes.size() < kSmallestGuarded || (verySmall && !amongMany))
         return {};
-    if (area.slotBytes == 0 || area.slotBytes > kSmallestGuarded)
-        return piece.bytes.outward() & area.guardable;
-    if (piece.bytes.size() < kSmallestGuardedRun)
-        return {};
-    Range run{piece.bytes.begin - area.slotBytes, piece.bytes.end + area.slotBytes};
-    if (run.end + 32 * std::size_t{area.slotBytes} >= area.bounds.end) // the slots in a thread's cache come last
-        run.end = roundUp(run.end, kPageBytes);
-    return run.inward() & piece.bytes.outward();
+    return piece.bytes.outward() & piece.area.guardable;
 }
 
 AccessReach summarise(std::size_t access, std::vector<Piece>& taken, const std::vector<Piece>& meant) {
@@ -59,7 +50,7 @@ AccessReach summarise(std::size_t access, std::vector<Piece>& taken, const std::
     AccessReach reach{.access = access};
     for (const Piece& piece : taken) {
         append(reach.taken, piece.bytes);
-        append(reach.guardable, guardablePages(piece));
+        append(reach.guardable, guardablePages(piece, meant.size() > kManyPieces));
         if (piece.area.foreign)
             append(reach.foreign, piece.bytes);
     }

@@ -1,0 +1,73 @@
+#include "memory/fault_windows.hpp"
+#include "memory/range_map.hpp"
+
+#include <gtest/gtest.h>
+
+#include <bitset>
+#include <random>
+
+namespace aira::memory {
+namespace {
+
+using Bits = std::bitset<64>;
+
+Ranges rangesOf(Bits bits) {
+    Ranges ranges;
+    for (Address address = 0; address < bits.size(); ++address)
+        append(ranges, {address, address + (bits[address] ? 1 : 0)});
+    return ranges;
+}
+
+TEST(Ranges, AgreeWithSetsOfBits) {
+    std::mt19937_64 random(1);
+    for (int round = 0; round < 2000; ++round) {
+        const Bits a = random() | random();
+        const Bits b = random();
+        ASSERT_EQ(unite(rangesOf(a), rangesOf(b)), rangesOf(a | b));
+        ASSERT_EQ(intersect(rangesOf(a), rangesOf(b)), rangesOf(a & b));
+        ASSERT_EQ(subtract(rangesOf(a), rangesOf(b)), rangesOf(a & ~b));
+    }
+}
+
+TEST(RangeMap, KeepsTheFewestRuns) {
+    std::mt19937 random(1);
+    RangeMap<int> map;
+    std::array<Bits, 2> expected;
+    for (int step = 0; step < 5000; ++step) {
+        const Range range = Range::clamped(random() % 50, random() % 14);
+        const int value = static_cast<int>(random() % 3);
+        value == 2 ? map.erase(range) : map.assign(range, value);
+        for (Address address = range.begin; address < range.end; ++address) {
+            expected[0][address] = value == 0;
+            expected[1][address] = value == 1;
+        }
+        ASSERT_EQ(map.within({kEverywhere}, 0), rangesOf(expected[0]));
+        ASSERT_EQ(map.within({kEverywhere}, 1), rangesOf(expected[1]));
+        ASSERT_EQ(map.runCount(), rangesOf(expected[0]).size() + rangesOf(expected[1]).size());
+    }
+}
+
+int faultsToWalk(Range object, std::int64_t stride) {
+    FaultWindows windows;
+    RangeSet home;
+    int faults = 0;
+    for (Address address = stride > 0 ? object.begin : object.end - 1; object.holds(address); address += stride) {
+        if (home.find(address) != nullptr)
+            continue;
+        const Range window = windows.choose(address, object);
+        EXPECT_TRUE(window.holds(address) && object.covers(window));
+        home.assign(window, true);
+        ++faults;
+    }
+    return faults;
+}
+
+TEST(FaultWindows, AWalkOverAGibibyteTakesFewFaults) {
+    const Range object = Range::clamped(4096 * kMiB, 1024 * kMiB);
+    EXPECT_LT(faultsToWalk(object, 4096), 30);
+    EXPECT_LT(faultsToWalk(object, -4096), 30);
+    EXPECT_LT(faultsToWalk(object, 80'000), 80);
+}
+
+} // namespace
+} // namespace aira::memory
