@@ -23,5 +23,9 @@ set_target_properties(aira PROPERTIES
 target_link_options(aira PRIVATE
     -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:--gc-sections LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+# See dispatch/own_names.hpp.
+foreach(name read write open close stat access unlink flock socket connect poll)
+    target_link_options(aira PRIVATE LINKER:--wrap=${name})
+endforeach()
 
 configure_file(aira.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/aira.pc @ONLY)

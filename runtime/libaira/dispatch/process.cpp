@@ -1,6 +1,7 @@
 #include "dispatch/process.hpp"
 
 #include "client/client.hpp"
+#include "dispatch/own_names.hpp"
 #include "dispatch/warning.hpp"
 
 #include <sched.h>
@@ -123,25 +124,35 @@ const char* Process::deviceProblem() {
             (settings_.device == DeviceChoice::Emu ? "no emulated device: " : "no GPU: ") + memory::deviceProblem());
         if (problem_.compare_exchange_strong(known, problem.get())) {
             known = problem.release();
-            if (settings_.device != DeviceChoice::Auto)
-                warn(std::string("AIRA_DEVICE=") + deviceName() + ", but there is " + *known + "; running on the CPU");
+            warnIfForced("there is " + *known);
         }
     }
     return known->c_str();
 }
 
-void Process::configureDevice() {
-    std::call_once(configured_,
-                   [&] { memory::configure({settings_.deviceMemory, formatUuid(client::terms().gpu), onCopy}); });
+void Process::warnIfForced(std::string_view problem) const {
+    if (settings_.device != DeviceChoice::Auto)
+        warn(std::string("AIRA_DEVICE=") + deviceName() + ", but " + std::string(problem) + "; running on the CPU");
+}
+
+bool Process::configureDevice() {
+    std::call_once(configured_, [&] {
+        memory::configure({settings_.deviceMemory, formatUuid(client::terms().gpu), onCopy});
+        if (const char* name = kindOf(settings_) == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
+            static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
+                                                               "', which the GPU's driver would call by mistake");
+            noGpu_ = problem->c_str();
+            warnIfForced(*problem);
+        }
+    });
+    return noGpu_ == nullptr;
 }
 
 bool Process::openDevice() {
-    if (memory::deviceState() != memory::DeviceState::Ready) {
-        configureDevice();
-        if (memory::openDevice(kindOf(settings_)) != memory::DeviceState::Ready) {
-            deviceProblem();
-            return false;
-        }
+    if (memory::deviceState() != memory::DeviceState::Ready &&
+        (!configureDevice() || memory::openDevice(kindOf(settings_)) != memory::DeviceState::Ready)) {
+        deviceProblem();
+        return false;
     }
     if (!announced_.load(std::memory_order_relaxed) && !announced_.exchange(true) &&
         kindOf(settings_) == DeviceKind::Cuda)
@@ -150,8 +161,8 @@ bool Process::openDevice() {
 }
 
 void Process::openDeviceInBackground() {
-    configureDevice();
-    memory::openDeviceInBackground(kindOf(settings_));
+    if (configureDevice())
+        memory::openDeviceInBackground(kindOf(settings_));
 }
 
 std::optional<PullBack> Process::takePullBack() {

@@ -54,12 +54,14 @@ private:
     Process();
 
     static void onCopy(const memory::Copy& copy);
-    void configureDevice();
+    /// False if the device must not be opened.
+    bool configureDevice();
+    void warnIfForced(std::string_view problem) const;
 
     Settings settings_;
     Trace trace_;
     int cores_ = 1;
-    const char* noGpu_ = nullptr;
+    std::atomic<const char*> noGpu_{nullptr}; ///< Why the driver is not to be loaded.
     std::once_flag configured_;
     std::atomic<bool> announced_{false};
     std::atomic<const std::string*> problem_{nullptr};

@@ -90,7 +90,7 @@ void findKernel(Binding& binding, const aira_site& site, const char* instance) {
         }
         binding.openmp = loaded->image->openmp;
         for (const aira_kernel& kernel : std::span(loaded->image->kernels, loaded->image->kernel_count)) {
-            if (!sameText(kernel.id, site.id) || !sameText(kernel.instance, instance))
+            if (!sameText(kernel.id, site.id) || (kernel.instance != nullptr && !sameText(kernel.instance, instance)))
                 continue;
             if (binding.kernel != nullptr && binding.kernel->code_hash != kernel.code_hash) {
                 binding.kernel = nullptr;

@@ -102,3 +102,15 @@ class Runtime(Scenario):
         self.assertNotIn(" _Z", self.succeed(["nm", "-D", "--defined-only", library]).stdout)
         needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", self.succeed(["readelf", "-d", library]).stdout)
         self.assertEqual([name for name in needed if not re.fullmatch("libc|libm|libgcc_s|ld-.*", name)], [])
+
+    def test_the_library_calls_nothing_by_a_plain_word_that_a_program_may_use(self):
+        words = """accept access alarm bind close connect dup flock index kill link listen nice open pause pipe poll read
+            recv select send sleep socket stat sync times truncate unlink wait write"""
+        relocations = self.succeed(["readelf", "-rW", self.tree / "lib/libaira.so"]).stdout
+        self.assertEqual(set(words.split()) & set(re.split(r"[\s@]+", relocations)), set())
+
+    def test_the_driver_is_not_loaded_into_a_program_with_its_own_ioctl(self):
+        self.write("own.c", "int ioctl(void) { return 0; }")
+        self.succeed(["aira-cc", "-fopenmp", INPUTS / "launches.c", "own.c", "-o", "own"])
+        outcome = self.succeed(["./own"], {"AIRA_DEVICE": "gpu"})
+        self.assertRegex(outcome.stderr, r"\Aaira: AIRA_DEVICE=gpu, but the program defines its own 'ioctl'.*\n\Z")
