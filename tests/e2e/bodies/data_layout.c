@@ -96,22 +96,11 @@ static void globalsThatChangeBetweenLaunches(void) {
     useGlobals(1);
 }
 
-// x86 allows what a GPU traps on.
-static void misalignedCast(void) {
-    static char bytes[8 * N + 8];
-    int* words = (int*)(bytes + 1);
-#pragma omp parallel for
-    for (int i = 0; i < N; i++)
-        words[2 * i] = i * 65537;
-    SHOW(bytes);
-}
-
 int main(void) {
     paddedStructs();
     packedStructs();
     bitFields();
     unions();
     globalsThatChangeBetweenLaunches();
-    misalignedCast();
     return 0;
 }

@@ -5,7 +5,7 @@ enum { N = 70 };
 static int a[N], b[N], c[N];
 
 static void independentLoops(void) {
-#pragma omp parallel sections
+#pragma omp parallel sections // OFFLOADS
     {
 #pragma omp section
         for (int i = 0; i < N; i++)
@@ -22,7 +22,7 @@ static void loopsThatAreSerial(void) {
     int sum = 0;
 #pragma omp parallel
     {
-#pragma omp sections reduction(+ : sum)
+#pragma omp sections reduction(+ : sum) // OFFLOADS
         {
 #pragma omp section
             for (int i = 1; i < N; i++)
