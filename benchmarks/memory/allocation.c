@@ -68,12 +68,12 @@ static long sparse(volatile char* table, size_t size) {
     return table[0];
 }
 
-// One kernel over this many rows, a hundred times.
+// One kernel over this many rows, three times.
 static long rows(int count) {
     int** table = malloc(count * sizeof *table);
     for (int i = 0; i < count; i++)
         table[i] = calloc(8, sizeof(int));
-    for (int step = 0; step < 100; step++) {
+    for (int step = 0; step < 3; step++) {
 #pragma omp parallel for
         for (int i = 0; i < count; i++)
             table[i][0] += i & 1;

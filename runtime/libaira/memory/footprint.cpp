@@ -24,6 +24,19 @@ Ranges bridged(const Ranges& pages) {
     return joined;
 }
 
+/// Whether an unknown pointer is unknown only because it lies in memory that cannot be read. Then the kernel cannot
+/// load it either, and so never follows it.
+bool restsOnFailedLoad(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values,
+                       std::int32_t index) {
+    if (index == AIRA_NONE || values[index])
+        return false;
+    const aira_expression& expression = kernel.expressions[index];
+    if (expression.op == AIRA_OP_LOAD)
+        return (expression.a != AIRA_NONE && values[expression.a]) || restsOnFailedLoad(kernel, values, expression.a);
+    return expression.op == AIRA_OP_ADD &&
+           (restsOnFailedLoad(kernel, values, expression.a) || restsOnFailedLoad(kernel, values, expression.b));
+}
+
 template <class Item>
 void putFirst(std::vector<Item>& items, typename std::vector<Item>::iterator item) {
     std::rotate(items.begin(), item, item + 1);
@@ -66,9 +79,7 @@ FootprintPtr FootprintCache::resolve(const aira_kernel& kernel, std::span<const 
     values_.clear();
     for (const aira_access& access : std::span(kernel.accesses, kernel.access_count)) {
         const std::optional<std::int64_t> pointer = valueOf(access.pointer);
-        // A load fails where the kernel's own would, so the kernel does not make it. Other pointers must be known.
-        const bool known = pointer || access.through != AIRA_NONE ||
-                           (access.pointer != AIRA_NONE && kernel.expressions[access.pointer].op == AIRA_OP_LOAD);
+        const bool known = pointer || access.through != AIRA_NONE || restsOnFailedLoad(kernel, values, access.pointer);
         values_.push_back(
             {static_cast<Address>(pointer.value_or(0)), {valueOf(access.begin), valueOf(access.end)}, known});
     }

@@ -67,15 +67,7 @@ Manager* heldManager() {
     return managerHeld;
 }
 
-Locked::Locked() : errno_(errno), signalsBlocked_(flags.programHandlesSignals.load(std::memory_order_relaxed)) {
-    if (signalsBlocked_) {
-        sigset_t blocked;
-        sigfillset(&blocked);
-        for (const int synchronous : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
-            sigdelset(&blocked, synchronous);
-        pthread_sigmask(SIG_BLOCK, &blocked, &signalMask_);
-    }
-    wasInside_ = std::exchange(callerState.insideRuntime, true);
+Locked::Locked() : errno_(errno), wasInside_(std::exchange(callerState.insideRuntime, true)) {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState_);
     manager_ = &theManager();
     manager_->mutex.lock();
@@ -88,8 +80,6 @@ Locked::~Locked() {
     manager_->mutex.unlock();
     pthread_setcancelstate(cancelState_, nullptr);
     callerState.insideRuntime = wasInside_;
-    if (signalsBlocked_)
-        pthread_sigmask(SIG_SETMASK, &signalMask_, nullptr);
     errno = errno_;
 }
 

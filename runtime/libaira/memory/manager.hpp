@@ -7,11 +7,11 @@
 
 #include "memory/backing.hpp"
 #include "memory/callers.hpp"
+#include "memory/deferred_signals.hpp"
 #include "memory/fault_windows.hpp"
 #include "memory/footprint.hpp"
 
 #include <atomic>
-#include <csignal>
 #include <mutex>
 
 namespace aira::memory {
@@ -21,8 +21,7 @@ struct Flags {
     std::atomic<DeviceState> deviceState = DeviceState::Closed;
     std::atomic<bool> anythingResident = false;
     std::atomic<bool> launchesPending = false;
-    std::atomic<bool> protectionInUse = false; ///< set before the first page is protected, and for good
-    std::atomic<bool> programHandlesSignals = false;
+    std::atomic<bool> protectionInUse = false;    ///< set before the first page is protected, and for good
     std::atomic<bool> driverOutlivesExit = false; ///< its exit handlers were intercepted
 };
 
@@ -82,12 +81,11 @@ public:
     Manager* operator->() const { return manager_; }
 
 private:
+    DeferredSignals signals_;
     Manager* manager_ = nullptr;
     int errno_;
     int cancelState_ = 0;
-    bool signalsBlocked_;
     bool wasInside_;
-    sigset_t signalMask_;
 };
 
 /// The manager whose lock this thread holds, or null.

@@ -40,6 +40,12 @@ static void weigh(double* a, const double* maybe, const struct options* options,
         a[i] += (maybe ? maybe[i] : 1) + (options->weighted ? options->weights[i] : 2);
 }
 
+static void weigh_if(double* a, const struct options* options, int weighted, int n) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < n; i++)
+        a[i] += weighted ? options->weights[i + 1] : 1;
+}
+
 static void exercise(double* a, double* b, int n) {
     int* index = malloc(n * sizeof *index);
     for (int i = 0; i < n; i++) {
@@ -67,6 +73,7 @@ static void exercise(double* a, double* b, int n) {
         const struct options options = {(const double*)garbage[g], 0};
         weigh(a, NULL, &options, n);
     }
+    weigh_if(a, NULL, 0, n);
     const struct options options = {b, 1};
     weigh(a, b, &options, n);
 

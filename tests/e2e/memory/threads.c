@@ -76,6 +76,30 @@ static void blocked_beside_a_kernel(void) {
     SHOW_MANY(bytes, kSlice + 5);
 }
 
+struct team {
+    pthread_barrier_t barrier;
+    unsigned char bytes[kSlice];
+};
+
+static void* wait_each_round(void* team) {
+    for (int round = 0; round < 10 * kRounds; round++)
+        pthread_barrier_wait(&((struct team*)team)->barrier);
+    return NULL;
+}
+
+static void barrier_beside_an_array(void) {
+    struct team* team = calloc(1, sizeof *team);
+    pthread_t waiter;
+    pthread_barrier_init(&team->barrier, NULL, 2);
+    pthread_create(&waiter, NULL, wait_each_round, team);
+    for (int round = 0; round < 10 * kRounds; round++) {
+        increment(team->bytes, kSlice);
+        pthread_barrier_wait(&team->barrier);
+    }
+    pthread_join(waiter, NULL);
+    SHOW(team->bytes);
+}
+
 static unsigned char global[kThreads * kSlice];
 
 int main(void) {
@@ -85,6 +109,7 @@ int main(void) {
     on_slices(global);
     on_slices(on_stack);
     read_together();
+    barrier_beside_an_array();
     SHOW_INT(stale_reads);
     return 0;
 }

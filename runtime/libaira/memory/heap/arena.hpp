@@ -2,7 +2,7 @@
 ///
 /// The arena is a fixed stretch of addresses that Linux never hands out by itself, and that folds onto neither the
 /// executable, the stack nor the mapping area in a device's mirror. It is not reserved, since that would count against
-/// `ulimit -v`: pieces are mapped as they are needed, and if one is taken the allocation goes to libc instead.
+/// `ulimit -v`: pieces are mapped as they are needed, and if that fails the allocation goes to libc instead.
 #pragma once
 
 #include "memory/range.hpp"

@@ -1,5 +1,6 @@
 #include "memory/heap/blocks.hpp"
 
+#include "memory/deferred_signals.hpp"
 #include "memory/heap/slabs.hpp"
 #include "memory/layout.hpp"
 
@@ -22,9 +23,10 @@ constexpr std::size_t kBigBlockBytes = 8 * kMiB;
 constexpr std::size_t kFewBlocks = 128;
 constexpr std::size_t kBlockAlignment = 256;
 
-/// Freed blocks keep their pages for reuse, within about the limits that libc sets itself.
+/// Freed blocks keep their pages for reuse, up to about the limit that libc sets itself. Such pages may raise the
+/// program's peak only by the smaller amount.
 constexpr std::size_t kMaxSpareBytes = 64 * kMiB;
-constexpr std::size_t kSpareBytesWhenGrowing = 12 * kMiB;
+constexpr std::size_t kMaxRiseInPeak = 12 * kMiB;
 constexpr std::size_t kMaxSpares = 32;
 
 struct Block {
@@ -94,9 +96,30 @@ struct BlockTable {
     std::vector<Block> spares;     ///< oldest first
     FreeAddresses addresses;
     unsigned created = 0;
+    std::size_t askedBytes = 0; ///< by live blocks
+    std::size_t peakAskedBytes = 0;
+    std::size_t mappedBytes = 0; ///< for live blocks
+
+    /// How many more unused bytes may be mapped, once a block of this size is added.
+    [[nodiscard]] std::size_t allowance(std::size_t size) const {
+        const std::size_t asked = askedBytes + size;
+        const std::size_t limit = std::min(std::max(peakAskedBytes, asked) + kMaxRiseInPeak, asked + kMaxSpareBytes);
+        return limit - std::min(limit, mappedBytes + size);
+    }
+
+    void noteAsked(std::size_t before, std::size_t after) {
+        askedBytes += after - before;
+        peakAskedBytes = std::max(peakAskedBytes, askedBytes);
+    }
 };
 
 constinit std::mutex blockMutex;
+
+/// Faults look blocks up, so a signal handler must not interrupt the lock's holder.
+class BlockLock {
+    DeferredSignals signals_;
+    std::lock_guard<std::mutex> lock_{blockMutex};
+};
 
 /// With the lock held. Never destroyed, since programs free memory until their last moment.
 BlockTable& blockTable() {
@@ -155,58 +178,78 @@ std::optional<Block> placeBlock(std::size_t size, std::size_t alignment) {
     return block;
 }
 
-/// Takes the freed block that is nearest in size, and makes it this size.
+/// Takes the smallest freed block that has enough pages, or else the largest, and makes it this size.
 std::optional<Block> reuseSpare(std::size_t size, std::size_t alignment) {
     std::vector<Block>& spares = blockTable().spares;
-    auto best = spares.end();
-    std::size_t bestDistance = size;
-    for (auto spare = spares.begin(); spare != spares.end(); ++spare) {
-        const std::optional<Address> end = spare->pagesEndFor(size);
-        if (!end || spare->bytes.begin % alignment != 0)
-            continue;
-        // Missing pages cost faults. Pages too many cost only memory, and only until the block is freed.
-        const std::size_t distance = *end > spare->pages.end ? *end - spare->pages.end : (spare->pages.end - *end) / 2;
-        if (distance <= bestDistance) {
-            best = spare;
-            bestDistance = distance;
-        }
-    }
-    if (best == spares.end())
+    const auto unfitness = [&](const Block& spare) {
+        const std::optional<Address> end = spare.pagesEndFor(size);
+        if (!end || spare.bytes.begin % alignment != 0)
+            return SIZE_MAX;
+        return *end <= spare.pages.end ? spare.pages.end - *end : kMaxSpareBytes + (*end - spare.pages.end);
+    };
+    const auto best = std::ranges::min_element(spares, {}, unfitness);
+    // A block for huge pages is better made afresh than from a few small ones.
+    if (best == spares.end() || unfitness(*best) > kMaxSpareBytes + kBigBlockBytes)
         return std::nullopt;
     Block block = *best;
     const Address end = *block.pagesEndFor(size);
     if (!mapPages({block.pages.end, end}))
         return std::nullopt;
     spares.erase(best);
-    const Address kept = std::clamp(block.pages.end, end, end + kMiB);
+    const std::size_t allowance = roundDown(blockTable().allowance(size), kPageBytes);
+    const Address kept = std::clamp(block.pages.end, end, end + allowance);
     unmapPages({kept, block.pages.end});
+    if (kept > block.pages.end)
+        trimSpares(allowance);
     block.pages.end = kept;
     block.bytes.end = block.bytes.begin + size;
     return block;
 }
 
 void* enter(const Block& block) {
-    blockTable().live.emplace(block.cell.end, block);
+    BlockTable& table = blockTable();
+    table.live.emplace(block.cell.end, block);
+    table.mappedBytes += block.pages.size();
+    table.noteAsked(0, block.bytes.size());
     layout::noteNewObject();
     return pointerTo(block.bytes.begin);
 }
 
-Block withdraw(Address begin) {
-    const std::lock_guard lock(blockMutex);
+/// With the lock held.
+Block& liveBlockAt(Address begin) {
     auto& live = blockTable().live;
     const auto position = live.upper_bound(begin);
     if (position == live.end() || position->second.bytes.begin != begin)
         reportInvalidFree();
-    const Block block = position->second;
-    live.erase(position);
-    if (block.watched)
+    if (position->second.watched) // every caller is about to change it
         layout::noteChange();
+    return position->second;
+}
+
+Block withdraw(Address begin) {
+    const BlockLock lock;
+    BlockTable& table = blockTable();
+    const Block block = liveBlockAt(begin);
+    table.live.erase(block.cell.end);
+    table.mappedBytes -= block.pages.size();
+    table.noteAsked(block.bytes.size(), 0);
     return block;
+}
+
+/// The quick way for a buffer that grows by small steps.
+bool growWithinPages(Address begin, std::size_t size) {
+    const BlockLock lock;
+    Block& block = liveBlockAt(begin);
+    if (size < block.bytes.size() || begin + size >= block.pages.end)
+        return false;
+    blockTable().noteAsked(block.bytes.size(), size);
+    block.bytes.end = begin + size;
+    return true;
 }
 
 /// Moves a withdrawn block's pages to a new cell without copying them.
 bool relocate(Block& block, std::size_t size) {
-    const std::lock_guard lock(blockMutex);
+    const BlockLock lock;
     std::optional<Block> moved = placeBlock(std::max(size, kBigBlockBytes), kHugePageBytes);
     if (!moved)
         return false;
@@ -231,7 +274,7 @@ bool resizeInPlace(Block& block, std::size_t size) {
     if (!end)
         return false;
     if (*end > block.pages.end) {
-        // A buffer that grows by small steps should not make a system call for each.
+        // Room for the next small steps, which then need no system call.
         const Address ample = block.pagesEndFor(size + std::min(size / 8, kMiB)).value_or(*end);
         if (!mapPages({block.pages.end, ample}))
             return false;
@@ -252,13 +295,13 @@ void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
     if (size > kBlockZone.size() || alignment > kHugePageBytes)
         return nullptr;
     alignment = std::max(alignment, kBlockAlignment);
-    std::unique_lock lock(blockMutex);
+    std::optional<BlockLock> lock(std::in_place);
     if (const std::optional<Block> spare = reuseSpare(size, alignment)) {
         void* memory = enter(*spare);
-        lock.unlock();
+        lock.reset();
         return zeroed ? std::memset(memory, 0, size) : memory;
     }
-    trimSpares(kSpareBytesWhenGrowing);
+    trimSpares(blockTable().allowance(size));
     const std::optional<Block> block = placeBlock(size, alignment);
     if (!block)
         return nullptr;
@@ -269,7 +312,7 @@ void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
     if (!zeroed)
         adviseHugePages(*block);
     void* memory = enter(*block);
-    lock.unlock();
+    lock.reset();
     purgeSlabs(size);
     return memory;
 }
@@ -279,7 +322,7 @@ void releaseBlock(Address begin) {
     Block block = withdraw(begin);
     if (std::exchange(block.watched, false))
         announceRelease(block.pages, Contents::Dead);
-    const std::lock_guard lock(blockMutex);
+    const BlockLock lock;
     if (block.pages.size() > kMaxSpareBytes / 2) {
         destroy(block);
     } else {
@@ -292,6 +335,8 @@ void releaseBlock(Address begin) {
 void* resizeBlock(Address begin, std::size_t size) {
     if (size > kBlockZone.size())
         return nullptr;
+    if (growWithinPages(begin, size))
+        return pointerTo(begin);
     Block block = withdraw(begin);
     const std::size_t mappedBefore = block.pages.size();
     bool resized = resizeInPlace(block, size);
@@ -302,20 +347,20 @@ void* resizeBlock(Address begin, std::size_t size) {
     }
     if (block.pages.size() > mappedBefore)
         adviseHugePages(block);
-    const std::lock_guard lock(blockMutex);
+    const BlockLock lock;
     void* memory = enter(block);
     return resized ? memory : nullptr;
 }
 
 Range blockAround(Address address) {
-    const std::lock_guard lock(blockMutex);
+    const BlockLock lock;
     const auto& live = blockTable().live;
     const auto position = live.upper_bound(address);
     return position != live.end() && position->second.cell.holds(address) ? position->second.bytes : Range{};
 }
 
 WatchedBlock watchBlock(Address address, Address limit) {
-    const std::lock_guard lock(blockMutex);
+    const BlockLock lock;
     auto& live = blockTable().live;
     const auto position = live.upper_bound(address);
     if (position == live.end() || !position->second.cell.holds(address))
@@ -327,8 +372,8 @@ WatchedBlock watchBlock(Address address, Address limit) {
 }
 
 void purgeBlocks() {
-    const std::lock_guard lock(blockMutex);
-    trimSpares(kSpareBytesWhenGrowing);
+    const BlockLock lock;
+    trimSpares(kMaxRiseInPeak);
 }
 
 void lockBlocks() {

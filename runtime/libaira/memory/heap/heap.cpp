@@ -21,7 +21,7 @@ void* allocateAligned(std::size_t size, std::size_t alignment) {
 void* reallocate(void* memory, std::size_t size) {
     const Address address = addressOf(memory);
     std::size_t oldSize = 0;
-    if (inSlabs(address)) {
+    if (address < kSlabZone.end) {
         const Slot slot = liveSlotAt(address);
         const std::size_t slotBytes = slabAt(address).geometry().slotBytes;
         if (size < slotBytes && slotBytes - size <= std::min<std::size_t>(slotBytes / 4 + 16, kSlotFree - 1)) {

@@ -25,8 +25,7 @@ void* allocateZeroed(std::size_t size);
 void* allocateAligned(std::size_t size, std::size_t alignment);
 
 inline bool owns(const void* memory) {
-    const Address address = addressOf(memory);
-    return inSlabs(address) || (kBlockZone.holds(address) && !blockAround(address).empty());
+    return kArena.holds(addressOf(memory));
 }
 
 /// The slot that begins at an address, which must be live.

@@ -26,7 +26,7 @@ bool comesToUs(const char* name) {
 
 [[gnu::constructor]] void startUp() {
     bool first = true;
-    for (const char* name : {"malloc", "free", "read", "write", "sigaction", "munmap"})
+    for (const char* name : {"malloc", "free", "sigaction", "munmap"})
         first = first && comesToUs(name);
     if (first)
         allowProtection();

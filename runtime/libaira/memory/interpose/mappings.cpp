@@ -26,6 +26,16 @@ void lend(Caller caller, const volatile void* memory, std::size_t bytes) {
         noteEscape(Range::clamped(reinterpret_cast<Address>(memory), bytes));
 }
 
+/// Some programs make locks by the million, one after another.
+void lendWaitable(Caller caller, const void* object) {
+    AIRA_THREAD_LOCAL static Range lastPages;
+    const Range pages = Range::clamped(addressOf(object), sizeof(pthread_rwlock_t)).outward();
+    if (caller == Caller::Program && !lastPages.covers(pages)) {
+        lastPages = pages;
+        lend(caller, pointerTo(pages.begin), pages.size());
+    }
+}
+
 } // namespace
 
 AIRA_INTERPOSE(void*, mmap, void* address, std::size_t bytes, int protection, int options, int file, off_t offset) {
@@ -99,6 +109,18 @@ AIRA_INTERPOSE(int, pthread_attr_setstack, pthread_attr_t* attributes, void* sta
     lend(AIRA_CALLER(), stack, bytes);
     return AIRA_NEXT(pthread_attr_setstack)(attributes, stack, bytes);
 }
+
+// libc aborts if a page is protected between its look at a lock and its call to wait on it.
+#define AIRA_INTERPOSE_WAITABLE(name)                                                                                  \
+    AIRA_INTERPOSE(int, name, void* object, long second, long third) {                                                 \
+        lendWaitable(AIRA_CALLER(), object);                                                                           \
+        return AIRA_NEXT(name)(object, second, third);                                                                 \
+    }
+AIRA_INTERPOSE_WAITABLE(pthread_mutex_init)
+AIRA_INTERPOSE_WAITABLE(pthread_cond_init)
+AIRA_INTERPOSE_WAITABLE(pthread_rwlock_init)
+AIRA_INTERPOSE_WAITABLE(pthread_barrier_init)
+AIRA_INTERPOSE_WAITABLE(sem_init)
 
 // libc's own threads carry these out, with every signal blocked.
 #define AIRA_INTERPOSE_ASYNCHRONOUS(name)                                                                              \

@@ -1,7 +1,7 @@
 /// Keeps SIGSEGV ours and deliverable: a thread that faults while it is blocked is killed.
+#include "memory/deferred_signals.hpp"
 #include "memory/faults.hpp"
 #include "memory/interpose/interpose.hpp"
-#include "memory/manager.hpp"
 
 namespace aira::memory {
 namespace {
@@ -22,7 +22,7 @@ const sigset_t* withoutFaults(Caller caller, const sigset_t* set, sigset_t& copy
 
 void noteHandler(int signal, Handler handler) {
     if (handler != SIG_DFL && handler != SIG_IGN && signal != SIGSEGV)
-        flags.programHandlesSignals = true;
+        programHandlesSignals = true;
 }
 
 Handler exchangeFaultHandler(Handler handler, unsigned actionFlags) {

@@ -152,8 +152,11 @@ static void timer_signals(void) {
     sigfillset(&action.sa_mask);
     sigaction(SIGALRM, &action, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
-    for (int i = 0; i < 200; i++)
+    for (int i = 0; i < 200; i++) {
         step();
+        void* volatile block = malloc(40 << 20); // so that some signals interrupt the allocator
+        free(block);
+    }
     while (ticks == 0)
         pause();
     show();
