@@ -130,9 +130,13 @@ Expected<std::vector<SourceFile>> CommandLine::sourceFiles() const {
 
 Expected<std::vector<Partition>> partitionAll(ArrayRef<SourceFile> files, const PartitionOptions& options) {
     std::vector<Partition> partitions;
-    for (const SourceFile& file : files)
-        if (Error error = partition(file, options).moveInto(partitions.emplace_back()))
+    for (const SourceFile& file : files) {
+        Expected<Partition> result = partition(file, options);
+        if (!result && !result.errorIsA<PragmaError>())
+            result = passThrough(file, options, toString(result.takeError()));
+        if (Error error = std::move(result).moveInto(partitions.emplace_back()))
             return error;
+    }
     return partitions;
 }
 

@@ -40,7 +40,7 @@ private:
     std::vector<std::string> flags_;
 };
 
-/// Partitions each of the command line's files.
+/// Partitions each file, or passes it through if only the host compiler can read it.
 llvm::Expected<std::vector<Partition>> partitionAll(llvm::ArrayRef<SourceFile> files, const PartitionOptions& options);
 
 std::vector<Unit> unitsOf(llvm::ArrayRef<Partition> partitions);

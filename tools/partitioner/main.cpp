@@ -49,11 +49,12 @@ Expected<Image> imageOf(const CommandLine& line, ArrayRef<Unit> units, bool with
 }
 
 /// aira-cc's compile step.
-Error emitHost(const CommandLine& line, ArrayRef<Partition> partitions) {
-    if (partitions.size() != 1)
+Error emitHost(const CommandLine& line, ArrayRef<SourceFile> files) {
+    if (files.size() != 1)
         return createStringError("--emit-host takes one file");
-    return writeFile(line.value("--emit-host"),
-                     partitions.front().hostSource + emitUnitSection(partitions.front().unit));
+    auto result = partition(files.front(), partitionOptions(line));
+    return result ? writeFile(line.value("--emit-host"), result->hostSource + emitUnitSection(result->unit))
+                  : result.takeError();
 }
 
 Expected<std::vector<Unit>> unitsInFile(const std::string& path) {
@@ -119,6 +120,13 @@ Error writeSources(const CommandLine& line, ArrayRef<Partition> partitions, cons
     return writeFiles(folder, files);
 }
 
+Error partitionProgram(const CommandLine& line, ArrayRef<SourceFile> files, const std::string& folder) {
+    auto partitions = partitionAll(files, partitionOptions(line));
+    if (!partitions)
+        return partitions.takeError();
+    return line.has("--report") ? report(line, *partitions) : writeSources(line, *partitions, folder);
+}
+
 Error checkModes(const CommandLine& line, ArrayRef<SourceFile> files, const std::string& folder) {
     if (line.has("--report") && line.value("--report") != "text" && line.value("--report") != "json")
         return createStringError("unknown report format '" + line.value("--report") +
@@ -142,12 +150,7 @@ Expected<int> run(const CommandLine& line) {
         return files.takeError();
     if (Error error = checkModes(line, *files, folder))
         return error;
-    auto partitions = partitionAll(*files, partitionOptions(line));
-    if (!partitions)
-        return partitions.takeError();
-    if (Error error = line.has("--emit-host") ? emitHost(line, *partitions)
-                      : line.has("--report")  ? report(line, *partitions)
-                                              : writeSources(line, *partitions, folder))
+    if (Error error = line.has("--emit-host") ? emitHost(line, *files) : partitionProgram(line, *files, folder))
         return error;
     return 0;
 }

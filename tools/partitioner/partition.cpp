@@ -12,6 +12,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 namespace aira {
@@ -41,11 +42,14 @@ std::string unitId(const SourceFile& file, const std::string& text) {
     return utohexstr(xxh3_64bits(path.str().str() + '\0' + join(file.flags, " ") + '\0' + text), true, 16);
 }
 
+std::string hostCompilerOf(const SourceFile& file, const PartitionOptions& options) {
+    return options.hostCompiler.empty() ? defaultHostCompiler(sys::path::extension(file.path) != ".c")
+                                        : options.hostCompiler;
+}
+
 Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit,
                             std::string& unmatched) {
-    const StringRef extension = sys::path::extension(file.path);
-    const std::string command =
-        options.hostCompiler.empty() ? defaultHostCompiler(extension != ".c") : options.hostCompiler;
+    const std::string command = hostCompilerOf(file, options);
     auto host = probeHostCompiler(command, file.flags);
     if (!host)
         return host.takeError();
@@ -147,6 +151,37 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
         result.unit.functions.clear();
     result.hostSource =
         emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) + emitStaticAliases(result.unit);
+    return result;
+}
+
+Expected<Partition> passThrough(const SourceFile& file, const PartitionOptions& options, const std::string& problem) {
+    Partition result;
+    if (Error error = readSource(file.path).moveInto(result.original))
+        return error;
+    std::vector<std::string> words = commandWords(hostCompilerOf(file, options));
+    result.cxx = sys::path::extension(file.path) != ".c";
+    append_range(words, file.flags);
+    words.insert(words.end(), {"-fopenmp", "-fsyntax-only"});
+    if (!is_contained(words, file.path))
+        words.push_back(file.path);
+    if (auto checked = runProgram(words); !checked)
+        return checked.takeError();
+
+    SmallString<256> path(file.path);
+    sys::fs::make_absolute(path);
+    result.hostSource = "#include \"" + path.str().str() + "\"\n";
+    result.unit.source = file.path;
+    const Regex directive("^[ \t]*#[ \t]*pragma[ \t]+omp[ \t]+(parallel|for|sections)");
+    unsigned number = 0;
+    for (const StringRef line : split(result.original, '\n')) {
+        const Location where{file.path, ++number, 1};
+        if (!directive.match(line))
+            continue;
+        KernelPlan& plan = result.unit.kernels.emplace_back();
+        plan.id = plan.name = kernelName(where);
+        plan.where = where;
+        plan.obstacle = Obstacle{Cause::Unreadable, StringRef(problem).split('\n').first.str(), where, {}};
+    }
     return result;
 }
 

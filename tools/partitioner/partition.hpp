@@ -36,6 +36,11 @@ public:
 /// The source-level half of the compiler: splits one file into its host source and its device unit.
 llvm::Expected<Partition> partition(const SourceFile& file, const PartitionOptions& options);
 
+/// For a file that partition() failed on with `problem`. If the host compiler accepts it, the result builds it as it
+/// is and says why; otherwise the error holds the host compiler's diagnostics.
+llvm::Expected<Partition> passThrough(const SourceFile& file, const PartitionOptions& options,
+                                      const std::string& problem);
+
 /// The command that compiles C, or C++, for the host.
 std::string defaultHostCompiler(bool cxx);
 

@@ -50,7 +50,7 @@ llvm::Expected<std::string> runProgram(const std::vector<std::string>& words) {
         return readFile(output);
     if (auto text = llvm::expectedToOptional(readFile(messages)))
         failure += llvm::StringRef(*text).rtrim();
-    return llvm::createStringError(words.front() + " failed: " + failure);
+    return llvm::createStringError(failure.empty() ? words.front() + " failed" : failure);
 }
 
 llvm::Expected<std::string> readFile(const std::string& path) {

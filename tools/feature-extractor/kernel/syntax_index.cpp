@@ -93,11 +93,17 @@ void SyntaxIndex::addCode(const Decl* owner, const Stmt* root) {
     if (root == nullptr)
         return;
     owners_[root] = owner;
+    std::vector<const Stmt*> order;
     forEachStatement(root, [&](const Stmt* statement) {
+        if (!extents_.try_emplace(statement, extents_.size(), extents_.size()).second)
+            return;
+        order.push_back(statement);
         for (const Stmt* child : writtenChildren(statement))
             parents_.try_emplace(child, statement);
         if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement)) {
             directives_.push_back(directive);
+        } else if (isa<LabelStmt>(statement)) {
+            labelled_.insert(owner);
         } else if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
             if (const VarDecl* variable = namedVariable(reference))
                 references_[variable].push_back(reference);
@@ -107,12 +113,16 @@ void SyntaxIndex::addCode(const Decl* owner, const Stmt* root) {
                     declarations_[variable] = group;
         }
     });
+    for (const Stmt* statement : llvm::reverse(order))
+        if (const Stmt* outer = parent(statement))
+            extents_[outer].second = std::max(extents_[outer].second, extents_[statement].second);
 }
 
 bool SyntaxIndex::contains(const Stmt* outer, const Stmt* inner) const {
-    while (inner != nullptr && inner != outer)
-        inner = parent(inner);
-    return inner != nullptr;
+    const auto around = extents_.find(outer);
+    const auto within = extents_.find(inner);
+    return around != extents_.end() && within != extents_.end() && around->second.first <= within->second.first &&
+           within->second.first <= around->second.second;
 }
 
 llvm::ArrayRef<const DeclRefExpr*> SyntaxIndex::references(const VarDecl* variable) const {

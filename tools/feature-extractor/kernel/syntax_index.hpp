@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <vector>
 
@@ -46,6 +47,9 @@ public:
     /// The body of the innermost function or lambda round `statement`.
     [[nodiscard]] const clang::Stmt* functionBody(const clang::Stmt* statement) const;
 
+    /// Whether the function round `statement` has a label, which a `goto` could jump back to.
+    [[nodiscard]] bool hasLabels(const clang::Stmt* statement) const { return labelled_.contains(owner(statement)); }
+
     /// The outermost declaration round `statement`.
     [[nodiscard]] const clang::Decl* owner(const clang::Stmt* statement) const;
 
@@ -60,7 +64,9 @@ private:
     std::vector<const clang::OMPExecutableDirective*> directives_;
     std::vector<const clang::FunctionDecl*> functions_;
     llvm::DenseMap<const clang::Stmt*, const clang::Stmt*> parents_;
+    llvm::DenseMap<const clang::Stmt*, std::pair<unsigned, unsigned>> extents_; ///< First and last in preorder.
     llvm::DenseMap<const clang::Stmt*, const clang::Decl*> owners_;
+    llvm::DenseSet<const clang::Decl*> labelled_;
     llvm::DenseMap<const clang::VarDecl*, const clang::Stmt*> declarations_;
     llvm::DenseMap<const clang::VarDecl*, std::vector<const clang::DeclRefExpr*>> references_;
 };

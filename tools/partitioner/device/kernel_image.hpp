@@ -18,7 +18,7 @@ struct KernelImage {
     KernelPlan plan;
     std::string instance;
     Verdict obstacle;
-    Features features;
+    Features features{};
 
     std::uint64_t codeHash = 0;
     std::int32_t flags = 0;

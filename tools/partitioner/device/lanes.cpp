@@ -4,6 +4,7 @@
 #include "device/coalescing.hpp"
 #include "device/costs.hpp"
 #include "device/dependence.hpp"
+#include "device/entry.hpp"
 #include "device/shared_loop.hpp"
 #include "device/support.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
+constexpr std::int64_t kManyItems = 4096;
 
 class Sharer {
 public:
@@ -108,14 +110,23 @@ private:
         return found == chosen_.end() ? nullptr : &*found;
     }
 
-    /// A whole warp for long loops, and a quarter of one for short loops and those of unknown length.
+    /// A quarter of a warp for short loops and those of unknown length, and a warp for long ones. Where they are very
+    /// long, and there are too few items to fill a GPU with warps, a whole block.
     Expression laneCount() {
         Expressions& e = kernel_.expressions;
+        const auto reaches = [&](Expression value, std::int64_t least) {
+            return e.min(e.divide(value, e.constant(least)), e.constant(1));
+        };
         Expression longest = e.constant(0);
         for (const SharedLoop& shared : chosen_)
             longest = e.max(longest, e.orElse(ranges_.tripsOf(shared.loop()), e.constant(0)));
-        const Expression isLong = e.min(e.divide(longest, e.constant(2 * kWarp)), e.constant(1));
-        return e.plus(e.times(isLong, kWarp - kWarp / 4), kWarp / 4);
+        Expression items = e.constant(1);
+        for (const Expression count : variant_.counts)
+            items = e.multiply(items, count);
+        const Expression wide =
+            e.multiply(reaches(longest, 4 * kBlockThreads), e.subtract(e.constant(1), reaches(items, kManyItems)));
+        return e.add(e.plus(e.times(reaches(longest, 2 * kWarp), kWarp - kWarp / 4), kWarp / 4),
+                     e.times(wide, kBlockThreads - kWarp));
     }
 
     void synchronise(Instruction* before) {
@@ -127,7 +138,7 @@ private:
     Value* addUp(IRBuilderBase& builder, Value* part, Fold fold) {
         Type* word = builder.getInt64Ty();
         Type* bits = builder.getIntNTy(part->getType()->getScalarSizeInBits());
-        for (std::int64_t distance = 1; distance < kWarp; distance *= 2) {
+        for (std::int64_t distance = 1; distance < kBlockThreads; distance *= 2) {
             CallInst* other = callLibrary(
                 builder, bits->getScalarSizeInBits() > 32 ? "aira_lanes_swap64" : "aira_lanes_swap32", word,
                 {builder.CreateZExt(builder.CreateBitCast(part, bits), word), builder.getInt64(distance), lanes_});

@@ -97,6 +97,13 @@ void lowerKernel(Kernel& kernel, Function& outlined, const std::string& entry) {
     kernel.pipeline.forget();
 }
 
+KernelImage withoutCode(const KernelPlan& plan) {
+    KernelImage image{};
+    image.plan = plan;
+    image.obstacle = plan.obstacle.value_or(Obstacle{Cause::Unused, "", plan.where, {}});
+    return image;
+}
+
 std::string entryName(const KernelPlan& plan, size_t number) {
     std::string name = "aira_" + plan.name + "_" + std::to_string(number);
     std::ranges::replace_if(name, [](char character) { return !isAlnum(character); }, '_');
@@ -125,6 +132,12 @@ void keepEntries(Module& module, ArrayRef<KernelImage> kernels, Pipeline& pipeli
 } // namespace
 
 Expected<LoweredUnit> lowerUnit(const Unit& unit, ArrayRef<Unit> program) {
+    LoweredUnit lowered;
+    if (all_of(unit.kernels, [](const KernelPlan& plan) { return plan.obstacle.has_value(); })) {
+        for (const KernelPlan& plan : unit.kernels)
+            lowered.kernels.push_back(withoutCode(plan));
+        return lowered;
+    }
     LLVMContext context;
     auto module = parseBitcodeFile(MemoryBufferRef(unit.bitcode, unit.source), context);
     if (!module)
@@ -135,7 +148,6 @@ Expected<LoweredUnit> lowerUnit(const Unit& unit, ArrayRef<Unit> program) {
     for (const Unit& other : program)
         append_range(unportable, other.unportable);
 
-    LoweredUnit lowered;
     Pipeline pipeline;
     for (const auto& [site, plan] : enumerate(unit.kernels)) {
         const std::vector<Function*> instances = outlinedIterations(**module, site);
@@ -145,13 +157,13 @@ Expected<LoweredUnit> lowerUnit(const Unit& unit, ArrayRef<Unit> program) {
             kernel.image.plan = plan;
             kernel.image.instance = outlined->getFnAttribute(kInstanceAttribute).getValueAsString();
             lowerKernel(kernel, *outlined, entryName(plan, lowered.kernels.size()));
+            // The only instantiation needs no name, which is as well: compilers spell some signatures differently.
+            if (instances.size() == 1)
+                kernel.image.instance.clear();
             lowered.kernels.push_back(std::move(kernel.image));
         }
-        if (instances.empty()) {
-            KernelImage& image = lowered.kernels.emplace_back();
-            image.plan = plan;
-            image.obstacle = plan.obstacle.value_or(Obstacle{Cause::Unused, "", plan.where, {}});
-        }
+        if (instances.empty())
+            lowered.kernels.push_back(withoutCode(plan));
     }
     keepEntries(**module, lowered.kernels, pipeline);
     std::string problems;

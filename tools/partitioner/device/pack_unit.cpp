@@ -37,10 +37,7 @@ void labelOutlined(Module& module, StringRef marker, const StringMap<std::string
     for (CallBase* call : callsOf(module, marker)) {
         Function& function = *call->getFunction();
         if (auto* instance = dyn_cast<CallBase>(call->getArgOperand(1))) {
-            const std::string name = instances.lookup(instance->getCalledOperand()->getName());
-            if (name.empty())
-                continue;
-            function.addFnAttr(kInstanceAttribute, name);
+            function.addFnAttr(kInstanceAttribute, instances.lookup(instance->getCalledOperand()->getName()));
             instance->getCalledFunction()->setDoesNotAccessMemory();
             instance->getCalledFunction()->setDoesNotThrow();
             instance->getCalledFunction()->setWillReturn();

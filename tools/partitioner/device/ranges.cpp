@@ -71,7 +71,9 @@ Value* Ranges::baseOf(Value* pointer) const {
 }
 
 Polynomial Ranges::offsetOf(Value* pointer, Copy copy) {
-    return convert(evolution_.removePointerBase(evolution_.getSCEV(pointer)), copy, true);
+    const SCEV*& offset = offsets_[pointer];
+    return convert(offset = offset != nullptr ? offset : evolution_.removePointerBase(evolution_.getSCEV(pointer)),
+                   copy, true);
 }
 
 Polynomial Ranges::valueOf(Value* integer, Copy copy) {
@@ -80,6 +82,12 @@ Polynomial Ranges::valueOf(Value* integer, Copy copy) {
 
 /// The result is congruent to `value` in its own width.
 Polynomial Ranges::convert(const SCEV* value, Copy copy, bool subscript) {
+    const std::tuple key(value, copy.number, copy.scope, subscript);
+    const auto found = converted_.find(key);
+    return found != converted_.end() ? found->second : converted_[key] = convertAfresh(value, copy, subscript);
+}
+
+Polynomial Ranges::convertAfresh(const SCEV* value, Copy copy, bool subscript) {
     if (const auto* constant = dyn_cast<SCEVConstant>(value); constant && constant->getAPInt().isSignedIntN(64))
         return Polynomial::constant(constant->getAPInt().getSExtValue());
     if (evolution_.getTypeSizeInBits(value->getType()) > 64)

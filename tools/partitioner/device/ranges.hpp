@@ -56,6 +56,7 @@ private:
     enum class Sign : std::uint8_t { Signed, Unsigned, Subscript };
 
     Polynomial convert(const llvm::SCEV* value, Copy copy, bool subscript);
+    Polynomial convertAfresh(const llvm::SCEV* value, Copy copy, bool subscript);
     Polynomial widen(const llvm::SCEV* value, Copy copy, Sign sign);
     Polynomial parameter(Expression expression);
     Polynomial opaque(const llvm::SCEV* value, Copy copy);
@@ -71,6 +72,8 @@ private:
     std::vector<Expression> counts_;
     std::vector<Atom> atoms_;
     std::map<std::pair<const void*, unsigned>, unsigned> known_;
+    std::map<std::tuple<const llvm::SCEV*, unsigned, const llvm::Loop*, bool>, Polynomial> converted_;
+    llvm::DenseMap<const llvm::Value*, const llvm::SCEV*> offsets_;
     unsigned depth_ = 0;
 };
 

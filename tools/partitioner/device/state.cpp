@@ -102,6 +102,14 @@ private:
         return function;
     }
 
+    /// Ahead of every call, where inlining leaves it a plain part of the frame.
+    Value* allocate(std::uint64_t size) {
+        BasicBlock* block = builder_.GetInsertBlock();
+        AllocaInst* bytes = IRBuilder<>(block, block->begin()).CreateAlloca(ArrayType::get(builder_.getInt8Ty(), size));
+        bytes->setAlignment(Align(16));
+        return bytes;
+    }
+
     Value* at(Value* block, std::uint64_t offset) {
         return builder_.CreateConstGEP1_64(builder_.getInt8Ty(), block, offset);
     }
@@ -120,8 +128,7 @@ private:
     Value* copyOfOriginal(const Carrier& carrier) { return copyOfOriginal(carrier.slot, carrier.size); }
 
     Value* copyOfOriginal(unsigned slot, std::uint64_t size) {
-        AllocaInst* copy = builder_.CreateAlloca(ArrayType::get(builder_.getInt8Ty(), size));
-        copy->setAlignment(Align(16));
+        Value* copy = allocate(size);
         for (std::uint64_t offset = 0, piece = 0; offset < size; offset += piece) {
             piece = std::min<std::uint64_t>(bit_floor(size - offset), 8);
             builder_.CreateStore(original({slot, offset, builder_.getIntNTy(piece * 8), 0}), at(copy, offset));
@@ -133,7 +140,7 @@ private:
     void callCombiner(const Carrier& carrier, Value* into, Value* from) {
         SmallVector<Value*> lists;
         for (Value* operand : {into, from})
-            builder_.CreateStore(operand, lists.emplace_back(builder_.CreateAlloca(builder_.getPtrTy())));
+            builder_.CreateStore(operand, lists.emplace_back(allocate(sizeof(void*))));
         builder_.CreateCall(carrier.combiner, lists);
     }
 

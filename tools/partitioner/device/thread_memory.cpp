@@ -1,12 +1,13 @@
 #include "device/thread_memory.hpp"
 
 #include "device/control_flow.hpp"
-#include "device/criticals.hpp"
+
 #include "device/folds.hpp"
 #include "device/inline.hpp"
 #include "device/origins.hpp"
 #include "device/ranges.hpp"
 #include "device/support.hpp"
+#include "device/update.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -120,7 +121,8 @@ private:
                     memory.owner = memory.owner != nullptr ? memory.owner : ownerOf(origins.rootOf(source));
                     memory.isPrivate |= origins[source].kind == Origins::Kind::Private &&
                                         is_contained(kernel_.checkedArrays, origins[source].value);
-                    memory.name = origins.nameOf(source);
+                    memory.name = origins[source].value != nullptr ? origins[source].value->getName().str()
+                                                                   : origins.nameOf(source);
                 }
             const auto isIndexed = [&](const MemoryAccess& a) {
                 return taint.values.contains(a.pointer()) && origins.mayBeOnHost(a.pointer());
@@ -181,32 +183,33 @@ private:
         memory.end = e.orElse(e.min(memory.end, e.orElse(rest, memory.end)), rest);
     }
 
-    /// Makes the updates atomic, if there is nothing but updates.
+    /// Makes the updates atomic, if there is nothing but updates by one operation.
     static bool accumulate(const ThreadMemory& memory) {
-        std::vector<WeakVH> loads;
-        std::vector<StoreInst*> stores;
-        for (const MemoryAccess& access : memory.accesses)
-            if (auto* store = dyn_cast<StoreInst>(access.instruction))
-                stores.push_back(store);
-            else if (!isa<AtomicRMWInst>(access.instruction) || !access.instruction->use_empty())
-                loads.emplace_back(access.instruction);
+        const StringRef declared = memory.owner != nullptr ? StringRef(memory.owner->reduction) : "";
+        std::vector<Update> updates;
+        std::set<const Value*> flags;
+        size_t loads = 0;
+        for (const MemoryAccess& access : memory.accesses) {
+            auto* store = dyn_cast<StoreInst>(access.instruction);
+            if (store == nullptr)
+                loads += !isa<AtomicRMWInst>(access.instruction) || !access.instruction->use_empty() ? 1 : 0;
+            else if (const auto update = Update::match(store))
+                updates.push_back(*update);
+            else
+                flags.insert(store->getValueOperand());
+        }
         // Setting a flag is as good as an update where nothing else touches the memory.
-        if (loads.empty())
-            return (stores.empty() || memory.owner == nullptr ||
-                    !is_contained({"+", "-", "*", "^"}, memory.owner->reduction)) &&
-                   all_of(stores, [&](const StoreInst* s) {
-                       return isa<Constant>(s->getValueOperand()) &&
-                              s->getValueOperand() == stores.front()->getValueOperand();
-                   });
-        // Updates with different operations would not commute.
-        std::optional<Fold> common;
-        const auto updates = [&](StoreInst* store) {
-            const std::optional<Fold> fold = makeUpdateAtomic(store);
-            const bool declared = memory.owner != nullptr && memory.owner->elementwise;
-            return fold && std::exchange(common, fold).value_or(*fold) == *fold &&
-                   (!declared || operatorMeans(memory.owner->reduction, *fold));
-        };
-        return all_of(stores, updates) && all_of(loads, [](const WeakVH& load) { return load == nullptr; });
+        if (!flags.empty())
+            return loads == 0 && flags.size() == 1 && isa<Constant>(*flags.begin()) &&
+                   !is_contained({"+", "-", "*", "^"}, declared);
+        if (loads != updates.size() || any_of(updates, [&](const Update& update) {
+                return update.fold != updates.front().fold ||
+                       (!declared.empty() && !operatorMeans(declared, update.fold));
+            }))
+            return false;
+        for (const Update& update : updates)
+            update.makeAtomic();
+        return true;
     }
 
     /// Whether some read can come before every write of the iteration.
@@ -222,30 +225,35 @@ private:
         });
     }
 
-    Verdict lower(ThreadMemory& memory) {
+    [[nodiscard]] Obstacle carriedBy(const ThreadMemory& memory) const {
+        const Instruction* first = memory.accesses.front().instruction;
+        if (memory.owner != nullptr)
+            return kernel_.obstacle(memory.owner->elementwise ? Cause::ReductionMisuse : Cause::Carried,
+                                    memory.owner->name, first);
+        if (memory.isPrivate)
+            return kernel_.obstacle(Cause::Carried, memory.name, first);
+        return kernel_.obstacle(
+            Cause::ThreadNumber,
+            "its iterations pass values to each other through the thread's part of '" + memory.name + "'", first);
+    }
+
+    Verdict lower(const ThreadMemory& memory) {
         kernel_.pipeline.forget();
         const Capture* owner = memory.owner;
-        const Obstacle carried =
-            owner != nullptr || memory.isPrivate
-                ? kernel_.obstacle(owner != nullptr && owner->elementwise ? Cause::ReductionMisuse : Cause::Carried,
-                                   owner != nullptr ? owner->name : "array", memory.accesses.front().instruction)
-                : kernel_.obstacle(Cause::ThreadNumber,
-                                   "its iterations pass values to each other through the thread's part of '" +
-                                       memory.name + "'",
-                                   memory.accesses.front().instruction);
-        const bool reads = any_of(memory.accesses, [](const MemoryAccess& access) { return access.reads; });
         if (owner != nullptr && !owner->elementwise && owner->afterwards == Afterwards::Used)
             return kernel_.obstacle(Cause::LeftInThread, owner->name, memory.accesses.front().instruction);
         kernel_.needsDisjoint |= !memory.isPrivate;
+        const bool temporary = memory.isPrivate || (owner != nullptr && owner->sharing == Sharing::FirstPrivate);
+        if (!temporary && accumulate(memory))
+            return std::nullopt;
+        const bool reads = any_of(memory.accesses, [](const MemoryAccess& access) { return access.reads; });
         const bool keepsResults = owner != nullptr ? owner->elementwise || owner->afterwards != Afterwards::Dead
                                                    : !reads && !memory.isPrivate;
-        if (keepsResults || readsFirst(memory, kernel_.pipeline)) {
-            const bool temporary = memory.isPrivate || (owner != nullptr && owner->sharing == Sharing::FirstPrivate);
-            return !temporary && accumulate(memory) ? Verdict() : carried;
-        }
+        if (keepsResults || readsFirst(memory, kernel_.pipeline))
+            return carriedBy(memory);
         if (memory.base == nullptr ||
             any_of(memory.accesses, [](const MemoryAccess& a) { return a.instruction->isAtomic(); }))
-            return carried;
+            return carriedBy(memory);
         if (!memory.isPrivate && memory.end == kUnknown)
             return kernel_.obstacle(Cause::PrivateSize, "", memory.accesses.front().instruction);
         privatise(memory);

@@ -1,13 +1,10 @@
 #include "device/variables.hpp"
 
 #include "device/bind.hpp"
-#include "device/control_flow.hpp"
-#include "device/criticals.hpp"
-#include "device/data_flow.hpp"
+#include "device/roles.hpp"
 
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
-
-#include <numeric>
 
 namespace aira {
 
@@ -26,19 +23,21 @@ public:
 
     Verdict run() {
         kernel_.pipeline.forget();
-        for (const unsigned slot : kernel_.plan.countSlots)
-            requireUniform(slot, 8);
+        for (const auto& [slot, capture] : enumerate(kernel_.plan.captures))
+            if (capture.sharing == Sharing::Extent || is_contained(kernel_.plan.countSlots, slot))
+                requireUniform(slot, 8);
         std::vector<VariableUse> variables;
         for (CallInst* address : markersOfVariables())
             variables.push_back(analyse(address));
         std::vector<VariableUse*> scalars;
         for (VariableUse& variable : variables)
-            if (variable.written && livesInRegisters(variable))
+            if (variable.written && livesInRegisters(kernel_.plan, variable))
                 scalars.push_back(&variable);
-        if (Verdict verdict = classify(scalars))
+        if (Verdict verdict = assignRoles(kernel_, scalars, roles_))
             return verdict;
         for (VariableUse& variable : variables)
-            if (Verdict verdict = livesInRegisters(variable) ? placeInRegisters(variable) : placeWhole(variable))
+            if (Verdict verdict =
+                    livesInRegisters(kernel_.plan, variable) ? placeInRegisters(variable) : placeWhole(variable))
                 return verdict;
         finishCarriers();
         for (const auto& [read, flag] : checks_)
@@ -51,10 +50,6 @@ public:
     }
 
 private:
-    enum class Role : std::uint8_t { Temporary, Checked, Carried };
-    using CellKey = std::pair<unsigned, std::uint64_t>;
-
-    static CellKey keyOf(const Cell& cell) { return {cell.slot, cell.offset}; }
     [[nodiscard]] const Capture& captureOf(unsigned slot) const { return kernel_.plan.captures[slot]; }
 
     /// One for each variable that the body uses, and for each reduction whether it does or not.
@@ -96,146 +91,8 @@ private:
                 store->setAtomic(AtomicOrdering::NotAtomic);
             else
                 lowerAtomicRMWInst(cast<AtomicRMWInst>(touch.instruction));
-        synchronised_.insert(variable.slot);
+        roles_.atomic.insert(variable.slot);
         return analyseVariable(address, kernel_.pipeline);
-    }
-
-    [[nodiscard]] bool livesInRegisters(const VariableUse& variable) const {
-        const Capture& capture = captureOf(variable.slot);
-        if (!variable.split || variable.cells.empty() || (capture.elementwise && variable.written))
-            return false;
-        if (capture.sharing != Sharing::Shared)
-            return true;
-        const auto isTemporary = [](const CellUse& use) {
-            return use.exposure == Exposure::Never && !use.reads.empty();
-        };
-        // Iterations that test a flag before they set it gain from seeing each other's writes.
-        const auto isFlag = [](const CellUse& use) {
-            return use.exposure == Exposure::Surely && !use.writes.empty() &&
-                   all_of(use.writes, [](const Instruction* write) {
-                       return isa<StoreInst>(write) && isa<Constant>(write->getOperand(0));
-                   });
-        };
-        return capture.aliased ? all_of(variable.cells, isTemporary) : none_of(variable.cells, isFlag);
-    }
-
-    [[nodiscard]] bool isSynchronised(const CellUse& use) const {
-        return captureOf(use.cell.slot).sharing != Sharing::Shared || synchronised_.contains(use.cell.slot) ||
-               all_of(use.writes, [&](const Instruction* write) { return inCritical_.contains(write); });
-    }
-
-    [[nodiscard]] Obstacle blame(Cause cause, const CellUse& use) const {
-        return kernel_.obstacle(cause, captureOf(use.cell.slot).name,
-                                use.reads.empty() ? use.writes.front() : use.reads.front());
-    }
-
-    /// Adds a carrier, unless the threads go on to use their own shares of it.
-    Verdict carry(Carrier carrier, ArrayRef<const CellUse*> uses) {
-        for (const CellUse* use : uses) {
-            const Capture& capture = captureOf(use->cell.slot);
-            if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards == Afterwards::Used)
-                return blame(Cause::LeftInThread, *use);
-            if (carrier.kind != Carrier::Kind::Latest && capture.afterwards == Afterwards::Used &&
-                (capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate))
-                return blame(Cause::Carried, *use);
-            carrier.cells.push_back(use->cell);
-            roles_[keyOf(use->cell)] = Role::Carried;
-        }
-        if (any_of(uses, [&](const CellUse* use) { return captureOf(use->cell.slot).afterwards != Afterwards::Dead; }))
-            kernel_.carriers.push_back(std::move(carrier));
-        return std::nullopt;
-    }
-
-    Verdict classifyReduction(const VariableUse& variable, const DataFlow& flow, int first) {
-        const Capture& capture = captureOf(variable.slot);
-        std::vector<int> cells(variable.cells.size());
-        std::iota(cells.begin(), cells.end(), first);
-        const CellUse& front = variable.cells.front();
-        const std::optional<Fold> fold = flow.foldOf(first);
-        const bool arithmetic = is_contained({"+", "-", "*", "^"}, capture.reduction);
-        const bool builtIn = arithmetic || is_contained({"min", "max", "&", "|"}, capture.reduction);
-        const bool overwritten = cells.size() == 1 && front.exposure == Exposure::Never &&
-                                 (arithmetic || !front.reads.empty() || !all_of(front.writes, [&](Instruction* write) {
-                                      return !runsInEveryIteration(write->getParent(), kernel_.pipeline);
-                                  }));
-        if (overwritten && capture.afterwards == Afterwards::Dead) {
-            scratchReductions_.insert(variable.slot);
-            return std::nullopt;
-        }
-        const bool scalar =
-            cells.size() == 1 && kernel_.layout().getTypeStoreSize(front.cell.type) == kernel_.sizes[variable.slot];
-        const bool isBool = front.cell.type->isIntegerTy(8) && !fold && !overwritten && capture.reduction != "^";
-        if (overwritten || flow.leaks(cells) ||
-            (scalar && builtIn && !isBool && (fold ? !operatorMeans(capture.reduction, *fold) : arithmetic)))
-            return blame(Cause::ReductionMisuse, front);
-        return std::nullopt;
-    }
-
-    Verdict classifyExposed(const std::vector<const CellUse*>& uses, int number, const DataFlow& flow) {
-        const CellUse& use = *uses[number];
-        const Sharing sharing = captureOf(use.cell.slot).sharing;
-        Carrier carrier;
-        if (const auto fold = flow.foldOf(number);
-            fold && (isSynchronised(use) || fold == Fold::Or || fold == Fold::And)) {
-            carrier.kind = Carrier::Kind::Folded;
-            carrier.fold = *fold;
-            return carry(carrier, {&use});
-        }
-        if (const auto best = flow.bestOf(number)) {
-            std::vector<const CellUse*> members{&use};
-            for (const int companion : best->companions)
-                members.push_back(uses[companion]);
-            if (all_of(members, [&](const CellUse* m) {
-                    return isSynchronised(*m) && captureOf(m->cell.slot).sharing != Sharing::Reduction;
-                })) {
-                carrier.kind = Carrier::Kind::Best;
-                carrier.better = best->better;
-                return carry(carrier, members);
-            }
-        }
-        if (use.exposure == Exposure::Surely || sharing == Sharing::FirstPrivate) {
-            if (sharing != Sharing::Shared)
-                return blame(Cause::Carried, use);
-            return blame(isSynchronised(use) ? Cause::Critical : Cause::Race, use);
-        }
-        roles_[keyOf(use.cell)] = Role::Checked;
-        return std::nullopt;
-    }
-
-    Verdict classify(const std::vector<VariableUse*>& variables) {
-        std::vector<const CellUse*> uses;
-        for (const VariableUse* variable : variables)
-            for (const CellUse& use : variable->cells)
-                uses.push_back(&use);
-        const auto isDeclared = [&](const CellUse* use) {
-            return captureOf(use->cell.slot).sharing == Sharing::Reduction;
-        };
-        const auto isCarried = [](const CellUse* use) {
-            return use->exposure != Exposure::Never && !use->writes.empty();
-        };
-        if (any_of(uses, isDeclared) || any_of(uses, isCarried)) {
-            inCritical_ = instructionsInCriticals(*kernel_.body);
-            const DataFlow flow(kernel_, variables);
-            for (const VariableUse* variable : variables)
-                if (const CellUse* front = variable->cells.data(); isDeclared(front))
-                    if (Verdict verdict =
-                            classifyReduction(*variable, flow, static_cast<int>(find(uses, front) - uses.begin())))
-                        return verdict;
-            for (const auto& [number, use] : enumerate(uses))
-                if (!isDeclared(use) && isCarried(use) && !roles_.contains(keyOf(use->cell)))
-                    if (Verdict verdict = classifyExposed(uses, static_cast<int>(number), flow))
-                        return verdict;
-        }
-        for (const CellUse* use : uses) {
-            const auto role = roles_.find(keyOf(use->cell));
-            const bool checked = role != roles_.end() && role->second == Role::Checked;
-            if (isDeclared(use) || use->writes.empty() || (role != roles_.end() && !checked))
-                continue;
-            if (Verdict verdict = carry({}, {use}))
-                return verdict;
-            roles_[keyOf(use->cell)] = checked ? Role::Checked : Role::Temporary;
-        }
-        return std::nullopt;
     }
 
     void requireUniform(unsigned slot, std::uint64_t size) {
@@ -278,6 +135,7 @@ private:
                                   ? builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel_.sizes[slot]))
                                   : builder.CreateAlloca(builder.getInt8Ty(), size);
         storage->setAlignment(Align(16));
+        storage->setName(captureOf(slot).name);
         return storage_[slot] = storage;
     }
 
@@ -313,16 +171,16 @@ private:
         variable.address->replaceAllUsesWith(allocate(variable.slot));
         if (capture.sharing == Sharing::Reduction && !capture.elementwise) {
             if (!variable.written)
-                return blame(Cause::ReductionMisuse, variable.cells.front());
-            return scratchReductions_.contains(variable.slot) ? Verdict() : declareReduction(variable);
+                return kernel_.obstacle(Cause::ReductionMisuse, capture.name, variable.touches.front().instruction);
+            return roles_.scratchReductions.contains(variable.slot) ? Verdict() : declareReduction(variable);
         }
         for (const CellUse& use : variable.cells) {
             if (capture.passing != Passing::Nothing)
                 entry_.CreateStore(initialValue(entry_, use.cell), addressOf(use.cell));
-            if (use.writes.empty() || roles_.at(keyOf(use.cell)) == Role::Carried)
+            if (use.writes.empty() || roles_.cells.at(keyOf(use.cell)) == Role::Carried)
                 continue;
             Value* flag = flags_[keyOf(use.cell)] = writtenFlag(use);
-            if (roles_.at(keyOf(use.cell)) == Role::Checked)
+            if (roles_.cells.at(keyOf(use.cell)) == Role::Checked)
                 for (Instruction* read : use.reads)
                     checks_.emplace_back(read, flag);
         }
@@ -334,6 +192,16 @@ private:
         if (capture.sharing == Sharing::Private || (!readsOriginal && !overwritesOriginal))
             return std::nullopt;
         return requireSameInAllThreads(variable, nullptr);
+    }
+
+    void copyOutOfLastIteration(unsigned slot) {
+        Expressions& e = kernel_.expressions;
+        Instruction* end = &*exit_.GetInsertPoint();
+        Value* last = Kernel::valueOf(exit_, e.plus(e.leaf(AIRA_OP_ITERATIONS), -1), exit_.getInt64Ty());
+        IRBuilder<> builder(SplitBlockAndInsertIfThen(exit_.CreateICmpEQ(kernel_.order(exit_), last), end, false));
+        builder.CreateMemCpy(Kernel::valueOf(builder, e.leaf(AIRA_OP_SLOT_ADDRESS, slot), builder.getPtrTy()), Align(1),
+                             storage_.at(slot), Align(1), kernel_.sizes[slot]);
+        exit_.SetInsertPoint(end);
     }
 
     Verdict placeWhole(const VariableUse& variable) {
@@ -349,12 +217,15 @@ private:
         if (use == nullptr)
             return std::nullopt;
         const bool own = capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate;
-        if (own && capture.afterwards != Afterwards::Dead)
+        const bool last = own && capture.afterwards != Afterwards::Dead;
+        if (last && (capture.sharing == Sharing::FirstPrivate || kernel_.sizes[variable.slot] == 0))
             return kernel_.obstacle(Cause::Clause, "lastprivate on the array '" + capture.name + "'", use);
         if (capture.sharing == Sharing::Private) {
             variable.address->replaceAllUsesWith(allocate(variable.slot));
             if (capture.checked)
                 kernel_.checkedArrays.emplace_back(storage_.at(variable.slot));
+            if (last)
+                copyOutOfLastIteration(variable.slot);
             return std::nullopt;
         }
         if (variable.written && capture.sharing != Sharing::Shared)
@@ -399,14 +270,11 @@ private:
     Kernel& kernel_;
     IRBuilder<> entry_;
     IRBuilder<> exit_;
-    std::map<CellKey, Role> roles_;
+    Roles roles_;
     std::map<CellKey, Value*> flags_;
     std::map<unsigned, AllocaInst*> storage_;
     std::vector<std::pair<Instruction*, Value*>> checks_;
-    std::set<unsigned> synchronised_;
-    std::set<unsigned> scratchReductions_;
     std::set<unsigned> uniform_;
-    SmallPtrSet<const Instruction*, 32> inCritical_;
 };
 
 } // namespace

@@ -25,20 +25,16 @@ public:
     void writeLoop() const {
         const std::string loop = site_.local("loop");
         Lines lines = declareSite();
-        lines.push_back("struct aira_loop " + loop + ";");
-        lines.push_back("int " + site_.local("outcome") + ";");
         if (!plan_.obstacle)
             llvm::append_range(lines, fillSlots());
         const std::string instance = site_.inTemplate ? "aira_instance<" + site_.local("tag") + ">()" : "0";
-        Lines counts;
-        for (const unsigned slot : plan_.countSlots)
-            counts.push_back(plan_.captures[slot].name);
-        lines.push_back(formatv("{0}.site = &{1};", loop, site_.local("site")));
-        lines.push_back(formatv("{0}.instance = {1};", loop, plan_.obstacle ? "0" : instance));
-        lines.push_back(formatv("{0}.slots = {1};", loop, plan_.obstacle ? "0" : site_.local("slots")));
-        lines.push_back(formatv("{0}.iterations = {1};", loop, plan_.obstacle ? "0" : llvm::join(counts, " * ")));
-        lines.push_back(formatv("{0}.threads = {1};", loop, site_.threads));
-        lines.push_back(formatv("{0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
+        // No field is named: the user may have a macro called `threads` or `iterations`.
+        const std::string work =
+            plan_.obstacle ? "0, 0, 0" : instance + ", " + site_.local("slots") + ", " + iterations();
+        lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {{0}};", loop, site_.local("site"),
+                                work, site_.threads));
+        lines.push_back(
+            formatv("int {0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
         if (const Lines results = plan_.obstacle ? Lines() : copyResults(); !results.empty()) {
             lines.push_back(formatv("if ({0} == AIRA_DONE_LEADER) {{", site_.local("outcome")));
             for (const std::string& result : results)
@@ -56,9 +52,8 @@ public:
     void writeRegion() const {
         const std::string region = site_.local("region");
         Lines lines = declareSite();
-        lines.push_back("struct aira_region " + region + ";");
-        lines.push_back(formatv("{0}.site = &{1};", region, site_.local("site")));
-        lines.push_back(formatv("{0}.threads = {1};", region, site_.threads));
+        lines.push_back(
+            formatv("struct aira_region {0} = {{&{1}, (int)({2}), {{0}};", region, site_.local("site"), site_.threads));
         lines.push_back(formatv("if (aira_region_begin) aira_region_begin(&{0});", region));
         lines.emplace_back("AIRA_QUIET_END");
         edits_.open(site_.pragma.begin, layOut(lines));
@@ -84,6 +79,13 @@ private:
         return "{" + separator + llvm::join(lines, separator) + site_.resumeAtPragma;
     }
 
+    [[nodiscard]] std::string iterations() const {
+        Lines counts;
+        for (const unsigned slot : plan_.countSlots)
+            counts.push_back(plan_.captures[slot].name);
+        return llvm::join(counts, " * ");
+    }
+
     [[nodiscard]] Lines declareSite() const {
         constexpr std::array kKinds{"AIRA_SITE_PARALLEL_LOOP", "AIRA_SITE_TEAM_LOOP", "AIRA_SITE_REGION"};
         Lines lines{"AIRA_QUIET_BEGIN",
@@ -97,7 +99,7 @@ private:
 
     [[nodiscard]] Lines fillSlots() const {
         Lines lines = declareBounds(site_);
-        Lines assignments;
+        Lines addresses;
         for (const auto& [slot, capture] : llvm::enumerate(plan_.captures)) {
             const std::string copy = site_.local("copy", slot);
             if (capture.sharing == Sharing::Extent)
@@ -106,11 +108,9 @@ private:
                 lines.push_back(formatv("__typeof__({0}) {1} = {0};", capture.name, copy));
             const std::string address =
                 capture.passing == Passing::Copy ? "&" + copy : addressOf(capture.name, style_.cxx);
-            assignments.push_back(formatv("{0}[{1}] = {2};", site_.local("slots"), slot,
-                                          capture.passing == Passing::Nothing ? "0" : "(void*)" + address));
+            addresses.push_back(capture.passing == Passing::Nothing ? "0" : "(void*)" + address);
         }
-        lines.push_back(formatv("void* {0}[{1}];", site_.local("slots"), plan_.captures.size()));
-        llvm::append_range(lines, assignments);
+        lines.push_back(formatv("void* {0}[] = {{{1}};", site_.local("slots"), llvm::join(addresses, ", ")));
         return lines;
     }
 
@@ -125,16 +125,17 @@ private:
                 lines.push_back(capture.name + " = " + site_.local("copy", slot) + ";");
         for (const auto& [level, loop] : llvm::enumerate(site_.loops))
             if (loop.finalValue)
-                lines.push_back(formatv("if ({0}.iterations) {1} = {2};", site_.local("loop"), loop.counter,
+                lines.push_back(formatv("if ({0} != 0) {1} = {2};", iterations(), loop.counter,
                                         counterAt(site_, level, "(long)" + site_.local("count", level))));
         return lines;
     }
 
-    /// Lets AIRA_VERIFY see what the CPU version computed.
+    /// Lets AIRA_VERIFY see what the CPU version computed. In a team, other threads may still be at work on it.
     [[nodiscard]] std::string refreshResults() const {
         std::string text;
         for (const auto& [slot, capture] : llvm::enumerate(plan_.captures))
-            if (!plan_.obstacle && comesBackInCopy(capture) && capture.sharing == Sharing::Reduction)
+            if (!plan_.obstacle && plan_.kind == SiteKind::ParallelLoop && comesBackInCopy(capture) &&
+                capture.sharing == Sharing::Reduction)
                 text += site_.local("copy", slot) + " = " + capture.name + "; ";
         return text;
     }

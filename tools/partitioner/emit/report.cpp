@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
 
 namespace aira {
 
@@ -40,7 +39,7 @@ std::string mappingOf(const KernelImage& kernel) {
 }
 
 std::string placeOf(const Location& where) {
-    return formatv("{0}:{1}:{2}", llvm::sys::path::filename(where.file), where.line, where.column);
+    return kernelName(where) + ":" + std::to_string(where.column);
 }
 
 std::string describe(const KernelImage& kernel) {

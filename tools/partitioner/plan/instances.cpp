@@ -37,6 +37,16 @@ void numberLambdas(const Stmt* code, bool bySignature) {
     }
 }
 
+/// GCC does not mark a function template at file scope as static.
+std::string withoutStaticMarks(std::string name) {
+    for (size_t at = name.find("ZL"); at != std::string::npos; at = name.find("ZL", at + 1)) {
+        llvm::StringRef rest = llvm::StringRef(name).substr(at + 2);
+        if (size_t length = 0; !rest.consumeInteger(10, length) && rest.substr(length).starts_with("I"))
+            name.erase(at + 1, 1);
+    }
+    return name;
+}
+
 } // namespace
 
 llvm::StringMap<std::string> nameInstances(const ParsedSource& parsed, const HostCompiler& host) {
@@ -66,8 +76,10 @@ llvm::StringMap<std::string> nameInstances(const ParsedSource& parsed, const Hos
         std::string name;
         llvm::raw_string_ostream out(name);
         mangler->mangleCXXRTTIName(tag, out);
-        if (name.find("$_") == std::string::npos)
-            names[symbol] = name.substr(std::string_view("_ZTS").size());
+        name.erase(0, std::string_view("_ZTS").size());
+        names[symbol] = name.find("$_") != std::string::npos ? "unknown:" + name
+                        : host.isClang()                     ? name
+                                                             : withoutStaticMarks(name);
     }
     return names;
 }

@@ -10,7 +10,7 @@ namespace aira {
 ///
 /// Both compilers follow the Itanium ABI, which leaves them free to name a lambda that no other file can see. Such
 /// lambdas are renumbered here as GCC numbers them, so this must run after code generation. An instance whose name
-/// cannot be foretold is left out, and stays on the CPU.
+/// cannot be foretold gets one that matches nothing.
 llvm::StringMap<std::string> nameInstances(const ParsedSource& parsed, const HostCompiler& host);
 
 } // namespace aira

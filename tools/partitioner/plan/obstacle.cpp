@@ -25,6 +25,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {Cause::Macro, "macro", "it is spelled by a macro or an included file that cannot be rewritten",
      "write the directive and its loop out"},
     {Cause::Flag, "flag", "device code cannot follow the flag %", ""},
+    {Cause::Unreadable, "unreadable", "Clang cannot read its file: %", ""},
     {Cause::Unused, "unused", "nothing in this file uses or instantiates the code round it", ""},
     {Cause::Errno, "errno", "it calls %(), and the program looks at the errno or floating-point flags that this sets",
      "test the values with isnan() or isinf() instead"},
@@ -80,6 +81,10 @@ const Wording& wordingOf(Cause cause) {
 }
 
 } // namespace
+
+std::string kernelName(const Location& where) {
+    return where.file.substr(where.file.rfind('/') + 1) + ":" + std::to_string(where.line);
+}
 
 std::string_view Obstacle::code() const {
     return wordingOf(cause).code;

@@ -18,6 +18,7 @@ enum class Cause : std::uint8_t {
     SideEffect,
     Macro,
     Flag,
+    Unreadable,
     Unused,
     Errno,
     EvaluationOrder,
@@ -54,6 +55,9 @@ struct Location {
     unsigned line = 0;
     unsigned column = 0;
 };
+
+/// "file.c:LINE", for the directive at `where`.
+std::string kernelName(const Location& where);
 
 /// What keeps one region on the CPU.
 struct Obstacle {

@@ -7,7 +7,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
-#include <llvm/Support/Path.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace aira {
 
@@ -107,12 +107,23 @@ Verdict planLoop(const PlannerContext& context, Site& site) {
     return findCaptures(context, nest, site);
 }
 
+/// Whether `code`, or a function of this file that it calls, holds a worksharing loop for the current team.
+bool reachesTeamLoop(const Stmt* code, llvm::SmallPtrSetImpl<const Stmt*>& seen) {
+    return code != nullptr && seen.insert(code).second && anyStatement(code, [&](const Stmt* statement) {
+               if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement))
+                   return siteKindOf(*directive) == SiteKind::TeamLoop;
+               const auto* call = dyn_cast<CallExpr>(statement);
+               return call != nullptr && call->getDirectCallee() != nullptr &&
+                      reachesTeamLoop(call->getDirectCallee()->getBody(), seen);
+           });
+}
+
 void planRegion(const PlannerContext& context, Site& site) {
     const OMPExecutableDirective& directive = context.directive;
     site.joinsTeam = isa<OMPParallelDirective>(directive) &&
                      findDirective(directive, [](const auto& d) { return isa<OMPCancelDirective>(d); }) == nullptr;
-    site.plan.hasKernels =
-        findDirective(directive, [](const auto& d) { return siteKindOf(d) == SiteKind::TeamLoop; }) != nullptr;
+    llvm::SmallPtrSet<const Stmt*, 16> seen;
+    site.plan.hasKernels = reachesTeamLoop(&directive, seen);
     const auto* task =
         findDirective(directive, [](const auto& d) { return isOpenMPTaskingDirective(d.getDirectiveKind()); });
     if (task != nullptr || !isa<OMPParallelDirective>(directive))
@@ -126,10 +137,6 @@ bool isInTemplate(const PlannerContext& context) {
         if (const auto* lambda = dyn_cast<LambdaExpr>(outer); lambda && lambda->isGenericLambda())
             return true;
     return context.index.owner(&context.directive)->isTemplated();
-}
-
-std::string nameOf(const Location& where) {
-    return llvm::sys::path::filename(where.file).str() + ":" + std::to_string(where.line);
 }
 
 void locateText(const PlannerContext& context, Site& site) {
@@ -148,9 +155,9 @@ Site planSite(const PlannerContext& context, SiteKind kind, unsigned number, con
     plan.kind = kind;
     plan.id = unit + "." + std::to_string(number);
     plan.where = context.locate(context.directive.getBeginLoc());
-    plan.name = nameOf(plan.where);
+    plan.name = kernelName(plan.where);
     if (context.region != nullptr)
-        plan.region = nameOf(context.locate(context.region->getBeginLoc()));
+        plan.region = kernelName(context.locate(context.region->getBeginLoc()));
     if ((plan.obstacle = checkOutsideTarget(context))) {
         site.hasStub = false;
         return site;

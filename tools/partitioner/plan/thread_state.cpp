@@ -5,6 +5,8 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 
+#include <set>
+
 namespace aira {
 
 using namespace clang;
@@ -14,6 +16,11 @@ namespace {
 /// The code in which each thread has its own variables: the region, or the function round an orphaned loop.
 const Stmt* teamScope(const PlannerContext& context) {
     return context.region != nullptr ? context.region : context.index.functionBody(&context.directive);
+}
+
+bool isThreadLocal(const VarDecl* variable) {
+    return variable->getTLSKind() != VarDecl::TLS_None ||
+           variable->getMostRecentDecl()->hasAttr<OMPThreadPrivateDeclAttr>();
 }
 
 bool regionLists(const PlannerContext& context, const VarDecl* variable, OpenMPClauseKind kind) {
@@ -27,16 +34,29 @@ bool declaredInScope(const PlannerContext& context, const VarDecl* variable) {
 /// The values assigned to `variable` in the team's scope. A null entry stands for any other change.
 std::vector<const Expr*> definitions(const PlannerContext& context, const VarDecl* variable) {
     std::vector<const Expr*> values;
+    const Stmt* scope = teamScope(context);
     if (variable->hasInit() && declaredInScope(context, variable))
         values.push_back(variable->getInit());
     for (const DeclRefExpr* reference : context.index.references(variable)) {
-        const Use use = useOf(context.index, reference);
-        if (use == Use::None || use == Use::Read || !context.index.contains(teamScope(context), reference))
+        const Use use = context.index.contains(scope, reference) ? useOf(context.index, reference) : Use::None;
+        if (use == Use::None || use == Use::Read)
             continue;
         const auto* assignment = dyn_cast<BinaryOperator>(context.index.parent(reference));
         values.push_back(use == Use::Write && assignment != nullptr ? assignment->getRHS() : nullptr);
     }
     return values;
+}
+
+/// Whether `reference` puts the variable's address, or with `value` its value, into another variable.
+bool keepsAddress(const SyntaxIndex& index, const DeclRefExpr* reference, bool value) {
+    const Stmt* user = index.parent(reference);
+    while (isa_and_nonnull<CastExpr, ParenExpr>(user) ||
+           (isa_and_nonnull<UnaryOperator, BinaryOperator>(user) && cast<Expr>(user)->getType()->isPointerType() &&
+            !(isa<BinaryOperator>(user) && cast<BinaryOperator>(user)->isAssignmentOp())))
+        user = index.parent(user);
+    const bool stored = isa_and_nonnull<DeclStmt, InitListExpr>(user) ||
+                        (isa_and_nonnull<BinaryOperator>(user) && cast<BinaryOperator>(user)->isAssignmentOp());
+    return stored && useOf(index, reference) == (value ? Use::Read : Use::Escape);
 }
 
 bool releasesMemory(const SyntaxIndex& index, const Stmt* use) {
@@ -85,6 +105,27 @@ bool guardsMerge(const PlannerContext& context, const Stmt* use) {
     return section != nullptr && section->hasAssociatedStmt() && isInMerge(context, section->getRawStmt());
 }
 
+/// Whether `use` is in a worksharing loop that fills `variable` itself, in places that do not follow its counter. Any
+/// thread may get any iteration, so such a loop cannot count on what an earlier one left there.
+bool isScratchUse(const SyntaxIndex& index, const Stmt* use, const VarDecl* variable) {
+    const OMPExecutableDirective* loop = index.enclosingDirective(use);
+    while (loop != nullptr && !isOpenMPWorksharingDirective(loop->getDirectiveKind()))
+        loop = index.enclosingDirective(loop);
+    const auto* outermost = loop != nullptr ? dyn_cast<ForStmt>(loop->getRawStmt()->IgnoreContainers()) : nullptr;
+    if (outermost == nullptr || outermost->getInc() == nullptr)
+        return false;
+    const VarDecl* counter = nullptr;
+    anyStatement(outermost->getInc(), [&](const Stmt* part) { return (counter = namedVariable(part)) != nullptr; });
+    const bool distributed = anyStatement(loop, [&](const Stmt* statement) {
+        const auto* element = dyn_cast<ArraySubscriptExpr>(statement);
+        return element != nullptr && rootVariable(element) == variable &&
+               anyStatement(element->getIdx(), [&](const Stmt* part) { return namedVariable(part) == counter; });
+    });
+    return !distributed && llvm::any_of(index.references(variable), [&](const DeclRefExpr* other) {
+        return index.contains(loop, other) && (useOf(index, other) == Use::Write || useOf(index, other) == Use::Escape);
+    });
+}
+
 /// Whether the statement that assigns `value` runs in every thread before the loop.
 bool precedesLoop(const PlannerContext& context, const Expr* value) {
     const Stmt* statement = context.index.parent(value);
@@ -110,8 +151,7 @@ bool mayBeHidden(const PlannerContext& context, const VarDecl* variable) {
 } // namespace
 
 bool isThreadPrivate(const PlannerContext& context, const VarDecl* variable) {
-    if (variable->getTLSKind() != VarDecl::TLS_None ||
-        variable->getMostRecentDecl()->hasAttr<OMPThreadPrivateDeclAttr>())
+    if (isThreadLocal(variable))
         return true;
     if (!context.isTeamLoop())
         return false;
@@ -136,25 +176,27 @@ bool startsEmpty(const PlannerContext& context, const VarDecl* variable) {
                            ? !initialised
                            : regionLists(context, variable, llvm::omp::OMPC_private) &&
                                  variable->getType().isTrivialType(index.context());
-    return fresh && llvm::all_of(index.references(variable), [&](const DeclRefExpr* reference) {
-               if (!index.contains(teamScope(context), reference) || useOf(index, reference) == Use::None)
-                   return true;
-               const OMPExecutableDirective* around = index.enclosingDirective(reference);
-               while (around != nullptr && !isa<OMPForDirective, OMPForSimdDirective>(around))
-                   around = index.enclosingDirective(around);
-               // Another loop that only reads it must be after what this one left there.
-               return around != nullptr && llvm::any_of(index.references(variable), [&](const DeclRefExpr* other) {
-                          return index.contains(around, other) && useOf(index, other) != Use::Read;
-                      });
-           });
+    if (!fresh)
+        return false;
+    std::set<const Stmt*> checked;
+    const Stmt* scope = teamScope(context);
+    const bool sharedWithOtherLoops = llvm::any_of(index.references(variable), [&](const DeclRefExpr* reference) {
+        return index.contains(scope, reference) && !index.contains(&context.directive, reference) &&
+               useOf(index, reference) != Use::None;
+    });
+    return !sharedWithOtherLoops || llvm::all_of(index.references(variable), [&](const DeclRefExpr* reference) {
+        return !index.contains(scope, reference) || useOf(index, reference) == Use::None ||
+               !checked.insert(index.enclosingDirective(reference)).second || isScratchUse(index, reference, variable);
+    });
 }
 
 bool ownsMemory(const PlannerContext& context, const VarDecl* variable) {
     if (const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl())
         return record->isInStdNamespace() &&
                llvm::is_contained({"vector", "valarray", "unique_ptr"}, record->getName());
-    const auto values = definitions(context, variable);
-    if (!variable->getType()->isPointerType() || values.size() != 1 || values.front() == nullptr)
+    const auto values =
+        variable->getType()->isPointerType() ? definitions(context, variable) : std::vector<const Expr*>();
+    if (values.size() != 1 || values.front() == nullptr)
         return false;
     const Expr* value = values.front()->IgnoreParenCasts();
     return isa<CXXNewExpr>(value) ||
@@ -167,24 +209,23 @@ Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable)
         !regionLists(context, variable, llvm::omp::OMPC_private) &&
         !regionLists(context, variable, llvm::omp::OMPC_reduction))
         return Afterwards::Used;
-    const bool threadLocal = !variable->hasLocalStorage() && variable->getTLSKind() != VarDecl::TLS_None;
-    // An address that was handed out earlier can be followed later, except by the library functions named here.
-    for (const DeclRefExpr* reference : index.references(variable)) {
-        const Stmt* user = index.parent(reference);
-        while (isa_and_nonnull<CastExpr, ParenExpr, UnaryOperator>(user))
-            user = index.parent(user);
-        const bool stored = isa_and_nonnull<DeclStmt, InitListExpr>(user) ||
-                            (isa_and_nonnull<BinaryOperator>(user) && cast<BinaryOperator>(user)->isAssignmentOp());
-        const bool address = useOf(index, reference) == Use::Escape ||
-                             (useOf(index, reference) == Use::Read && ownsMemory(context, variable) &&
-                              user == index.parent(index.parent(reference)));
-        if (stored && address && !index.contains(&context.directive, reference))
+    const bool threadLocal = isThreadLocal(variable);
+    const bool pointsToOwn = variable->getType()->isPointerType() && ownsMemory(context, variable);
+    for (const DeclRefExpr* reference : index.references(variable))
+        if (!index.contains(&context.directive, reference) && keepsAddress(index, reference, pointsToOwn))
             return Afterwards::Used;
-    }
+    std::set<const Stmt*> scratchLoops;
     Afterwards fate = regionLists(context, variable, llvm::omp::OMPC_reduction) ? Afterwards::Merged : Afterwards::Dead;
     for (const DeclRefExpr* use : laterUses(index, &context.directive, variable)) {
         if ((!threadLocal && !index.contains(teamScope(context), use)) || releasesMemory(index, use))
             continue;
+        const Stmt* loop = index.enclosingDirective(use);
+        if (variable->getType()->isArrayType() &&
+            (scratchLoops.contains(loop) ||
+             (isScratchUse(index, use, variable) && isScratchUse(index, context.directive.getRawStmt(), variable)))) {
+            scratchLoops.insert(loop);
+            continue;
+        }
         if (!isInMerge(context, use) && !guardsMerge(context, use))
             return Afterwards::Used;
         fate = Afterwards::Merged;

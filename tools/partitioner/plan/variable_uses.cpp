@@ -76,20 +76,20 @@ bool isRepeatableCode(const Stmt* code, unsigned depth);
 
 bool isRepeatableCall(const CallExpr* call, unsigned depth) {
     const std::string name = calleeName(call);
-    const bool observer = llvm::is_contained(
-        {"size",     "length",     "begin",     "end",        "cbegin",    "cend",     "rbegin", "rend",
-         "data",     "front",      "back",      "min",        "max",       "abs",      "ssize",  "get",
-         "distance", "operator[]", "operator*", "operator->", "operator+", "operator-"},
-        name);
+    const bool observer =
+        llvm::is_contained({"size",  "length",   "begin",      "end",       "cbegin",     "cend",      "rbegin",
+                            "rend",  "data",     "front",      "back",      "min",        "max",       "abs",
+                            "ssize", "distance", "operator[]", "operator*", "operator->", "operator+", "operator-"},
+                           name);
     const FunctionDecl* callee = call->getDirectCallee();
     if (callee == nullptr)
         return call->isTypeDependent() && observer;
     const ASTContext& context = callee->getASTContext();
-    if (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
+    if (name.starts_with("omp_get_") || callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
         (callee->getBuiltinID() != 0 && context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee->getBuiltinID())))
         return true;
     if (context.getSourceManager().isInSystemHeader(callee->getLocation()))
-        return (observer && name != "get") || callee->isConstexpr() || llvm::StringRef(name).starts_with("omp_get_");
+        return observer || callee->isConstexpr();
     const auto* method = dyn_cast<CXXMethodDecl>(callee);
     constexpr unsigned kMaxDepth = 6;
     return depth < kMaxDepth && callee->getBody() != nullptr && (method == nullptr || !method->isVirtual()) &&
@@ -194,12 +194,15 @@ bool isReadByClause(const SyntaxIndex& index, const OMPExecutableDirective& exce
 }
 
 std::vector<const DeclRefExpr*> laterUses(const SyntaxIndex& index, const Stmt* construct, const VarDecl* variable) {
-    const bool jumps = anyStatement(index.functionBody(construct), [](const Stmt* s) { return isa<LabelStmt>(s); });
+    const bool jumps = index.hasLabels(construct);
+    // Nothing calls main() again, so there even a static variable's uses come in the order of the code.
+    const auto* function = dyn_cast<FunctionDecl>(index.owner(construct));
+    const Stmt* once = function != nullptr && function->isMain() ? function->getBody() : nullptr;
     std::vector<const DeclRefExpr*> uses;
     for (const DeclRefExpr* reference : index.references(variable)) {
-        const Use use = useOf(index, reference);
-        if (use != Use::None && use != Use::Write && !index.contains(construct, reference) &&
-            (jumps || !variable->hasLocalStorage() || mayFollow(index, construct, reference, variable)))
+        const Use use = index.contains(construct, reference) ? Use::None : useOf(index, reference);
+        const bool ordered = !jumps && (variable->hasLocalStorage() || index.contains(once, reference));
+        if (use != Use::None && use != Use::Write && (!ordered || mayFollow(index, construct, reference, variable)))
             uses.push_back(reference);
     }
     return uses;

@@ -1,8 +1,6 @@
 /* The functions of libc, libm and libgcc that kernels call and that libdevice does not have. */
 #include <stddef.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are the names that compilers call
-
 static int is_infinite(double real, double imaginary) {
     return __builtin_isinf(real) || __builtin_isinf(imaginary);
 }
@@ -53,8 +51,6 @@ double _Complex __divdc3(double a, double b, double c, double d) {
 float _Complex __divsc3(float a, float b, float c, float d) {
     return (float _Complex)__divdc3(a, b, c, d);
 }
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 double cabs(double _Complex z) {
     return __builtin_hypot(__real__ z, __imag__ z);

@@ -7,14 +7,14 @@
 #define WARPS (AIRA_BLOCK_THREADS / WARP)
 #define ALL_LANES 0xffffffffU
 #define GLOBAL __attribute__((address_space(1)))
+#define SHARED __attribute__((address_space(3), loader_uninitialized))
 
-static __attribute__((address_space(3), loader_uninitialized)) aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
+static SHARED aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
+static SHARED aira_word exchange[AIRA_BLOCK_THREADS];
 
-// NOLINTBEGIN(performance-no-int-to-ptr): the header holds device addresses as integers
 static char* device_address(uint64_t address) {
     return (char*)(GLOBAL char*)address;
 }
-// NOLINTEND(performance-no-int-to-ptr)
 
 static uint32_t thread_in_block(void) {
     return (uint32_t)__nvvm_read_ptx_sreg_tid_x();
@@ -111,17 +111,25 @@ uint64_t aira_lanes_trip(uint64_t trip, uint64_t trips) {
 }
 
 static uint32_t lanes_mask(uint64_t lanes) {
-    return (ALL_LANES >> (WARP - lanes)) << (thread_in_block() % WARP & ~(uint32_t)(lanes - 1));
+    return lanes >= WARP ? ALL_LANES : ((1U << lanes) - 1) << (thread_in_block() % WARP & ~(uint32_t)(lanes - 1));
 }
 
 void aira_lanes_wait(uint64_t lanes) {
-    __nvvm_bar_warp_sync(lanes_mask(lanes));
+    if (lanes > WARP)
+        __syncthreads();
+    else
+        __nvvm_bar_warp_sync(lanes_mask(lanes));
 }
 
 uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes) {
     if (distance >= lanes)
         return value;
-    return (uint32_t)__nvvm_shfl_sync_bfly_i32(lanes_mask(lanes), (int)value, (int)distance, WARP - 1);
+    if (distance < WARP)
+        return (uint32_t)__nvvm_shfl_sync_bfly_i32(lanes_mask(lanes), (int)value, (int)distance, WARP - 1);
+    __syncthreads();
+    exchange[thread_in_block()] = (aira_word)value;
+    __syncthreads();
+    return exchange[thread_in_block() ^ distance];
 }
 
 uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {

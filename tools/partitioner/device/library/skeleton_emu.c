@@ -1,8 +1,6 @@
 /* The emulated device: a block is one thread, which runs its items last to first. */
 #include "skeleton.h"
 
-// NOLINTBEGIN(performance-no-int-to-ptr): the header holds device addresses as integers
-
 void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
     char* scratch = (char*)launch->scratch + block * launch->scratch_stride;
@@ -32,8 +30,6 @@ void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_upda
 char* aira_mirrored(aira_parameters launch, const void* host) {
     return (char*)launch->mirror + ((uint64_t)host & launch->mirror_mask);
 }
-
-// NOLINTEND(performance-no-int-to-ptr)
 
 void aira_fence(void) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);

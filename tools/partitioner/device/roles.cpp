@@ -1,0 +1,169 @@
+#include "device/roles.hpp"
+
+#include "device/control_flow.hpp"
+#include "device/criticals.hpp"
+#include "device/data_flow.hpp"
+
+#include <numeric>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+class Classifier {
+public:
+    Classifier(Kernel& kernel, Roles& roles) : kernel_(kernel), roles_(roles) {}
+
+    Verdict run(const std::vector<VariableUse*>& variables) {
+        std::vector<const CellUse*> uses;
+        for (const VariableUse* variable : variables)
+            for (const CellUse& use : variable->cells)
+                uses.push_back(&use);
+        const auto isDeclared = [&](const CellUse* use) {
+            return captureOf(use->cell.slot).sharing == Sharing::Reduction;
+        };
+        const auto isCarried = [](const CellUse* use) {
+            return use->exposure != Exposure::Never && !use->writes.empty();
+        };
+        if (any_of(uses, isDeclared) || any_of(uses, isCarried)) {
+            inCritical_ = instructionsInCriticals(*kernel_.body);
+            const DataFlow flow(kernel_, variables);
+            for (const VariableUse* variable : variables)
+                if (const CellUse* front = variable->cells.data(); isDeclared(front))
+                    if (Verdict verdict =
+                            classifyReduction(*variable, flow, static_cast<int>(find(uses, front) - uses.begin())))
+                        return verdict;
+            for (const auto& [number, use] : enumerate(uses))
+                if (!isDeclared(use) && isCarried(use) && !roles_.cells.contains(keyOf(use->cell)))
+                    if (Verdict verdict = classifyExposed(uses, static_cast<int>(number), flow))
+                        return verdict;
+        }
+        for (const CellUse* use : uses) {
+            const auto role = roles_.cells.find(keyOf(use->cell));
+            const bool checked = role != roles_.cells.end() && role->second == Role::Checked;
+            if (isDeclared(use) || use->writes.empty() || (role != roles_.cells.end() && !checked))
+                continue;
+            if (Verdict verdict = carry({}, {use}))
+                return verdict;
+            roles_.cells[keyOf(use->cell)] = checked ? Role::Checked : Role::Temporary;
+        }
+        return std::nullopt;
+    }
+
+private:
+    [[nodiscard]] const Capture& captureOf(unsigned slot) const { return kernel_.plan.captures[slot]; }
+
+    [[nodiscard]] bool isSynchronised(const CellUse& use) const {
+        return captureOf(use.cell.slot).sharing != Sharing::Shared || roles_.atomic.contains(use.cell.slot) ||
+               all_of(use.writes, [&](const Instruction* write) { return inCritical_.contains(write); });
+    }
+
+    [[nodiscard]] Obstacle blame(Cause cause, const CellUse& use) const {
+        return kernel_.obstacle(cause, captureOf(use.cell.slot).name,
+                                use.reads.empty() ? use.writes.front() : use.reads.front());
+    }
+
+    /// Adds a carrier, unless the threads go on to use their own shares of it.
+    Verdict carry(Carrier carrier, ArrayRef<const CellUse*> uses) {
+        for (const CellUse* use : uses) {
+            const Capture& capture = captureOf(use->cell.slot);
+            if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards == Afterwards::Used)
+                return blame(Cause::LeftInThread, *use);
+            if (carrier.kind != Carrier::Kind::Latest && capture.afterwards == Afterwards::Used &&
+                (capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate))
+                return blame(Cause::Carried, *use);
+            carrier.cells.push_back(use->cell);
+            roles_.cells[keyOf(use->cell)] = Role::Carried;
+        }
+        if (any_of(uses, [&](const CellUse* use) { return captureOf(use->cell.slot).afterwards != Afterwards::Dead; }))
+            kernel_.carriers.push_back(std::move(carrier));
+        return std::nullopt;
+    }
+
+    Verdict classifyReduction(const VariableUse& variable, const DataFlow& flow, int first) {
+        const Capture& capture = captureOf(variable.slot);
+        std::vector<int> cells(variable.cells.size());
+        std::iota(cells.begin(), cells.end(), first);
+        const CellUse& front = variable.cells.front();
+        const std::optional<Fold> fold = flow.foldOf(first);
+        const bool arithmetic = is_contained({"+", "-", "*", "^"}, capture.reduction);
+        const bool builtIn = arithmetic || is_contained({"min", "max", "&", "|"}, capture.reduction);
+        const bool overwritten = cells.size() == 1 && front.exposure == Exposure::Never &&
+                                 (arithmetic || !front.reads.empty() || !all_of(front.writes, [&](Instruction* write) {
+                                      return !runsInEveryIteration(write->getParent(), kernel_.pipeline);
+                                  }));
+        if (overwritten && capture.afterwards == Afterwards::Dead) {
+            roles_.scratchReductions.insert(variable.slot);
+            return std::nullopt;
+        }
+        const bool scalar =
+            cells.size() == 1 && kernel_.layout().getTypeStoreSize(front.cell.type) == kernel_.sizes[variable.slot];
+        const bool isBool = front.cell.type->isIntegerTy(8) && !fold && !overwritten && capture.reduction != "^";
+        if (overwritten || flow.leaks(cells) ||
+            (scalar && builtIn && !isBool && (fold ? !operatorMeans(capture.reduction, *fold) : arithmetic)))
+            return blame(Cause::ReductionMisuse, front);
+        return std::nullopt;
+    }
+
+    Verdict classifyExposed(const std::vector<const CellUse*>& uses, int number, const DataFlow& flow) {
+        const CellUse& use = *uses[number];
+        const Sharing sharing = captureOf(use.cell.slot).sharing;
+        Carrier carrier;
+        if (const auto fold = flow.foldOf(number);
+            fold && (isSynchronised(use) || fold == Fold::Or || fold == Fold::And)) {
+            carrier.kind = Carrier::Kind::Folded;
+            carrier.fold = *fold;
+            return carry(carrier, {&use});
+        }
+        if (const auto best = flow.bestOf(number)) {
+            std::vector<const CellUse*> members{&use};
+            for (const int companion : best->companions)
+                members.push_back(uses[companion]);
+            if (all_of(members, [&](const CellUse* m) {
+                    return isSynchronised(*m) && captureOf(m->cell.slot).sharing != Sharing::Reduction;
+                })) {
+                carrier.kind = Carrier::Kind::Best;
+                carrier.better = best->better;
+                return carry(carrier, members);
+            }
+        }
+        if (use.exposure == Exposure::Surely || sharing == Sharing::FirstPrivate) {
+            if (sharing != Sharing::Shared)
+                return blame(Cause::Carried, use);
+            return blame(isSynchronised(use) ? Cause::Critical : Cause::Race, use);
+        }
+        roles_.cells[keyOf(use.cell)] = Role::Checked;
+        return std::nullopt;
+    }
+
+    Kernel& kernel_;
+    Roles& roles_;
+    SmallPtrSet<const Instruction*, 32> inCritical_;
+};
+
+} // namespace
+
+bool livesInRegisters(const KernelPlan& plan, const VariableUse& variable) {
+    const Capture& capture = plan.captures[variable.slot];
+    if (!variable.split || variable.cells.empty() || (capture.elementwise && variable.written))
+        return false;
+    if (capture.sharing != Sharing::Shared)
+        return true;
+    const auto isTemporary = [](const CellUse& use) { return use.exposure == Exposure::Never && !use.reads.empty(); };
+    // Iterations that test a flag before they set it gain from seeing each other's writes.
+    const auto isFlag = [](const CellUse& use) {
+        return use.exposure == Exposure::Surely && !use.writes.empty() &&
+               all_of(use.writes, [](const Instruction* write) {
+                   return isa<StoreInst>(write) && isa<Constant>(write->getOperand(0));
+               });
+    };
+    return capture.aliased ? all_of(variable.cells, isTemporary) : none_of(variable.cells, isFlag);
+}
+
+Verdict assignRoles(Kernel& kernel, const std::vector<VariableUse*>& variables, Roles& roles) {
+    return Classifier(kernel, roles).run(variables);
+}
+
+} // namespace aira
