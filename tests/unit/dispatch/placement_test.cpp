@@ -109,6 +109,20 @@ TEST(Placement, MeasurementsRevealWorkThatTheModelCouldNotSee) {
     EXPECT_TRUE(process.launch(0).onGpu());
 }
 
+TEST(Placement, AFastGpuLaunchRevealsWorkThatWasOverestimated) {
+    SimulatedProcess process({{2e-3, 2e-4, {1}, {1, 0.1}}});
+    ASSERT_TRUE(process.launch(0).onGpu());
+    process.run(1000, {1});
+    EXPECT_LT(process.gpuLaunches[0], 10);
+}
+
+TEST(Placement, AKernelThatWentOnTheModelsWordAloneIsTriedOnTheCpu) {
+    SimulatedProcess process({{0.01, 0.2, {1}, {1, 0.2}}});
+    ASSERT_TRUE(process.launch(0).onGpu());
+    process.run(1000);
+    EXPECT_LT(process.gpuLaunches[0], 150);
+}
+
 TEST(Placement, OneSlowGpuLaunchDoesNotBanTheGpu) {
     SimulatedProcess process({{1, 0.01, {1}}});
     ASSERT_TRUE(process.launch(0, 20).onGpu());

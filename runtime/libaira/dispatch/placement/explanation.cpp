@@ -36,6 +36,8 @@ std::string verdict(const Decision& decision) {
         return "the GPU is starting, after savings of " + savings;
     case Why::Retreat:
         return "the GPU has fallen " + duration(-decision.savings) + " behind, transfers included";
+    case Why::CpuTrial:
+        return "the CPU has yet to be measured";
     case Why::PaysAlone:
         return "this launch alone saves " + savings + ", and going to the GPU costs " + cost;
     case Why::Paid:

@@ -27,6 +27,7 @@ constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
+constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::uint64_t kSamplePeriod = 64;
@@ -149,12 +150,12 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
         return result;
     }
 
-    // A launch that is slower than predicted on one device has probably more work than the compiler could see, and
-    // will be slower on the other too. A slow GPU launch may just suit the GPU badly, so it counts for less.
+    // A launch that surprises on one device has probably more or less work than the compiler could tell, and will
+    // surprise on the other too. A slow GPU launch may just suit the GPU badly, so it counts for less.
     double cpuError = result.cpuMeasured ? timings.cpu.median() / timings.modelCpu : kernel.cpuError;
     double gpuError = result.gpuMeasured ? timings.gpu.median() / timings.modelGpu : kernel.gpuError;
-    if (!result.cpuMeasured && cpuError == 1)
-        cpuError = std::sqrt(std::max(gpuError, 1.0));
+    if (!result.cpuMeasured && cpuError == 1 && gpuError > 0)
+        cpuError = std::min(gpuError, std::sqrt(gpuError));
     if (gpuError == 0)
         gpuError = std::max(cpuError, 1.0);
 
@@ -261,9 +262,15 @@ void Placer::decideOnGpu(Kernel& kernel, Decision& decision) {
         return;
     }
     // A kernel that comes home is charged through the transfers that it causes.
-    const bool comesHome = -gain > 2 * kernel.moveSeconds + kCopySeconds;
-    decision.why = comesHome ? Why::CpuFaster : Why::DataIsThere;
-    group.lead = std::min(group.lead, kMaxLead * group.moveSeconds) + (comesHome ? 0 : gain);
+    const double roundTrip = 2 * kernel.moveSeconds + kCopySeconds;
+    const bool onlyPredicted = !decision.cpuMeasured && kernel.cpuError == 1;
+    if (-gain > roundTrip)
+        decision.why = Why::CpuFaster;
+    else if (onlyPredicted && kernel.timings.secondsSinceCpu > kTrialPatience * (decision.cpuSeconds + roundTrip))
+        decision.why = Why::CpuTrial;
+    else
+        decision.why = Why::DataIsThere;
+    group.lead = std::min(group.lead, kMaxLead * group.moveSeconds) + (decision.onGpu() ? gain : 0);
     decision.savings = group.lead;
 }
 
@@ -282,7 +289,7 @@ void Placer::expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, con
         }
     }
     // On the GPU the CPU is never measured again, so only a median can be trusted for good.
-    if (timings.cpu.size() < kEnoughSamples &&
+    if (!timings.cpu.empty() && timings.cpu.size() < kEnoughSamples &&
         learned.secondsSinceCpu > kRetryPatience * (retry + timings.cpu.median() * size.work)) {
         learned.secondsSinceCpu = 0;
         kernel.cpuError = 1;
@@ -302,8 +309,8 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     if (!representative || seconds <= 0)
         return;
     timings.cpu.add(seconds / size.work);
-    // The first launches also create threads and touch pages, which says nothing of other sizes.
-    if (timings.modelCpu > 0 && timings.cpu.size() >= kEnoughSamples)
+    // The first launches may be slow from creating threads and touching pages, which says nothing of other sizes.
+    if (timings.modelCpu > 0 && (timings.cpu.size() >= kEnoughSamples || timings.cpu.median() < timings.modelCpu))
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
 }
 

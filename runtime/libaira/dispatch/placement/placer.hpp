@@ -56,6 +56,7 @@ struct Decision {
         NotPaidYet,  ///< The savings do not cover the cost.
         GpuStarting, ///< They do, and the CPU works until the GPU is ready.
         Retreat,     ///< The GPU has been losing.
+        CpuTrial,    ///< It has been on the GPU for long, on the model's word alone.
         PaysAlone,   ///< The GPU, from here down.
         Paid,
         DataIsThere,
