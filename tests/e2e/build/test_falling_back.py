@@ -42,7 +42,7 @@ class FallingBack(BuildScenario):
     def test_a_signal_leaves_no_file_behind(self):
         for mode in ("host", "image"):
             compiler = self.compiler_whose_partitioner_first(
-                f"case $1 in --emit-{mode}=*) touch waiting; exec sleep 100;; esac"
+                f"case $1 in --emit-{mode}=*) mktemp; touch waiting; exec sleep 100;; esac"
             )
             before = self.files()
             process = self.start([compiler, "-fopenmp", "alone.c"])
@@ -61,6 +61,12 @@ class FallingBack(BuildScenario):
         self.succeed(["aira-cc", "-fopenmp", "-c", "alone.c"])
         self.succeed(["aira-cc", "-fopenmp", "-static", "alone.o"])
         self.assert_runs_without_aira()
+
+    def test_profile_guided_optimisation(self):
+        for flag in ("-fprofile-generate", "-fprofile-use"):
+            self.assertEqual(self.succeed(["aira-cc", "-O2", "-fopenmp", flag, "-c", "alone.c"]).stderr, "")
+            self.succeed(["aira-cc", "-fopenmp", flag, "alone.o"])
+            self.assert_runs_without_aira()
 
     def test_source_on_stdin(self):
         self.succeed(["aira-cc", "-fopenmp", "-x", "c", "-"], stdin=ALONE)

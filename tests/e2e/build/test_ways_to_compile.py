@@ -48,6 +48,10 @@ class WaysToCompile(BuildScenario):
         )
         self.assert_offloads()
 
+    def test_a_temporary_folder_that_does_not_exist(self):
+        self.succeed(["aira-cc", "-fopenmp", "alone.c"], {"TMPDIR": str(self.folder / "missing")})
+        self.assert_offloads()
+
     def test_sanitizers(self):
         self.succeed(["aira-cc", "-fopenmp", "-g", "-fsanitize=address,undefined", "alone.c"])
         self.assert_offloads()

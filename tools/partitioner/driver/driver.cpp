@@ -63,9 +63,11 @@ const char* obstacle(const CommandLine& command) {
         return nullptr;
     if (command.has({"--coverage", "-coverage", "-fprofile-arcs", "-ftest-coverage", "-fcoverage-mapping"}))
         return "coverage counts only what runs on the CPU";
+    if (command.has({"-fprofile-generate*", "-fprofile-use*", "-fprofile-instr-*", "-fbranch-probabilities"}))
+        return "a profile fits only the code that it was taken from";
     if (command.has({"-save-temps*", "--save-temps*"}) || std::getenv("DEPENDENCIES_OUTPUT"))
         return "the files that it keeps must describe the original source";
-    if (links && command.has({"-gsplit-dwarf*", "-fprofile-generate*", "-fprofile-use*", "-fstack-usage"}))
+    if (links && command.has({"-gsplit-dwarf*", "-fstack-usage"}))
         return "it names files after objects that it does not keep; compile with -c, then link";
     return nullptr;
 }

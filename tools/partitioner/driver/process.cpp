@@ -1,5 +1,6 @@
 #include "process.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -42,6 +43,16 @@ std::vector<char*> argumentVector(const Words& command) {
     return pointers;
 }
 
+Words environmentWith(const Words& variables) {
+    Words all = variables;
+    for (char** entry = environ; *entry; ++entry) {
+        const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+        if (std::ranges::none_of(variables, [&](const std::string& variable) { return variable.starts_with(name); }))
+            all.emplace_back(*entry);
+    }
+    return all;
+}
+
 Outcome cannotStart(const Words& command, int error, Output output) {
     const std::string message = "cannot run " + command.front() + ": " + std::strerror(error) + "\n";
     if (output == Output::Captured)
@@ -77,7 +88,7 @@ std::string readFromStart(int descriptor) {
 
 } // namespace
 
-Outcome run(const Words& command, Output output) {
+Outcome run(const Words& command, Output output, const Words& variables) {
     if (pendingSignal)
         return {kSignalled + pendingSignal, ""};
 
@@ -95,8 +106,8 @@ Outcome run(const Words& command, Output output) {
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     }
     pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argumentVector(command).data(), environ);
+    const int error = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argumentVector(command).data(),
+                                   argumentVector(environmentWith(variables)).data());
     posix_spawn_file_actions_destroy(&actions);
 
     Outcome outcome = error ? cannotStart(command, error, output) : Outcome{waitFor(child), ""};

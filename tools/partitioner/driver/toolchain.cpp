@@ -30,7 +30,8 @@ Outcome Toolchain::partition(const std::string& mode, const Words& arguments) {
     Words command = {prefix_ / "bin" / "aira-partition", mode, "--host-compiler=" + hostCommand_.back()};
     if (options_.strict)
         command.emplace_back("--aira-strict");
-    return tool(command + arguments);
+    // Its temporary files go inside ours, so that they are removed even if it crashes.
+    return runShowingCommand(command + arguments, Output::Captured, {"TMPDIR=" + scratch_.path().string()});
 }
 
 Outcome Toolchain::tool(const Words& command) const {
@@ -52,14 +53,14 @@ void Toolchain::explain(const std::string& reason, const Outcome& step) const {
                  step.output.c_str());
 }
 
-Outcome Toolchain::runShowingCommand(const Words& command, Output output) const {
+Outcome Toolchain::runShowingCommand(const Words& command, Output output, const Words& variables) const {
     if (options_.verbose) {
         std::string line = "running";
         for (const std::string& word : command)
             line += word.find(' ') == std::string::npos ? " " + word : " '" + word + "'";
         explain(line);
     }
-    return run(command, output);
+    return run(command, output, variables);
 }
 
 } // namespace aira::driver

@@ -29,7 +29,7 @@ public:
     const Path& prefix() const { return prefix_; }
 
 private:
-    Outcome runShowingCommand(const Words& command, Output output) const;
+    Outcome runShowingCommand(const Words& command, Output output, const Words& variables = {}) const;
 
     Words hostCommand_;
     AiraOptions options_;
