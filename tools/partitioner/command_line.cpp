@@ -125,6 +125,8 @@ Expected<std::vector<SourceFile>> CommandLine::sourceFiles() const {
                          absolute(command.Directory)});
         append_range(files.back().flags, flags_);
     }
+    if (files.empty())
+        return createStringError("the compilation database in '" + value("-p") + "' has no C or C++ files");
     return files;
 }
 

@@ -4,6 +4,7 @@
 #include "emit/host_source.hpp"
 #include "emit/image_source.hpp"
 #include "emit/report.hpp"
+#include "emit/shield.hpp"
 #include "kernel/process.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -96,7 +97,8 @@ Error report(const CommandLine& line, ArrayRef<Partition> partitions) {
     return Error::success();
 }
 
-Error writeSources(const CommandLine& line, ArrayRef<Partition> partitions, const std::string& folder) {
+Error writeSources(const CommandLine& line, ArrayRef<Partition> partitions, ArrayRef<std::string> flags,
+                   const std::string& folder) {
     auto image = imageOf(line, unitsOf(partitions), !line.has("--pass"));
     if (!image)
         return image.takeError();
@@ -111,7 +113,7 @@ Error writeSources(const CommandLine& line, ArrayRef<Partition> partitions, cons
     // The image takes the sources' extension, so that one pattern finds them all.
     const bool anyC = any_of(partitions, [](const Partition& partition) { return !partition.cxx; });
     const std::string extension = anyC ? ".c" : sys::path::extension(partitions.front().unit.source).str();
-    files[freshName("aira_image" + extension, files)] = emitImageSource(*image);
+    files[freshName("aira_image" + extension, files)] = shieldFromMacros(emitImageSource(*image), flags);
     for (const ModuleImage& module : image->modules)
         for (const Code& code : module.codes)
             if (code.kind == AIRA_CODE_PTX)
@@ -124,7 +126,8 @@ Error partitionProgram(const CommandLine& line, ArrayRef<SourceFile> files, cons
     auto partitions = partitionAll(files, partitionOptions(line));
     if (!partitions)
         return partitions.takeError();
-    return line.has("--report") ? report(line, *partitions) : writeSources(line, *partitions, folder);
+    return line.has("--report") ? report(line, *partitions)
+                                : writeSources(line, *partitions, files.front().flags, folder);
 }
 
 Error checkModes(const CommandLine& line, ArrayRef<SourceFile> files, const std::string& folder) {

@@ -6,6 +6,7 @@
 #include "emit/device_source.hpp"
 #include "emit/flatten.hpp"
 #include "emit/host_source.hpp"
+#include "emit/shield.hpp"
 #include "kernel/process.hpp"
 #include "plan/instances.hpp"
 
@@ -134,11 +135,12 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     }
     result.unit.unportable = plan->unportable;
 
+    const std::string prelude = shieldFromMacros("#include <aira/stub.h>\n", file.flags);
     StringMap<std::string> instances;
     const auto name = [&](const ParsedSource& parsed) { instances = nameInstances(parsed, parser->host()); };
     if (module == nullptr)
-        if (Error error =
-                parser->compile(emitDeviceSource(file.path, text, *plan, result.cxx), context, name).moveInto(module))
+        if (Error error = parser->compile(prelude + emitDeviceSource(file.path, text, *plan, result.cxx), context, name)
+                              .moveInto(module))
             return error;
     if (!options.profile.empty()) {
         auto profiled = parser->compile(*original, context);
@@ -149,8 +151,8 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     packUnit(*module, id, instances, result.unit);
     if (!unmatched.empty())
         result.unit.functions.clear();
-    result.hostSource =
-        emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) + emitStaticAliases(result.unit);
+    result.hostSource = prelude + emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) +
+                        emitStaticAliases(result.unit);
     return result;
 }
 

@@ -7,6 +7,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <cmath>
+
 namespace aira {
 
 using namespace llvm;
@@ -25,6 +27,14 @@ SetVector<Value*> subscriptArithmetic(Function& function) {
     return values;
 }
 
+/// x86 gives the least integer for a real that does not fit; a GPU gives the nearest.
+Value* convertAsX86(IRBuilderBase& builder, Value* real, unsigned bits) {
+    Value* fits = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, real),
+                                        ConstantFP::get(real->getType(), std::ldexp(1.0, static_cast<int>(bits) - 1)));
+    return builder.CreateSelect(fits, builder.CreateFPToSI(real, builder.getIntNTy(bits)),
+                                builder.getInt(APInt::getSignedMinValue(bits)));
+}
+
 } // namespace
 
 void matchHostArithmetic(Function& function) {
@@ -39,10 +49,11 @@ void matchHostArithmetic(Function& function) {
         Value* base = nullptr;
         if (instruction.isShift() && (bits == 32 || bits == 64) && !isa<Constant>(instruction.getOperand(1))) {
             instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), bits - 1));
-        } else if (bits > 1 &&
-                   ((isa<FPToUIInst>(instruction) && bits <= 32) || (isa<FPToSIInst>(instruction) && bits < 32))) {
-            Value* wide = builder.CreateFPToSI(instruction.getOperand(0), builder.getIntNTy(bits == 32 ? 64 : 32));
-            replaceAndErase(&instruction, builder.CreateTrunc(wide, type));
+        } else if (bits > 1 && bits <= (isa<FPToUIInst>(instruction) ? 32 : 64) &&
+                   isa<FPToSIInst, FPToUIInst>(instruction)) {
+            const unsigned wide = bits > 32 || (bits == 32 && isa<FPToUIInst>(instruction)) ? 64 : 32;
+            replaceAndErase(&instruction,
+                            builder.CreateTrunc(convertAsX86(builder, instruction.getOperand(0), wide), type));
         } else if (match(&instruction, m_Intrinsic<Intrinsic::pow>(m_Value(base), m_SpecificFP(2.0)))) {
             replaceAndErase(&instruction, builder.CreateFMul(base, base));
         }

@@ -138,6 +138,20 @@ bool DataFlow::leaks(ArrayRef<int> cells) const {
            });
 }
 
+bool DataFlow::keeps(int cell, Constant* value) const {
+    if (!in_.contains(cell))
+        return false;
+    ValueToValueMapTy copies;
+    Function* trial = CloneFunction(copy_, copies);
+    copies[in_.at(cell)]->replaceAllUsesWith(value);
+    pipeline_.run(*trial, "sccp,instcombine<no-verify-fixpoint>,simplifycfg,sccp,instcombine<no-verify-fixpoint>");
+    const bool kept = all_of(findMarkers(*trial, Marker::Out), [&](const CallInst* out) {
+        return markerNumber(out, Marker::Out) != cell || out->getArgOperand(0) == value;
+    });
+    trial->eraseFromParent();
+    return kept;
+}
+
 std::optional<DataFlow::Best> DataFlow::bestOf(int cell) const {
     if (!in_.contains(cell))
         return std::nullopt;

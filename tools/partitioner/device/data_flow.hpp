@@ -22,6 +22,9 @@ public:
     /// Whether what is found in `cells` decides anything but what is left in them.
     [[nodiscard]] bool leaks(llvm::ArrayRef<int> cells) const;
 
+    /// Whether an iteration that finds `value` in the cell is sure to leave it there.
+    [[nodiscard]] bool keeps(int cell, llvm::Constant* value) const;
+
     struct Best {
         llvm::CmpInst::Predicate better;
         std::vector<int> companions;

@@ -12,6 +12,36 @@ using namespace llvm;
 
 namespace {
 
+/// Whether merging the threads' values by `merge` gives the same when thread 0 has had all the iterations.
+bool survivesMerge(const Carrier& carrier, bool isFirstCell, StringRef merge) {
+    if (carrier.kind == Carrier::Kind::Folded)
+        return operatorMeans(merge, carrier.fold) || (carrier.fold == Fold::Or && is_contained({"||", "="}, merge));
+    if (carrier.kind == Carrier::Kind::Latest)
+        return is_contained({"=", "|", "||", "&", "&&"}, merge);
+    const std::optional<Fold> fold = foldOfPredicate(carrier.better);
+    return isFirstCell ? fold && operatorMeans(merge, *fold) : is_contained({"=", "min", "max"}, merge);
+}
+
+/// The values that no operand of a built-in `reduction` can change, for each reading of `type`.
+SmallVector<Constant*> absorbingValues(StringRef reduction, Type* type) {
+    const bool real = type->isFloatingPointTy();
+    Constant* zero = Constant::getNullValue(type);
+    Constant* one = identityOf(Fold::Multiply, type);
+    if (reduction == "min" || reduction == "max") {
+        const bool least = reduction == "min";
+        if (real)
+            return {ConstantFP::getInfinity(type, least)};
+        return {identityOf(least ? Fold::SignedMax : Fold::SignedMin, type),
+                identityOf(least ? Fold::UnsignedMax : Fold::UnsignedMin, type), least ? zero : one};
+    }
+    const bool mayBeBool = type->isIntegerTy(8);
+    if (reduction == "&&" || reduction == "&" || (reduction == "*" && mayBeBool))
+        return {zero};
+    if (reduction == "||" || ((reduction == "+" || reduction == "|") && mayBeBool))
+        return {one};
+    return {};
+}
+
 class Classifier {
 public:
     Classifier(Kernel& kernel, Roles& roles) : kernel_(kernel), roles_(roles) {}
@@ -69,7 +99,9 @@ private:
     Verdict carry(Carrier carrier, ArrayRef<const CellUse*> uses) {
         for (const CellUse* use : uses) {
             const Capture& capture = captureOf(use->cell.slot);
-            if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards == Afterwards::Used)
+            if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards != Afterwards::Dead &&
+                (capture.afterwards == Afterwards::Used ||
+                 !survivesMerge(carrier, use == uses.front(), capture.reduction)))
                 return blame(Cause::LeftInThread, *use);
             if (carrier.kind != Carrier::Kind::Latest && capture.afterwards == Afterwards::Used &&
                 (capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate))
@@ -87,9 +119,8 @@ private:
         std::vector<int> cells(variable.cells.size());
         std::iota(cells.begin(), cells.end(), first);
         const CellUse& front = variable.cells.front();
-        const std::optional<Fold> fold = flow.foldOf(first);
         const bool arithmetic = is_contained({"+", "-", "*", "^"}, capture.reduction);
-        const bool builtIn = arithmetic || is_contained({"min", "max", "&", "|"}, capture.reduction);
+        const bool builtIn = arithmetic || is_contained({"min", "max", "&", "|", "&&", "||"}, capture.reduction);
         const bool overwritten = cells.size() == 1 && front.exposure == Exposure::Never &&
                                  (arithmetic || !front.reads.empty() || !all_of(front.writes, [&](Instruction* write) {
                                       return !runsInEveryIteration(write->getParent(), kernel_.pipeline);
@@ -100,11 +131,28 @@ private:
         }
         const bool scalar =
             cells.size() == 1 && kernel_.layout().getTypeStoreSize(front.cell.type) == kernel_.sizes[variable.slot];
-        const bool isBool = front.cell.type->isIntegerTy(8) && !fold && !overwritten && capture.reduction != "^";
-        if (overwritten || flow.leaks(cells) ||
-            (scalar && builtIn && !isBool && (fold ? !operatorMeans(capture.reduction, *fold) : arithmetic)))
+        if (overwritten || flow.leaks(cells) || (scalar && builtIn && !accumulates(front, flow, first)))
             return blame(Cause::ReductionMisuse, front);
         return std::nullopt;
+    }
+
+    /// Whether the body does to a scalar what the operator in its reduction clause does.
+    [[nodiscard]] bool accumulates(const CellUse& use, const DataFlow& flow, int cell) const {
+        const std::string& reduction = captureOf(use.cell.slot).reduction;
+        const bool logical = reduction == "&&" || reduction == "||";
+        if (const std::optional<Fold> fold = flow.foldOf(cell); fold && !logical)
+            return operatorMeans(reduction, *fold);
+        if (const auto best = flow.bestOf(cell); best && !logical)
+            return operatorMeans(reduction, foldOfPredicate(best->better).value_or(Fold::Add));
+        const bool setsFlag = use.reads.empty() && all_of(use.writes, [&](const Instruction* write) {
+                                  return isa<StoreInst>(write) && isa<Constant>(write->getOperand(0)) &&
+                                         write->getOperand(0) == use.writes.front()->getOperand(0);
+                              });
+        if (setsFlag && !is_contained({"+", "-", "*", "^"}, reduction))
+            return true;
+        // `&&`, `||`, and whatever is computed in a wider type take too many forms to match one by one.
+        return any_of(absorbingValues(reduction, use.cell.type),
+                      [&](Constant* value) { return flow.keeps(cell, value); });
     }
 
     Verdict classifyExposed(const std::vector<const CellUse*>& uses, int number, const DataFlow& flow) {

@@ -21,7 +21,12 @@ public:
         Value* state = function->getArg(1);
         builder_.CreateMemSet(state, builder_.getInt8(0), kernel_.stateBytes, Align(8));
         for (const Carrier& carrier : kernel_.carriers) {
-            if (carrier.kind == Kind::Declared)
+            // Clang starts a maximum at the least finite number, which would hide a result of minus infinity.
+            if (carrier.kind == Kind::Declared &&
+                is_contained({"min", "max"}, kernel_.plan.captures[carrier.slot].reduction))
+                builder_.CreateMemCpy(at(state, carrier.offset), Align(8), copyOfOriginal(carrier), Align(8),
+                                      carrier.size);
+            else if (carrier.kind == Kind::Declared)
                 builder_.CreateCall(carrier.initialiser, {at(state, carrier.offset), copyOfOriginal(carrier)});
             else
                 for (const Cell& cell : carrier.cells)

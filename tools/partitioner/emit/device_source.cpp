@@ -13,16 +13,15 @@ using llvm::formatv;
 
 namespace {
 
-constexpr llvm::StringLiteral kMarkers = R"(#include <aira/stub.h>
-#define register
+constexpr llvm::StringLiteral kMarkers = R"(#define register
 #ifdef __cplusplus
 extern "C" {
 #endif
-void aira_device_kernel(int site, const char* instance);
-void aira_device_reduction(int site, const char* instance, int slot, const volatile void* variable);
-void aira_device_bind(int slot, const volatile void* variable, unsigned long size);
-void aira_device_extent(int slot, unsigned long value);
-long aira_device_index(int level);
+void aira_device_kernel(int, const char*); // site, instance
+void aira_device_reduction(int, const char*, int, const volatile void*); // site, instance, slot, variable
+void aira_device_bind(int, const volatile void*, unsigned long); // slot, variable, size
+void aira_device_extent(int, unsigned long); // slot, value
+long aira_device_index(int); // level
 #ifdef __cplusplus
 }
 #endif

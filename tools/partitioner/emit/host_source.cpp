@@ -165,7 +165,7 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
             writer.writeLoop();
         templates |= site.inTemplate && !site.plan.obstacle;
     }
-    std::string source = "#include <aira/stub.h>\n#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";
+    std::string source = "#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";
     if (templates)
         source +=
             "#include <typeinfo>\ntemplate <class Tag> const char* aira_instance() { return typeid(Tag).name(); }\n";

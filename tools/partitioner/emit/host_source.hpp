@@ -12,6 +12,7 @@ struct HostSourceStyle {
 };
 
 /// The user's source with a stub round each site. The regions themselves are untouched: they are the CPU versions.
+/// It must follow an inclusion of <aira/stub.h>, as must the device source.
 std::string emitHostSource(const std::string& path, std::string_view text, const SourcePlan& plan,
                            HostSourceStyle style);
 

@@ -1,6 +1,6 @@
 aira_compiler_library(aira_plan
     SOURCES
-        captures.cpp directions.cpp evaluation_order.cpp instances.cpp loop_nest.cpp obstacle.cpp plan_sites.cpp
+        captures.cpp directions.cpp evaluation_order.cpp instances.cpp loop_nest.cpp merges.cpp obstacle.cpp plan_sites.cpp
         thread_state.cpp variable_uses.cpp
     LIBRARIES aira_kernel)
 target_precompile_headers(aira_plan PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>

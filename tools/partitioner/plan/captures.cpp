@@ -145,10 +145,8 @@ private:
     }
 
     Verdict describeReduction(const VarDecl* variable, const OMPReductionClause& reduction, Capture& capture) const {
-        const DeclarationName name = reduction.getNameInfo().getName();
         capture.sharing = Sharing::Reduction;
-        capture.reduction =
-            name.isIdentifier() ? name.getAsString() : getOperatorSpelling(name.getCXXOverloadedOperator());
+        capture.reduction = operatorOf(reduction);
         capture.elementwise =
             variable->getType().getNonReferenceType()->isArrayType() ||
             llvm::none_of(reduction.varlists(), [&](const Expr* e) { return namedVariable(e) == variable; });
@@ -180,7 +178,7 @@ private:
                 return context_.obstacle(Cause::Clause, "on '" + capture.name + "', whose copies have destructors",
                                          context_.directive.getBeginLoc());
         } else if (isThreadPrivate(context_, variable)) {
-            capture.afterwards = fateInThreads(context_, variable);
+            capture.afterwards = fateInThreads(context_, variable, capture.reduction);
             const bool empty = startsEmpty(context_, variable) && !type->isScalarType();
             capture.sharing = empty ? Sharing::Private : Sharing::ThreadPrivate;
             capture.afterwards = empty ? Afterwards::Dead : capture.afterwards;

@@ -1,5 +1,6 @@
 #include "plan/thread_state.hpp"
 
+#include "plan/merges.hpp"
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/Attr.h>
@@ -203,7 +204,7 @@ bool ownsMemory(const PlannerContext& context, const VarDecl* variable) {
            llvm::is_contained({"malloc", "calloc", "aligned_alloc", "alloca", "__builtin_alloca"}, calleeName(value));
 }
 
-Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable) {
+Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable, std::string& merge) {
     const SyntaxIndex& index = context.index;
     if (!variable->hasLocalStorage() && variable->isExternallyVisible() &&
         !regionLists(context, variable, llvm::omp::OMPC_private) &&
@@ -215,7 +216,9 @@ Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable)
         if (!index.contains(&context.directive, reference) && keepsAddress(index, reference, pointsToOwn))
             return Afterwards::Used;
     std::set<const Stmt*> scratchLoops;
-    Afterwards fate = regionLists(context, variable, llvm::omp::OMPC_reduction) ? Afterwards::Merged : Afterwards::Dead;
+    if (regionLists(context, variable, llvm::omp::OMPC_reduction))
+        merge =
+            operatorOf(*cast<OMPReductionClause>(clauseListing(*context.region, variable, llvm::omp::OMPC_reduction)));
     for (const DeclRefExpr* use : laterUses(index, &context.directive, variable)) {
         if ((!threadLocal && !index.contains(teamScope(context), use)) || releasesMemory(index, use))
             continue;
@@ -228,9 +231,12 @@ Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable)
         }
         if (!isInMerge(context, use) && !guardsMerge(context, use))
             return Afterwards::Used;
-        fate = Afterwards::Merged;
+        const std::string found = mergeOperator(index, use);
+        if (found.empty() || (found != kCopyMerge && !merge.empty() && merge != kCopyMerge && merge != found))
+            return Afterwards::Used;
+        merge = found != kCopyMerge || merge.empty() ? found : merge;
     }
-    return fate;
+    return merge.empty() ? Afterwards::Dead : Afterwards::Merged;
 }
 
 const Expr* derivationFromThreadNumber(const PlannerContext& context, const VarDecl* variable) {

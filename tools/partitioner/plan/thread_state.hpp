@@ -18,7 +18,8 @@ bool startsEmpty(const PlannerContext& context, const clang::VarDecl* variable);
 bool ownsMemory(const PlannerContext& context, const clang::VarDecl* variable);
 
 /// What the threads do, after the loop, with the thread-private `variable` and any memory that it owns.
-Afterwards fateInThreads(const PlannerContext& context, const clang::VarDecl* variable);
+/// Where they merge it, `merge` is the operator.
+Afterwards fateInThreads(const PlannerContext& context, const clang::VarDecl* variable, std::string& merge);
 
 /// The expression from which each thread computed `variable` out of its number, if that can be repeated in the loop.
 const clang::Expr* derivationFromThreadNumber(const PlannerContext& context, const clang::VarDecl* variable);

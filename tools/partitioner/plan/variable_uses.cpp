@@ -184,6 +184,11 @@ const OMPClause* clauseListing(const OMPExecutableDirective& directive, const Va
     return nullptr;
 }
 
+std::string operatorOf(const OMPReductionClause& clause) {
+    const DeclarationName name = clause.getNameInfo().getName();
+    return name.isIdentifier() ? name.getAsString() : getOperatorSpelling(name.getCXXOverloadedOperator());
+}
+
 bool isReadByClause(const SyntaxIndex& index, const OMPExecutableDirective& except, const VarDecl* variable) {
     for (const OMPExecutableDirective* directive : index.directives())
         for (const OMPClause* clause : directive->clauses())

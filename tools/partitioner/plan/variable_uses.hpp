@@ -16,6 +16,9 @@ const clang::VarDecl* rootVariable(const clang::Expr* expression);
 const clang::OMPClause* clauseListing(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
                                       clang::OpenMPClauseKind kind);
 
+/// The operator or identifier in the clause.
+std::string operatorOf(const clang::OMPReductionClause& clause);
+
 /// Whether a clause of any directive but `except` reads `variable`. The index knows only the mentions in statements.
 bool isReadByClause(const SyntaxIndex& index, const clang::OMPExecutableDirective& except,
                     const clang::VarDecl* variable);

@@ -1,0 +1,26 @@
+#include "emit/shield.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace aira {
+
+std::string shieldFromMacros(const std::string& text, llvm::ArrayRef<std::string> flags) {
+    std::string before;
+    std::string after;
+    for (size_t index = 0; index < flags.size(); ++index) {
+        llvm::StringRef flag = flags[index];
+        if (!flag.consume_front("-D"))
+            continue;
+        if (flag.empty() && index + 1 < flags.size())
+            flag = flags[index + 1];
+        // Our own names are in lower case, and system headers must go on seeing _GNU_SOURCE and its like.
+        const std::string name = flag.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).str();
+        if (name.empty() || name.front() == '_' || llvm::StringRef(name).upper() == name)
+            continue;
+        before += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";
+        after += "#pragma pop_macro(\"" + name + "\")\n";
+    }
+    return before + text + after;
+}
+
+} // namespace aira
