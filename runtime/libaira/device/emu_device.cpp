@@ -3,6 +3,7 @@
 /// It exists to expose mistakes that a GPU would make only now and then. Memory that was never transferred, or is
 /// out of date, holds poison; memory outside the footprint is not there at all; blocks run in a scrambled order.
 #include "device/device.hpp"
+#include "device/unwatched_copy.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -142,13 +143,13 @@ public:
 
     DeviceStatus upload(std::span<const Transfer> transfers) override {
         for (const Transfer& transfer : transfers)
-            std::memcpy(hostPointer(transfer.device), transfer.host, transfer.bytes);
+            copyUnwatched(hostPointer(transfer.device), transfer.host, transfer.bytes);
         return {};
     }
 
     DeviceStatus download(std::span<const Transfer> transfers) override {
         for (const Transfer& transfer : transfers)
-            std::memcpy(transfer.host, hostPointer(transfer.device), transfer.bytes);
+            copyUnwatched(transfer.host, hostPointer(transfer.device), transfer.bytes);
         return {};
     }
 

@@ -6,9 +6,10 @@
 namespace aira::memory {
 namespace {
 
-/// Enough for the levels of a multigrid solver, times two arrays that swap.
-constexpr std::size_t kFootprintsPerKernel = 24;
-constexpr std::size_t kReachesPerKernel = 12;
+/// For each kernel. Enough for the levels of a multigrid solver times its arrays, unless their tables are huge.
+constexpr std::size_t kMaxCached = 64;
+constexpr std::size_t kAlwaysCached = 6;
+constexpr std::size_t kMaxCachedWords = std::size_t{1} << 20;
 
 /// Joins runs of pages across the unused ends of slabs, since every run costs a mapping and a transfer.
 Ranges bridged(const Ranges& pages) {
@@ -42,11 +43,26 @@ void putFirst(std::vector<Item>& items, typename std::vector<Item>::iterator ite
     std::rotate(items.begin(), item, item + 1);
 }
 
+std::size_t tableWords(const Reach& reach) {
+    return reach.tableWords();
+}
+
+std::size_t tableWords(const Footprint& footprint) {
+    std::size_t words = 0;
+    for (const std::shared_ptr<Reach>& reach : footprint.reaches)
+        words += reach->tableWords();
+    return words;
+}
+
 template <class Item>
-void insertFirst(std::vector<Item>& items, Item item, std::size_t limit) {
-    if (items.size() >= limit)
-        items.pop_back();
+void insertFirst(std::vector<std::shared_ptr<Item>>& items, std::shared_ptr<Item> item) {
     items.insert(items.begin(), std::move(item));
+    std::size_t kept = 0;
+    for (std::size_t words = 0; kept < std::min(items.size(), kMaxCached); ++kept) {
+        if ((words += tableWords(*items[kept])) > kMaxCachedWords && kept >= kAlwaysCached)
+            break;
+    }
+    items.resize(kept);
 }
 
 } // namespace
@@ -114,8 +130,7 @@ FootprintPtr FootprintCache::lookUp(const aira_kernel& kernel, Range stack) {
             footprint->reaches.push_back(reachFor(cache, kernel, root, stack));
     }
     combine(*footprint);
-    // Old footprints keep their tables alive, so a kernel with tables keeps fewer.
-    insertFirst(cache.footprints, footprint, cache.reaches.empty() ? kFootprintsPerKernel : kReachesPerKernel);
+    insertFirst(cache.footprints, footprint);
     return footprint;
 }
 
@@ -131,8 +146,8 @@ std::shared_ptr<Reach> FootprintCache::reachFor(KernelCache& cache, const aira_k
         cache.reaches.erase(cached);
     }
     auto reach = std::make_shared<Reach>(kernel, root, values_, stack, space_, residency_);
-    if (reach->hasTables())
-        insertFirst(cache.reaches, reach, std::max<std::size_t>(kReachesPerKernel, kernel.access_count));
+    if (reach->tableWords() > 0)
+        insertFirst(cache.reaches, reach);
     return reach;
 }
 
@@ -143,7 +158,7 @@ void FootprintCache::combine(Footprint& footprint) const {
     footprint.forEachAccess([&](const AccessReach& reach, const aira_access& access) {
         const auto add = [](Ranges& to, const Ranges& ranges) {
             if (!ranges.empty())
-                to = unite(std::move(to), ranges);
+                to = unite(to, ranges);
         };
         const Offsets& offsets = footprint.values[reach.access].offsets;
         const bool writes = (access.flags & AIRA_ACCESS_WRITE) != 0;
@@ -166,7 +181,7 @@ void FootprintCache::combine(Footprint& footprint) const {
 
     summary.bytesRead = totalSize(meantRead);
     summary.bytesWritten = totalSize(footprint.meantWritten);
-    summary.bytes = totalSize(unite(std::move(meantRead), footprint.meantWritten));
+    summary.bytes = totalSize(unite(meantRead, footprint.meantWritten));
     std::ranges::sort(summary.objects);
     summary.objects.erase(std::unique(summary.objects.begin(), summary.objects.end()), summary.objects.end());
     for (const std::shared_ptr<Reach>& reach : footprint.reaches) {

@@ -47,7 +47,7 @@ std::vector<Range> listMappings() {
         const std::string_view line = std::string_view(text).substr(begin, end - begin);
         char* rest = nullptr;
         Range range;
-        range.begin = std::strtoull(line.data(), &rest, 16);
+        range.begin = std::strtoull(&text[begin], &rest, 16);
         range.end = std::strtoull(rest + 1, &rest, 16);
         const bool writable = rest[2] == 'w';
         const bool isFile = line.find('/') != std::string_view::npos;

@@ -13,11 +13,6 @@ bool isMapped(Address address);
 /// Copies as many leading bytes as can be read, and returns how many.
 std::size_t readCarefully(Range range, std::byte* to);
 
-/// Copies bytes without a sanitizer noticing, since they can include red zones and other threads' data.
-inline void copyUnwatched(void* to, const void* from, std::size_t bytes) {
-    asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
-}
-
 /// The calling thread's stack from `floor` up; empty if the thread is running on some other stack.
 Range stackAbove(Address floor);
 

@@ -111,7 +111,11 @@ private:
                 append(overwritten, bytes.inward());
         }
         unread_ = intersect(missing, overwritten);
-        return residency_.share(missing, unread_);
+        DeviceStatus status = residency_.share(missing, unread_);
+        // Looking at the tables now starts their watches. Later they may be on pages that have to be fetched first.
+        if (status.ok() && !missing.empty())
+            std::ranges::for_each(footprint_.reaches, &Reach::isCurrent);
+        return status;
     }
 
     std::uint64_t chooseBlocks(std::uint64_t scratchStride) const {
@@ -200,6 +204,7 @@ private:
             });
         }
         std::vector<Transfer> transfers;
+        transfers.reserve(result_.writes.size());
         for (RehearsedWrite& write : result_.writes)
             transfers.push_back(
                 link_.transfer(Range::clamped(write.address, write.after.size()), (write.*when).data()));

@@ -1,5 +1,6 @@
 #include "memory/memory.hpp"
 
+#include "device/unwatched_copy.hpp"
 #include "memory/foreign.hpp"
 #include "memory/manager.hpp"
 #include "memory/static_areas.hpp"

@@ -17,11 +17,11 @@ void normalise(Ranges& ranges) {
     ranges.resize(kept);
 }
 
-Ranges unite(Ranges a, const Ranges& b) {
-    const auto middle = a.insert(a.end(), b.begin(), b.end());
-    std::ranges::inplace_merge(a, middle, {}, &Range::begin);
-    normalise(a);
-    return a;
+Ranges unite(const Ranges& a, const Ranges& b) {
+    Ranges both(a.size() + b.size());
+    std::ranges::merge(a, b, both.begin(), {}, &Range::begin, &Range::begin);
+    normalise(both);
+    return both;
 }
 
 Ranges intersect(const Ranges& a, const Ranges& b) {

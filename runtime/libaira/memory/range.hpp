@@ -82,7 +82,7 @@ inline void append(Ranges& ranges, Range range) {
 /// Sorts any list and joins what overlaps or touches.
 void normalise(Ranges& ranges);
 
-Ranges unite(Ranges a, const Ranges& b);
+Ranges unite(const Ranges& a, const Ranges& b);
 Ranges intersect(const Ranges& a, const Ranges& b);
 Ranges subtract(const Ranges& a, const Ranges& b);
 Ranges outward(const Ranges& ranges, std::size_t unit = kPageBytes);

@@ -165,7 +165,7 @@ bool Reach::answers(std::size_t root, std::span<const AccessValues> values, Rang
 }
 
 bool Reach::isCurrent() {
-    current_ = current_ && layoutEpoch_ == layout::epoch() && (!hasTables() || tables_.unchanged());
+    current_ = current_ && layoutEpoch_ == layout::epoch() && (tableWords() == 0 || tables_.unchanged());
     return current_;
 }
 

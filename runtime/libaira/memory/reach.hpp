@@ -36,7 +36,7 @@ public:
     /// Whether making it again would give the same. Once false, it stays so.
     bool isCurrent();
 
-    [[nodiscard]] bool hasTables() const { return !tables_.words().empty(); }
+    [[nodiscard]] std::size_t tableWords() const { return tables_.words().size(); }
     [[nodiscard]] const std::vector<AccessReach>& accesses() const { return accesses_; }
     [[nodiscard]] const std::string& problem() const { return problem_; }
 

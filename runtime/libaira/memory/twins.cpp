@@ -1,5 +1,6 @@
 #include "memory/twins.hpp"
 
+#include "device/unwatched_copy.hpp"
 #include "memory/foreign.hpp"
 
 #include <emmintrin.h>

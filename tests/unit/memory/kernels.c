@@ -2,10 +2,9 @@
 #include "kernels.h"
 
 #define ON_DEVICE(type, address) ((type*)(p->header.mirror + ((address) & p->header.mirror_mask)))
-#define FOR_EACH_ITEM(i) for (uint64_t i = block; i < p->header.items; i += p->header.blocks)
 
 void mix(const struct parameters* p, uint64_t block) {
-    FOR_EACH_ITEM(i) {
+    for (uint64_t i = block; i < p->header.items; i += p->header.blocks) {
         ON_DEVICE(uint8_t, p->to)[i] = ON_DEVICE(uint8_t, p->to)[i] * 3 + ON_DEVICE(uint8_t, p->from)[i] + 1;
     }
     if (p->header.results != 0 && p->value != 0)
@@ -13,14 +12,14 @@ void mix(const struct parameters* p, uint64_t block) {
 }
 
 void fill(const struct parameters* p, uint64_t block) {
-    FOR_EACH_ITEM(i) {
+    for (uint64_t i = block; i < p->header.items; i += p->header.blocks) {
         ON_DEVICE(uint8_t, p->to)[i] = (uint8_t)(p->value + i);
     }
 }
 
 /* Adds one to the first `value` bytes of each row. */
 void rows(const struct parameters* p, uint64_t block) {
-    FOR_EACH_ITEM(i) {
+    for (uint64_t i = block; i < p->header.items; i += p->header.blocks) {
         for (uint64_t j = 0; j < p->value; ++j)
             ++ON_DEVICE(uint8_t, ON_DEVICE(uint64_t, p->to)[i])[j];
     }

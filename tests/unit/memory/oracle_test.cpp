@@ -13,13 +13,9 @@
 #include <random>
 #include <thread>
 
-// Faults are served inside a signal handler by design. And a page is uploaded whole, with bytes that other threads
-// wrote: page protection orders that, which ThreadSanitizer cannot see.
+// Faults are served inside a signal handler by design.
 extern "C" const char* __tsan_default_options() {
     return "report_signal_unsafe=0:halt_on_error=1:handle_segv=0";
-}
-extern "C" const char* __tsan_default_suppressions() {
-    return "race:EmuDevice::upload\n";
 }
 
 namespace aira::memory::testing {
@@ -222,6 +218,7 @@ TEST(Oracle, ThreadsOnSlicesOfTheSameArrays) {
     constexpr std::size_t kSlice = 10'001;
     const std::span shared(static_cast<std::uint8_t*>(heap::allocateZeroed(kThreads * kSlice)), kThreads * kSlice);
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (std::size_t thread = 0; thread < kThreads; ++thread) {
         threads.emplace_back([=] {
             const std::size_t offset = thread * kSlice;

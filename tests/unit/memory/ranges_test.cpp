@@ -21,7 +21,7 @@ Ranges rangesOf(Bits bits) {
 TEST(Ranges, AgreeWithSetsOfBits) {
     std::mt19937_64 random(1);
     for (int round = 0; round < 2000; ++round) {
-        const Bits a = random() | random();
+        const Bits a = random();
         const Bits b = random();
         ASSERT_EQ(unite(rangesOf(a), rangesOf(b)), rangesOf(a | b));
         ASSERT_EQ(intersect(rangesOf(a), rangesOf(b)), rangesOf(a & b));
@@ -47,8 +47,8 @@ TEST(RangeMap, KeepsTheFewestRuns) {
     }
 }
 
-int faultsToWalk(Range object, std::int64_t stride) {
-    FaultWindows windows;
+int faultsToWalk(FaultWindows& windows, Range object, std::int64_t stride) {
+    windows.reset();
     RangeSet home;
     int faults = 0;
     for (Address address = stride > 0 ? object.begin : object.end - 1; object.holds(address); address += stride) {
@@ -64,9 +64,24 @@ int faultsToWalk(Range object, std::int64_t stride) {
 
 TEST(FaultWindows, AWalkOverAGibibyteTakesFewFaults) {
     const Range object = Range::clamped(4096 * kMiB, 1024 * kMiB);
-    EXPECT_LT(faultsToWalk(object, 4096), 30);
-    EXPECT_LT(faultsToWalk(object, -4096), 30);
-    EXPECT_LT(faultsToWalk(object, 80'000), 80);
+    FaultWindows windows;
+    EXPECT_LT(faultsToWalk(windows, object, 4096), 30);
+    EXPECT_LT(faultsToWalk(windows, object, -4096), 30);
+    EXPECT_LT(faultsToWalk(windows, object, 80'000), 80);
+}
+
+TEST(FaultWindows, ARepeatedWalkDownAColumnIsExpectedUntilItStops) {
+    const Range rows = Range::clamped(4096 * kMiB, 512 * kKiB);
+    FaultWindows windows;
+    EXPECT_GT(faultsToWalk(windows, rows, 16'000), 5);
+    EXPECT_LE(faultsToWalk(windows, rows, 16'000), 4);
+    Range second;
+    for (int launch = 0; launch < 10; ++launch) {
+        windows.reset();
+        windows.choose(rows.begin, rows);
+        second = windows.choose(rows.begin + kPageBytes, rows);
+    }
+    EXPECT_EQ(second.size(), 2 * kPageBytes);
 }
 
 } // namespace

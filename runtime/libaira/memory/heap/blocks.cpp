@@ -1,6 +1,7 @@
 #include "memory/heap/blocks.hpp"
 
 #include "memory/deferred_signals.hpp"
+#include "memory/heap/free_addresses.hpp"
 #include "memory/heap/slabs.hpp"
 #include "memory/layout.hpp"
 
@@ -11,7 +12,6 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <utility>
 
 namespace aira::memory::heap {
@@ -45,56 +45,10 @@ struct Block {
     }
 };
 
-/// The addresses that are in no cell.
-class FreeAddresses {
-public:
-    FreeAddresses() { add(kBlockZone); }
-
-    Range take(std::size_t size, std::size_t alignment) {
-        const auto fit = bySize_.lower_bound({size + alignment - kPageBytes, 0});
-        if (fit == bySize_.end())
-            return {};
-        const Range hole{fit->second, fit->second + fit->first};
-        const Range taken = Range::clamped(roundUp(hole.begin, alignment), size);
-        remove(hole);
-        add({hole.begin, taken.begin});
-        add({taken.end, hole.end});
-        return taken;
-    }
-
-    void give(Range range) {
-        if (const auto after = byEnd_.upper_bound(range.end); after != byEnd_.end() && after->second == range.end) {
-            range.end = after->first;
-            remove({after->second, after->first});
-        }
-        if (const auto before = byEnd_.find(range.begin); before != byEnd_.end()) {
-            range.begin = before->second;
-            remove({before->second, before->first});
-        }
-        add(range);
-    }
-
-private:
-    void add(Range range) {
-        if (range.empty())
-            return;
-        byEnd_.emplace(range.end, range.begin);
-        bySize_.emplace(range.size(), range.begin);
-    }
-
-    void remove(Range range) {
-        byEnd_.erase(range.end);
-        bySize_.erase({range.size(), range.begin});
-    }
-
-    std::map<Address, Address> byEnd_;
-    std::set<std::pair<std::size_t, Address>> bySize_;
-};
-
 struct BlockTable {
-    std::map<Address, Block> live; ///< by the end of the cell
-    std::vector<Block> spares;     ///< oldest first
-    FreeAddresses addresses;
+    std::map<Address, Block> live;       ///< by the end of the cell
+    std::vector<Block> spares;           ///< oldest first
+    FreeAddresses addresses{kBlockZone}; ///< in no cell
     unsigned created = 0;
     std::size_t askedBytes = 0; ///< by live blocks
     std::size_t peakAskedBytes = 0;

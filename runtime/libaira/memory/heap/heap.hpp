@@ -31,7 +31,7 @@ inline bool owns(const void* memory) {
 /// The slot that begins at an address, which must be live.
 inline Slot liveSlotAt(Address address) {
     Slab& slab = slabAt(address);
-    const SizeClass& geometry = slab.geometry();
+    const SizeClass& geometry = slab.shape;
     const std::size_t offset = address % kSlabBytes - kSlabLead;
     const std::size_t index = geometry.slotAt(offset);
     if (index * geometry.slotBytes != offset || index >= slab.slotsSeen.load(std::memory_order_relaxed) ||

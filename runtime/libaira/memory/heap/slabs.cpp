@@ -157,6 +157,7 @@ std::size_t takeSlots(unsigned shard, unsigned sizeClass, std::span<Slot> slots)
             if (fresh == nullptr)
                 break;
             fresh->sizeClass.store(sizeClass, std::memory_order_relaxed);
+            fresh->shape = kSizeClasses[sizeClass];
             fresh->shard = shard;
             fresh->firstFree = Slab::kNoSlot;
             pushFront(list, *fresh);

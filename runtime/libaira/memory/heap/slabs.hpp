@@ -28,6 +28,7 @@ struct Slab {
     std::atomic<std::uint16_t> slotsSeen; ///< no later slot has been handed out; zero in an unused slab
     std::atomic<bool> watched;            ///< a lookup has seen it
 
+    SizeClass shape; ///< `geometry()`, a load sooner, for whoever has one of its slots
     std::uint8_t shard;
     std::uint16_t slotsOut; ///< live, or in a thread's cache
     std::uint16_t firstFree;

@@ -10,8 +10,8 @@ struct ThreadCache {
     static constexpr std::size_t kMaxSlots = 32;
 
     struct Level {
-        std::uint8_t count = 0;
-        std::uint8_t capacity = 0; ///< zero for sizes that are not cached
+        std::uint32_t count = 0;
+        std::uint32_t capacity = 0; ///< zero for sizes that are not cached
     };
 
     std::array<Level, kClassCount> levels{};
