@@ -99,3 +99,14 @@ class Process(Scenario):
             self.skipTest("this system forbids debugging")
         self.assertIn("exited normally", outcome.stdout)
         self.assertIn(self.device, outcome.trace.devices())
+
+    def test_a_library_that_is_loaded_and_unloaded(self):
+        source = SOURCE.with_name("plugin.c")
+        self.succeed(["aira-cc", *FLAGS, "-shared", "-fPIC", source, "-o", "plugin.so"])
+        host = ["cc", "-DHOST", source, "-Wl,--no-as-needed", "-fopenmp", "-o", "host"]
+        for runtime in [], [self.tree / "lib" / "libaira.so", f"-Wl,-rpath,{self.tree / 'lib'}"]:
+            with self.subTest(linked=bool(runtime)):
+                self.succeed(host + runtime)
+                outcome = self.succeed(["./host"], {"AIRA_DEVICE": self.device})
+                self.assertEqual(outcome.stdout.split(), ["30000", "60000"])
+                self.assertEqual(outcome.trace.devices(), [self.device] * 4)
