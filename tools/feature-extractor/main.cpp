@@ -39,6 +39,12 @@ Expected<std::string> checkProfile(const std::string& path) {
     if ((*reader)->isIRLevelProfile())
         return createStringError("'" + path +
                                  "' comes from -fprofile-generate; build with -fprofile-instr-generate instead");
+    // Clang keeps no count of a worksharing loop's iterations, so it cannot tell how often a branch in one is not
+    // taken.
+    for (const NamedInstrProfRecord& record : **reader)
+        if (record.Name.contains("omp_outlined"))
+            return createStringError(
+                "'" + path + "' comes from a build with -fopenmp, whose counts are incomplete; build without it");
     SmallString<256> absolute(path);
     sys::fs::make_absolute(absolute);
     return absolute.str().str();

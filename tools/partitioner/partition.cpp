@@ -48,8 +48,9 @@ std::string hostCompilerOf(const SourceFile& file, const PartitionOptions& optio
                                         : options.hostCompiler;
 }
 
-Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit,
-                            std::string& unmatched) {
+/// With `profiled`, it reads the file as the serial build that wrote the profile did.
+Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit, std::string& unmatched,
+                            bool profiled = false) {
     const std::string command = hostCompilerOf(file, options);
     auto host = probeHostCompiler(command, file.flags);
     if (!host)
@@ -58,8 +59,10 @@ Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& opti
     flags.arguments.insert(flags.arguments.end(),
                            {flags.contracts && !options.strict ? "-ffp-contract=fast" : "-ffp-contract=off",
                             "-idirafter", installedFile("../../include")});
-    if (!options.profile.empty())
-        flags.arguments.push_back("-fprofile-instr-use=" + options.profile);
+    if (profiled) {
+        flags.arguments.insert(flags.arguments.end(), {"-fno-openmp", "-fprofile-instr-use=" + options.profile});
+        host->macros.erase("_OPENMP");
+    }
     unit.source = file.path;
     unit.strict = options.strict;
     unit.hostFuses = flags.contracts && host->defines("__FMA__");
@@ -143,7 +146,8 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
                               .moveInto(module))
             return error;
     if (!options.profile.empty()) {
-        auto profiled = parser->compile(*original, context);
+        auto serial = makeParser(file, options, result.unit, unmatched, true);
+        auto profiled = serial ? serial->compile(*original, context) : serial.takeError();
         if (!profiled)
             return profiled.takeError();
         copyBranchWeights(**profiled, *module);
