@@ -1,6 +1,7 @@
 #include "device/criticals.hpp"
 
 #include "device/origins.hpp"
+#include "device/transactions.hpp"
 #include "device/update.hpp"
 
 namespace aira {
@@ -15,36 +16,8 @@ std::vector<CallInst*> criticalStarts(Function& function) {
     return starts;
 }
 
-} // namespace
-
-SmallPtrSet<const Instruction*, 32> instructionsInCriticals(Function& function) {
-    const std::vector<CallInst*> ends = findCalls(function, "__kmpc_end_critical");
-    SmallPtrSet<const Instruction*, 32> inside;
-    for (const CallInst* start : criticalStarts(function)) {
-        SmallVector<const Instruction*> pending{start->getNextNode()};
-        while (!pending.empty()) {
-            const Instruction* at = pending.pop_back_val();
-            if ((is_contained(ends, at) && at->getOperand(2) == start->getOperand(2)) || !inside.insert(at).second)
-                continue;
-            if (!at->isTerminator())
-                pending.push_back(at->getNextNode());
-            else
-                for (const BasicBlock* next : successors(at))
-                    pending.push_back(&next->front());
-        }
-    }
-    return inside;
-}
-
-void eraseCriticalCalls(Function& function) {
-    for (CallInst* call : concat<CallInst*>(criticalStarts(function), findCalls(function, "__kmpc_end_critical")))
-        call->eraseFromParent();
-}
-
-Verdict lowerCriticals(Kernel& kernel) {
+Verdict lowerToUpdates(Kernel& kernel) {
     Function& body = *kernel.body;
-    if (criticalStarts(body).empty())
-        return std::nullopt;
     Origins origins(kernel, body);
     const auto inside = instructionsInCriticals(body);
     std::vector<MemoryAccess> accesses = memoryAccesses(body);
@@ -75,6 +48,37 @@ Verdict lowerCriticals(Kernel& kernel) {
         update.makeAtomic();
     eraseCriticalCalls(body);
     return std::nullopt;
+}
+
+} // namespace
+
+SmallPtrSet<const Instruction*, 32> instructionsInCriticals(Function& function) {
+    const std::vector<CallInst*> ends = findCalls(function, "__kmpc_end_critical");
+    SmallPtrSet<const Instruction*, 32> inside;
+    for (const CallInst* start : criticalStarts(function)) {
+        SmallVector<const Instruction*> pending{start->getNextNode()};
+        while (!pending.empty()) {
+            const Instruction* at = pending.pop_back_val();
+            if ((is_contained(ends, at) && at->getOperand(2) == start->getOperand(2)) || !inside.insert(at).second)
+                continue;
+            if (!at->isTerminator())
+                pending.push_back(at->getNextNode());
+            else
+                for (const BasicBlock* next : successors(at))
+                    pending.push_back(&next->front());
+        }
+    }
+    return inside;
+}
+
+void eraseCriticalCalls(Function& function) {
+    for (CallInst* call : concat<CallInst*>(criticalStarts(function), findCalls(function, "__kmpc_end_critical")))
+        call->eraseFromParent();
+}
+
+Verdict lowerCriticals(Kernel& kernel) {
+    const Verdict verdict = criticalStarts(*kernel.body).empty() ? Verdict() : lowerToUpdates(kernel);
+    return verdict && lowerToTransactions(kernel) ? Verdict() : verdict;
 }
 
 } // namespace aira

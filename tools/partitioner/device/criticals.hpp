@@ -8,7 +8,8 @@ llvm::SmallPtrSet<const llvm::Instruction*, 32> instructionsInCriticals(llvm::Fu
 
 void eraseCriticalCalls(llvm::Function& function);
 
-/// Replaces critical sections by atomic updates. A lock would make a device's threads run one at a time.
+/// Replaces critical sections by atomic updates, or else by transactions. A plain lock would make a device's threads
+/// run one at a time.
 Verdict lowerCriticals(Kernel& kernel);
 
 } // namespace aira

@@ -61,7 +61,8 @@ Error linkCallees(Module& module, ArrayRef<Unit> program) {
         linked = !needed.empty();
     }
     // The passes call these later.
-    for (const char* name : {"aira_owner", "aira_is_owners_last", "aira_note_write", "aira_was_written"})
+    for (const char* name : {"aira_owner", "aira_is_owners_last", "aira_note_write", "aira_was_written",
+                             "aira_transaction_begin", "aira_transaction_lock", "aira_transaction_end"})
         module.getOrInsertFunction(name, Type::getVoidTy(module.getContext()));
     for (const char* library : {"support.bc", "libc.bc"})
         if (Error error = linkNeeded(module, installedFile(library)))

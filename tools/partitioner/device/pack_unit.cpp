@@ -158,7 +158,8 @@ std::string displayName(StringRef symbol) {
     if (!symbol.starts_with("_Z"))
         return symbol.substr(symbol.rfind('.') + 1).str();
     const std::unique_ptr<char, decltype(&std::free)> name(itaniumDemangle(symbol, false), std::free);
-    return name ? name.get() : symbol.str();
+    const StringRef full = name ? name.get() : symbol;
+    return (full.contains("operator") ? full : full.take_until([](char character) { return character == '<'; })).str();
 }
 
 } // namespace aira

@@ -26,8 +26,8 @@ struct ThreadMemory {
     std::vector<MemoryAccess> accesses;
     const Capture* owner = nullptr; ///< Null for shared memory that is indexed by the thread's number.
     std::string name;
-    Value* base = nullptr;
-    Expression begin = kUnknown; ///< From `base`: the bytes that a private copy must cover.
+    std::vector<Value*> bases;   ///< Of each access; empty unless all are sure to be equal.
+    Expression begin = kUnknown; ///< From the base: the bytes that a private copy must cover.
     Expression end = kUnknown;
     bool isPrivate = false; ///< On the device already, and only in need of checking.
 };
@@ -162,19 +162,25 @@ private:
 
     void measure(ThreadMemory& memory, Origins& origins, Ranges& ranges) {
         Expressions& e = kernel_.expressions;
-        memory.base = ranges.baseOf(memory.accesses.front().pointer());
         for (const auto& [index, access] : enumerate(memory.accesses)) {
-            if (ranges.baseOf(access.pointer()) != memory.base)
-                memory.base = nullptr;
+            memory.bases.push_back(ranges.baseOf(access.pointer()));
             const Polynomial offset = ranges.offsetOf(access.pointer(), {});
             const Expression end = ranges.upper(offset + ranges.valueOf(access.length, {}));
             memory.begin = index == 0 ? ranges.lower(offset) : e.min(memory.begin, ranges.lower(offset));
             memory.end = index == 0 ? end : e.max(memory.end, end);
         }
         memory.begin = e.times(e.divide(e.plus(e.orElse(memory.begin, e.constant(0)), -15), e.constant(16)), 16);
-        if (memory.base == nullptr || origins.of(memory.base).size() != 1)
+        ScalarEvolution& evolution = kernel_.pipeline.get<ScalarEvolutionAnalysis>(body_);
+        const auto identity = [&](Value* base) {
+            auto* load = dyn_cast_or_null<LoadInst>(base);
+            return base == nullptr ? nullptr : evolution.getSCEV(load != nullptr ? load->getPointerOperand() : base);
+        };
+        Value* base = memory.bases.front();
+        if (base == nullptr || !all_equal(map_range(memory.bases, identity)))
+            memory.bases.clear();
+        if (memory.bases.empty() || origins.of(base).size() != 1)
             return;
-        const Expression root = origins[origins.of(memory.base).begin()->first].pointer;
+        const Expression root = origins[origins.of(base).begin()->first].pointer;
         if (root == kUnknown)
             return;
         const bool itself = e[root].op == AIRA_OP_SLOT_ADDRESS && kernel_.sizes[e[root].value] != 0;
@@ -251,7 +257,7 @@ private:
                                                    : !reads && !memory.isPrivate;
         if (keepsResults || readsFirst(memory, kernel_.pipeline))
             return carriedBy(memory);
-        if (memory.base == nullptr ||
+        if (memory.bases.empty() ||
             any_of(memory.accesses, [](const MemoryAccess& a) { return a.instruction->isAtomic(); }))
             return carriedBy(memory);
         if (!memory.isPrivate && memory.end == kUnknown)
@@ -276,10 +282,9 @@ private:
             copy->setAlignment(Align(16));
         }
         entry.CreateMemSet(written, entry.getInt8(0), kWrittenBytes, Align(8));
-        for (const MemoryAccess& access : memory.accesses) {
+        for (const auto& [access, base] : zip(memory.accesses, memory.bases)) {
             IRBuilder<> builder(access.instruction);
-            Value* from =
-                builder.CreateSub(builder.CreatePtrDiff(builder.getInt8Ty(), access.pointer(), memory.base), begin);
+            Value* from = builder.CreateSub(builder.CreatePtrDiff(builder.getInt8Ty(), access.pointer(), base), begin);
             Value* to = builder.CreateAdd(from, builder.CreateZExt(access.length, word));
             Value* fine =
                 callLibrary(builder, access.writes ? "aira_note_write" : "aira_was_written", word, {written, from, to});

@@ -1,6 +1,7 @@
 #include "device/variables.hpp"
 
 #include "device/bind.hpp"
+#include "device/criticals.hpp"
 #include "device/roles.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -29,12 +30,13 @@ public:
         std::vector<VariableUse> variables;
         for (CallInst* address : markersOfVariables())
             variables.push_back(analyse(address));
-        std::vector<VariableUse*> scalars;
-        for (VariableUse& variable : variables)
-            if (variable.written && livesInRegisters(kernel_.plan, variable))
-                scalars.push_back(&variable);
-        if (Verdict verdict = assignRoles(kernel_, scalars, roles_))
-            return verdict;
+        Verdict unclassified = classify(variables);
+        if (unclassified && unclassified->cause == Cause::Critical) {
+            leaveGuardedInMemory(variables);
+            unclassified = classify(variables);
+        }
+        if (unclassified)
+            return unclassified;
         for (VariableUse& variable : variables)
             if (Verdict verdict =
                     livesInRegisters(kernel_.plan, variable) ? placeInRegisters(variable) : placeWhole(variable))
@@ -51,6 +53,26 @@ public:
 
 private:
     [[nodiscard]] const Capture& captureOf(unsigned slot) const { return kernel_.plan.captures[slot]; }
+
+    Verdict classify(std::vector<VariableUse>& variables) {
+        kernel_.carriers.clear();
+        roles_.cells.clear();
+        std::vector<VariableUse*> scalars;
+        for (VariableUse& variable : variables)
+            if (variable.written && livesInRegisters(kernel_.plan, variable))
+                scalars.push_back(&variable);
+        return assignRoles(kernel_, scalars, roles_);
+    }
+
+    /// What a critical section does to shared variables is no reduction, so it must really run, on their memory.
+    void leaveGuardedInMemory(std::vector<VariableUse>& variables) const {
+        const auto inside = instructionsInCriticals(*kernel_.body);
+        for (VariableUse& variable : variables)
+            if (captureOf(variable.slot).sharing == Sharing::Shared &&
+                any_of(variable.touches,
+                       [&](const Touch& touch) { return touch.writes && inside.contains(touch.instruction); }))
+                variable.split = false;
+    }
 
     /// One for each variable that the body uses, and for each reduction whether it does or not.
     std::vector<CallInst*> markersOfVariables() {

@@ -60,11 +60,14 @@ bool keepsAddress(const SyntaxIndex& index, const DeclRefExpr* reference, bool v
     return stored && useOf(index, reference) == (value ? Use::Read : Use::Escape);
 }
 
-bool releasesMemory(const SyntaxIndex& index, const Stmt* use) {
+/// Whether `use` frees or measures a buffer, without looking into it.
+bool ignoresContents(const SyntaxIndex& index, const Stmt* use) {
     const Stmt* user = index.parent(use);
-    while (isa<CastExpr, ParenExpr>(user))
+    while (isa<CastExpr, ParenExpr>(user) || (isa<MemberExpr>(user) && isa<CXXMemberCallExpr>(index.parent(user))))
         user = index.parent(user);
-    return isa<CXXDeleteExpr>(user) || calleeName(user) == "free";
+    return isa<CXXDeleteExpr>(user) || calleeName(user) == "free" ||
+           (calleeName(user) == "size" && namedVariable(use)->getType()->getAsCXXRecordDecl() != nullptr &&
+            namedVariable(use)->getType()->getAsCXXRecordDecl()->isInStdNamespace());
 }
 
 /// Whether the section only folds values into shared variables: it prints nothing, and tells its thread nothing.
@@ -220,7 +223,7 @@ Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable,
         merge =
             operatorOf(*cast<OMPReductionClause>(clauseListing(*context.region, variable, llvm::omp::OMPC_reduction)));
     for (const DeclRefExpr* use : laterUses(index, &context.directive, variable)) {
-        if ((!threadLocal && !index.contains(teamScope(context), use)) || releasesMemory(index, use))
+        if ((!threadLocal && !index.contains(teamScope(context), use)) || ignoresContents(index, use))
             continue;
         const Stmt* loop = index.enclosingDirective(use);
         if (variable->getType()->isArrayType() &&

@@ -56,3 +56,29 @@ uint64_t aira_was_written(const struct aira_written* written, int64_t begin, int
         found |= (written->runs[run].begin <= begin) & (end <= written->runs[run].end);
     return found;
 }
+
+/* ---- Transactions: see transactions.hpp. A version is odd while its holder writes ---- */
+
+uint64_t aira_version;
+
+void aira_transaction_begin(uint64_t* seen) {
+    do
+        *seen = __atomic_load_n(&aira_version, __ATOMIC_RELAXED);
+    while (*seen % 2 != 0);
+    (void)__atomic_load_n(&aira_version, __ATOMIC_ACQUIRE);
+}
+
+uint64_t aira_transaction_lock(uint64_t* seen) {
+    uint64_t expected = *seen;
+    if (expected % 2 != 0)
+        return 1;
+    *seen = expected + 1;
+    return __atomic_compare_exchange_n(&aira_version, &expected, expected + 1, 0, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+}
+
+uint64_t aira_transaction_end(const uint64_t* seen) {
+    if (*seen % 2 == 0)
+        return __atomic_load_n(&aira_version, __ATOMIC_SEQ_CST) == *seen;
+    __atomic_store_n(&aira_version, *seen + 1, __ATOMIC_SEQ_CST);
+    return 1;
+}
