@@ -4,7 +4,9 @@
 #include "dispatch/offload.hpp"
 #include "dispatch/process.hpp"
 
-#include <algorithm>
+#include <strings.h>
+
+#include <cstdlib>
 #include <cstring>
 #include <span>
 
@@ -51,7 +53,11 @@ void noteCallOff(SiteHints& hints) {
 
 /// Spinning on a shared core only delays the thread that is awaited.
 bool maySpin(int teamSize) {
-    return teamSize <= Process::get().cores() && !client::terms().contended;
+    static const bool passive = [] {
+        const char* policy = secure_getenv("OMP_WAIT_POLICY");
+        return policy != nullptr && strcasecmp(policy, "passive") == 0;
+    }();
+    return !passive && teamSize <= Process::get().cores() && !client::terms().contended;
 }
 
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.
