@@ -109,7 +109,7 @@ Values::Values(std::span<const aira_expression> expressions, const ExpressionInp
             if (a && b && combine(expression, *a, *b, result))
                 *value = result;
         } else if (const Value leaf = read(expression, a, inputs)) {
-            *value = *leaf;
+            *value = *leaf; // NOLINT(bugprone-optional-value-conversion): in place, as above
         }
         ++value;
     }

@@ -104,8 +104,8 @@ class Runtime(Scenario):
         self.assertEqual([name for name in needed if not re.fullmatch("libc|libm|libgcc_s|ld-.*", name)], [])
 
     def test_the_library_calls_nothing_by_a_plain_word_that_a_program_may_use(self):
-        words = """accept access alarm bind close connect dup flock index kill link listen nice open pause pipe poll read
-            recv select send sleep socket stat sync times truncate unlink wait write"""
+        words = """accept access alarm bind close connect dup flock index kill link listen nice open pause pipe poll
+            read recv select send sleep socket stat sync times truncate unlink wait write"""
         relocations = self.succeed(["readelf", "-rW", self.tree / "lib/libaira.so"]).stdout
         self.assertEqual(set(words.split()) & set(re.split(r"[\s@]+", relocations)), set())
 

@@ -3,7 +3,7 @@
 import csv
 import json
 
-from scenario import REPOSITORY, Scenario
+from scenario import Scenario
 
 SWEEP = """
 #include <stdio.h>
@@ -19,7 +19,6 @@ int main(int argc, char** argv) {
     return argc > 1 ? atoi(argv[1]) : 0;
 }
 """
-PRETRAINED = REPOSITORY / "models/pretrained"
 
 
 class Train(Scenario):
