@@ -10,12 +10,12 @@ add_library(aira_llvm INTERFACE)
 target_include_directories(aira_llvm SYSTEM INTERFACE ${AIRA_LLVM_PREFIX}/include)
 target_link_libraries(aira_llvm INTERFACE ${AIRA_CLANG_LIBRARY} ${AIRA_LLVM_LIBRARY} aira_headers)
 
-# aira_compiler_library(NAME SOURCES ... LIBRARIES ...): one folder of the compiler. Nearly all of its time is spent
-# in LLVM, and nearly all of its build in LLVM's headers, so it is not optimised.
+# aira_compiler_library(NAME SOURCES ... LIBRARIES ...): one folder of the compiler. Most of its time is spent in
+# LLVM, so more than -O1 would only lengthen the build.
 function(aira_compiler_library name)
     cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
     add_library(${name} STATIC ${ARG_SOURCES})
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
     target_link_libraries(${name} PUBLIC aira_llvm ${ARG_LIBRARIES})
-    aira_compile_quickly(${name})
+    target_compile_options(${name} PRIVATE -O1)
 endfunction()

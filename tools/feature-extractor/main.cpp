@@ -1,9 +1,9 @@
 #include "command_line.hpp"
 #include "device/build_image.hpp"
 #include "emit/report.hpp"
+#include "kernel/process.hpp"
 
 #include <llvm/ProfileData/InstrProfReader.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -45,9 +45,7 @@ Expected<std::string> checkProfile(const std::string& path) {
         if (record.Name.contains("omp_outlined"))
             return createStringError(
                 "'" + path + "' comes from a build with -fopenmp, whose counts are incomplete; build without it");
-    SmallString<256> absolute(path);
-    sys::fs::make_absolute(absolute);
-    return absolute.str().str();
+    return absolutePath(path);
 }
 
 Expected<int> run(const CommandLine& line) {

@@ -19,16 +19,6 @@ constexpr int kFailed = 1;
 constexpr int kMisused = 2;
 constexpr int kWrongPragma = 4; // aira-cc stops on this one, and compiles plainly on any other
 
-std::string absolute(StringRef path, StringRef folder = "") {
-    SmallString<256> result(path);
-    if (folder.empty())
-        sys::fs::make_absolute(result);
-    else
-        sys::fs::make_absolute(folder, result);
-    sys::path::remove_dots(result, true);
-    return result.str().str();
-}
-
 void printHelp(const CommandLine::Tool& tool) {
     outs() << tool.usage << "\nOptions:\n";
     for (const CommandLine::Option& option : tool.options)
@@ -111,18 +101,18 @@ Expected<std::vector<SourceFile>> CommandLine::sourceFiles() const {
     std::vector<clang::tooling::CompileCommand> commands =
         inputs_.empty() ? database->getAllCompileCommands() : decltype(commands)();
     for (const std::string& input : inputs_) {
-        const auto found = database->getCompileCommands(absolute(input));
+        const auto found = database->getCompileCommands(absolutePath(input));
         if (found.empty())
             return createStringError("'" + input + "' is not in the compilation database");
         commands.push_back(found.front());
     }
     std::set<std::string> seen;
     for (const clang::tooling::CompileCommand& command : commands) {
-        if (!isCOrCxx(command.Filename) || !seen.insert(absolute(command.Filename, command.Directory)).second)
+        if (!isCOrCxx(command.Filename) || !seen.insert(absolutePath(command.Filename, command.Directory)).second)
             continue;
         files.push_back({command.Filename,
                          {command.CommandLine.begin() + 1, command.CommandLine.end()},
-                         absolute(command.Directory)});
+                         absolutePath(command.Directory)});
         append_range(files.back().flags, flags_);
     }
     if (files.empty())
@@ -150,7 +140,7 @@ std::vector<Unit> unitsOf(ArrayRef<Partition> partitions) {
 }
 
 std::string outputFolder(const CommandLine& line) {
-    return absolute(line.value("-o"));
+    return absolutePath(line.value("-o"));
 }
 
 Error writeFiles(const std::string& folder, const std::map<std::string, std::string>& files) {
@@ -158,7 +148,7 @@ Error writeFiles(const std::string& folder, const std::map<std::string, std::str
         return createStringError("cannot make the folder '" + folder + "': " + problem.message());
     for (const auto& [name, text] : files) {
         const std::string path = folder + "/" + name;
-        (void)sys::fs::create_directories(sys::path::parent_path(path)); // the write names any problem
+        std::ignore = sys::fs::create_directories(sys::path::parent_path(path)); // the write names any problem
         if (Error error = writeFile(path, text))
             return error;
     }

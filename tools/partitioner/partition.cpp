@@ -38,9 +38,7 @@ Expected<std::string> readSource(const std::string& path) {
 
 /// The same for the same file, text and flags, so that builds are reproducible.
 std::string unitId(const SourceFile& file, const std::string& text) {
-    SmallString<256> path(file.path);
-    sys::fs::make_absolute(path);
-    return utohexstr(xxh3_64bits(path.str().str() + '\0' + join(file.flags, " ") + '\0' + text), true, 16);
+    return utohexstr(xxh3_64bits(absolutePath(file.path) + '\0' + join(file.flags, " ") + '\0' + text), true, 16);
 }
 
 std::string hostCompilerOf(const SourceFile& file, const PartitionOptions& options) {
@@ -173,9 +171,7 @@ Expected<Partition> passThrough(const SourceFile& file, const PartitionOptions& 
     if (auto checked = runProgram(words); !checked)
         return checked.takeError();
 
-    SmallString<256> path(file.path);
-    sys::fs::make_absolute(path);
-    result.hostSource = "#include \"" + path.str().str() + "\"\n";
+    result.hostSource = "#include \"" + absolutePath(file.path) + "\"\n";
     result.unit.source = file.path;
     const Regex directive("^[ \t]*#[ \t]*pragma[ \t]+omp[ \t]+(parallel|for|sections)");
     unsigned number = 0;

@@ -115,7 +115,7 @@ ClangFlags translateFlags(llvm::ArrayRef<std::string> flags, const HostCompiler&
                       !standard.contains("++");
     const llvm::StringRef contraction = lastWith("-ffp-contract=");
     result.contracts = contraction.empty() ? !isoC : contraction.ends_with("fast");
-    result.sanitized = lastWith("-fsanitize=").size() != 0;
+    result.sanitized = !lastWith("-fsanitize=").empty();
     return result;
 }
 

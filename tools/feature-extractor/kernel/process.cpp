@@ -8,18 +8,20 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <array>
+#include <filesystem>
+#include <tuple>
 
 namespace aira {
 
 TemporaryFolder::TemporaryFolder() {
     llvm::SmallString<128> folder;
     // On failure the name is of a folder that does not exist, so the first write reports the cause.
-    (void)llvm::sys::fs::createUniqueDirectory("aira", folder);
+    std::ignore = llvm::sys::fs::createUniqueDirectory("aira", folder);
     folder_ = folder.str();
 }
 
 TemporaryFolder::~TemporaryFolder() {
-    (void)llvm::sys::fs::remove_directories(folder_);
+    std::ignore = llvm::sys::fs::remove_directories(folder_);
 }
 
 std::string TemporaryFolder::path(llvm::StringRef name) const {
@@ -51,6 +53,11 @@ llvm::Expected<std::string> runProgram(const std::vector<std::string>& words) {
     if (auto text = llvm::expectedToOptional(readFile(messages)))
         failure += llvm::StringRef(*text).rtrim();
     return llvm::createStringError(failure.empty() ? words.front() + " failed" : failure);
+}
+
+std::string absolutePath(const std::string& path, const std::string& folder) {
+    std::error_code unused; // only a current folder that is gone; whatever opens the path will say so
+    return (std::filesystem::current_path(unused) / folder / path).lexically_normal();
 }
 
 llvm::Expected<std::string> readFile(const std::string& path) {

@@ -28,6 +28,9 @@ std::vector<std::string> commandWords(const std::string& command);
 /// Runs a program, found through PATH, and returns what it printed. If it fails, the error holds its messages.
 llvm::Expected<std::string> runProgram(const std::vector<std::string>& words);
 
+/// `path`, which if it is relative starts at `folder`, itself relative to the current one.
+std::string absolutePath(const std::string& path, const std::string& folder = "");
+
 llvm::Expected<std::string> readFile(const std::string& path);
 
 /// Writes all of `text` or nothing.

@@ -114,6 +114,7 @@ private:
             count = e.max(count, ranges_.tripsOf(loop));
         }
         std::vector<Shared> accesses;
+        accesses.reserve(accesses_.size());
         for (const MemoryAccess& access : accesses_)
             accesses.push_back({access, chosenRound(choice, access.instruction)});
         if (count == kUnknown || e.constantValue(count).value_or(kFewTrips) < kFewTrips)

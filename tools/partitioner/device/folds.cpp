@@ -73,8 +73,8 @@ public:
 
     std::optional<Accumulation> run() {
         found_.chain.insert(start_);
-        for (size_t next = 0; next < found_.chain.size(); ++next)
-            for (Use& use : found_.chain[next]->uses())
+        for (size_t next = 0; next < found_.chain.size();) // it grows on the way
+            for (Use& use : found_.chain[next++]->uses())
                 if (!follow(use))
                     return std::nullopt;
         const bool ordered = found_.fold && *found_.fold >= Fold::SignedMin;

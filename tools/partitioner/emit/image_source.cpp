@@ -51,6 +51,7 @@ class ImageWriter {
 public:
     std::string run(const Image& image) {
         std::vector<std::string> modules;
+        modules.reserve(image.modules.size());
         for (const ModuleImage& module : image.modules)
             modules.push_back(row(module.codes.size(),
                                   table("aira_code", module.codes, [&](const Code& code) { return describe(code); })));
