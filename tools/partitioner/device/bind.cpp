@@ -55,6 +55,7 @@ Argument* unboundArgument(Value* value) {
 Function* moveBody(Function& function, FunctionType* type, const Twine& name) {
     Function* moved = Function::Create(type, GlobalValue::ExternalLinkage, name, function.getParent());
     moved->splice(moved->begin(), &function);
+    moved->addFnAttr(kPreparedAttribute);
     moved->setSubprogram(function.getSubprogram());
     function.setSubprogram(nullptr);
     function.deleteBody();
@@ -87,7 +88,7 @@ Function* findReductionRegion(const Kernel& kernel, unsigned slot) {
 
 Verdict bindCaptures(Kernel& kernel, Function& outlined) {
     LLVMContext& context = outlined.getContext();
-    lowerExceptions(outlined);
+    prepareFunction(outlined);
     kernel.pipeline.run(outlined, "sroa");
     Function& body = *moveBody(outlined, FunctionType::get(Type::getVoidTy(context), false), "aira.body");
     kernel.body = &body;
@@ -155,7 +156,7 @@ bool extractReduction(Kernel& kernel, Carrier& carrier) {
     Function* region = findReductionRegion(kernel, carrier.slot);
     if (region == nullptr)
         return false;
-    lowerExceptions(*region);
+    prepareFunction(*region);
     const auto reduce = findCalls(*region, "__kmpc_reduce_nowait");
     const auto marker = findCalls(*region, "aira_device_reduction");
     if (reduce.size() != 1 || marker.size() != 1 || region->arg_size() > 3)

@@ -54,7 +54,7 @@ public:
     /// Callees first, so that each is tidied once however often it is called.
     bool flatten(Function& function) {
         active_.insert(&function);
-        lowerExceptions(function);
+        prepareFunction(function);
         bool fits = true;
         for (bool changed = true; changed && fits;) {
             tidy(function);
@@ -132,7 +132,19 @@ private:
 
 } // namespace
 
-void lowerExceptions(Function& function) {
+void prepareFunction(Function& function) {
+
+    constexpr std::uint64_t kSmallBytes = 64;
+    if (function.hasFnAttribute(kPreparedAttribute))
+        return;
+    function.addFnAttr(kPreparedAttribute);
+    IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (Instruction& instruction : function.getEntryBlock())
+        if (auto* variable = dyn_cast<AllocaInst>(&instruction);
+            variable && variable->isStaticAlloca() && variable->comesBefore(&*builder.GetInsertPoint()))
+            if (const std::uint64_t size = *variable->getAllocationSize(function.getParent()->getDataLayout());
+                size <= kSmallBytes && !variable->getAllocatedType()->isArrayTy())
+                builder.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
     for (BasicBlock& block : function)
         if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator()))
             changeToCall(invoke);

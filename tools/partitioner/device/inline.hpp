@@ -6,8 +6,13 @@
 
 namespace aira {
 
-/// Turns invocations into calls. A throw is a call that only the host can make, so no handler can run on a device.
-void lowerExceptions(llvm::Function& function);
+inline constexpr llvm::StringLiteral kPreparedAttribute = "aira-prepared";
+
+/// Readies a function as Clang wrote it, before any pass sees it.
+///
+/// Invocations become calls: a throw is a call that only the host can make, so no handler can run on a device. Small
+/// variables start at zero, which is what GCC makes of one that is read but never set; LLVM would make a NaN of it.
+void prepareFunction(llvm::Function& function);
 
 /// Inlines every call whose target is known and not recursive, and promotes local variables to registers.
 /// Fails if the function grows past a limit.

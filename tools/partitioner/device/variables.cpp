@@ -197,8 +197,9 @@ private:
             return roles_.scratchReductions.contains(variable.slot) ? Verdict() : declareReduction(variable);
         }
         for (const CellUse& use : variable.cells) {
-            if (capture.passing != Passing::Nothing)
-                entry_.CreateStore(initialValue(entry_, use.cell), addressOf(use.cell));
+            const bool unset = capture.passing == Passing::Nothing;
+            entry_.CreateStore(unset ? Constant::getNullValue(use.cell.type) : initialValue(entry_, use.cell),
+                               addressOf(use.cell));
             if (use.writes.empty() || roles_.cells.at(keyOf(use.cell)) == Role::Carried)
                 continue;
             Value* flag = flags_[keyOf(use.cell)] = writtenFlag(use);

@@ -84,7 +84,7 @@ std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const Var
         if (step == "=")
             return found.empty() ? (scaled ? "*" : kCopyMerge.str()) : found;
         const bool last = step.ends_with("=");
-        step.resize(step.size() - (last ? 1 : 0));
+        step = llvm::StringRef(step).rtrim('=').str();
         // A sum may be scaled on its way, as in `pi += sum * width`.
         if (!last && found.empty() &&
             (step == "*" ||
