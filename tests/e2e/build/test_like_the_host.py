@@ -64,9 +64,10 @@ class LikeTheHost(BuildScenario):
             self.assertEqual(self.assert_like_host(["-fopenmp", *arguments]), 0)
 
     def test_clang_as_the_host(self):
+        clang = self.clang_with_openmp()
         self.write("untidy.c", UNTIDY)
-        self.assert_like_host(["-fopenmp", "-Wall", "-MD", "-c", "untidy.c", "-o", "x.o"], "clang-19")
-        self.assertEqual(self.assert_like_host(["-fopenmp", "-Werror", "-MMD", "alone.c", "-lm", "-s"], "clang-19"), 0)
+        self.assert_like_host(["-fopenmp", "-Wall", "-MD", "-c", "untidy.c", "-o", "x.o"], clang)
+        self.assertEqual(self.assert_like_host(["-fopenmp", "-Werror", "-MMD", "alone.c", "-lm", "-s"], clang), 0)
 
     def test_files_kept_beside_the_object(self):
         for flag in ("--coverage", "-save-temps", "-fstack-usage"):

@@ -57,7 +57,7 @@ class WaysToCompile(BuildScenario):
         self.assert_offloads()
 
     def test_clang_as_the_host(self):
-        self.succeed(["aira-cc", "-fopenmp", "-O2", "main.c", "weight.c"], {"AIRA_CC": "clang-19"})
+        self.succeed(["aira-cc", "-fopenmp", "-O2", "main.c", "weight.c"], {"AIRA_CC": self.clang_with_openmp()})
         self.assert_offloads()
 
     def test_installed_under_the_name_cc(self):
