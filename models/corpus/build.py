@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Builds the training corpus with aira-cc, and lists its commands for `aira-train profile --commands`.
 
-The corpus is the generated kernels of kernels.py and the benchmarks. The commands are relative to the output folder,
-which can be copied to the machine that is to be profiled.
+The corpus is the generated kernels of kernels.py, the calibration probe and the benchmarks. The commands are relative
+to the output folder, which can be copied to the machine that is to be profiled.
 """
 
 import argparse
@@ -70,6 +70,9 @@ def build(compiler: str, folder: Path) -> Iterator[str]:
         source.write_text(program(list(family())))
         compile_program(compiler, source.with_suffix(""), [source, HERE / "sweep.c"])
         yield f"./{source.stem}"
+
+    compile_program(compiler, folder / "probe", [HERE / "probe.c"])
+    yield "./probe"
 
     common = sorted(BENCHMARKS.glob("common/*.c"))
     for main in sorted([*BENCHMARKS.glob("rodinia-parboil/*/main.c"), *BENCHMARKS.glob("solvers/*/main.c")]):

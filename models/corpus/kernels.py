@@ -132,6 +132,207 @@ def integers() -> Iterator[Kernel]:
     yield Kernel("float", best + "c[i] = best;", 5, (16, 1024))
 
 
+def convolution() -> Iterator[Kernel]:
+    taps = "real s = 0;\nfor (long j = 0; j < m; j++)\n    s += a[i + j] * b[j];\nc[i] = s;"
+    yield Kernel("float", taps, 6, (9, 200))
+    window = """\
+for (long j = 0; j < m - 4; j++) {
+    real s = 0;
+    for (int y = 0; y < 5; y++)
+        for (int x = 0; x < 5; x++)
+            s += a[(i + y) * m + j + x] * b[y * 5 + x];
+    c[i * m + j] = s;
+}"""
+    yield Kernel("float", window, 100, ROWS)
+
+
+def clustering() -> Iterator[Kernel]:
+    nearest = """\
+real least = 1e30;
+int best = 0;
+for (int k = 0; k < 12; k++) {
+    real s = 0;
+    for (long j = 0; j < m; j++)
+        s += (a[i * m + j] - b[k * m + j]) * (a[i * m + j] - b[k * m + j]);
+    if (s < least) {
+        least = s;
+        best = k;
+    }
+}
+c[i] = best;"""
+    yield Kernel("float", nearest, 80, (3, 34))
+    yield Kernel("double", nearest, 80, (400,))
+
+
+def histogram() -> Iterator[Kernel]:
+    for real, bins in (("float", "4096"), ("double", "n")):
+        yield Kernel(real, f"#pragma omp atomic\nc[pick[i] % {bins}] += a[i];", 1000)
+
+
+def butterfly() -> Iterator[Kernel]:
+    yield Kernel("float", "c[i] = i & 64 ? a[i ^ 64] - a[i] : a[i ^ 64] + a[i];", 10)
+    stage = """\
+real re = a[2 * i] * b[i % 512] - a[2 * i + 1] * b[i % 512 + 512];
+real im = a[2 * i] * b[i % 512 + 512] + a[2 * i + 1] * b[i % 512];
+c[2 * i] = a[2 * (i ^ 8)] + re;
+c[2 * i + 1] = a[2 * (i ^ 8) + 1] + im;"""
+    yield Kernel("double", stage, 20, (2,))
+
+
+def convergence() -> Iterator[Kernel]:
+    """Loops whose trip counts depend on the data, so that the compiler can only guess them."""
+    escape = """\
+real x = 0, y = 0;
+int k = 0;
+while (k < 200 && x * x + y * y < 4) {
+    real t = x * x - y * y + 2 * a[i] - 3.5;
+    y = 2 * x * y + b[i] - 1;
+    x = t;
+    k++;
+}
+c[i] = k;"""
+    yield Kernel("double", escape, 1500)
+    newton = "real x = a[i];\nwhile (fabsf(x * x - a[i]) > 1e-4f)\n    x = (x + a[i] / x) / 2;\nc[i] = x;"
+    yield Kernel("float", newton, 100)
+
+
+def search() -> Iterator[Kernel]:
+    bisect = """\
+long low = 0, high = n;
+while (high - low > 1) {
+    long middle = (low + high) / 2;
+    if (a[middle] < b[i])
+        low = middle;
+    else
+        high = middle;
+}
+c[i] = low;"""
+    yield Kernel("float", bisect, 600)
+    chase = "long at = i;\nfor (long j = 0; j < m; j++)\n    at = (pick[at] + j) % n;\nc[i] = at;"
+    yield Kernel("float", chase, 150, (4, 300))
+
+
+def sorting() -> Iterator[Kernel]:
+    median = """\
+real window[{0}];
+for (int j = 0; j < {0}; j++) {{
+    int k = j;
+    for (; k > 0 && window[k - 1] > a[i + j]; k--)
+        window[k] = window[k - 1];
+    window[k] = a[i + j];
+}}
+c[i] = window[{0} / 2];"""
+    yield Kernel("float", median.format(9), 500)
+    yield Kernel("double", median.format(48), 5000)
+    rank = "int rank = 0;\nfor (long j = 0; j < m; j++)\n    rank += a[j] < b[i];\nc[i] = rank;"
+    yield Kernel("float", rank, 4, (2000,))
+
+
+def pricing() -> Iterator[Kernel]:
+    formula = """\
+real spread = 0.3 * sqrt(b[i]), d = (log(a[i] / 1.5) + 0.065 * b[i]) / spread;
+c[i] = a[i] * erfc(-d * M_SQRT1_2) / 2 - 0.75 * exp(-0.02 * b[i]) * erfc((spread - d) * M_SQRT1_2);"""
+    yield Kernel("double", formula, 400)
+    tree = """\
+real values[65];
+for (int j = 0; j <= 64; j++)
+    values[j] = a[i] * j > 40 ? a[i] * j - 40 : 0;
+for (int step = 64; step > 0; step--)
+    for (int j = 0; j < step; j++)
+        values[j] = 0.49f * values[j] + 0.5f * values[j + 1];
+c[i] = values[0];"""
+    yield Kernel("float", tree, 6000)
+
+
+def records() -> Iterator[Kernel]:
+    """Arrays of structures."""
+    for real, fields in (("float", 3), ("double", 6)):
+        body = "\n".join(f"c[i * m + {k}] = c[i * m + {k}] / 2 + a[i * m + {k}] * b[i];" for k in range(fields))
+        yield Kernel(real, body, 6, (fields,))
+    products = "\n".join(
+        f"c[i * 9 + {3 * y + x}] = "
+        + " + ".join(f"a[i * 9 + {3 * y + k}] * b[i * 9 + {3 * k + x}]" for k in range(3))
+        + ";"
+        for y in range(3)
+        for x in range(3)
+    )
+    yield Kernel("double", products, 10, (9,))
+
+
+def lattice() -> Iterator[Kernel]:
+    """Structures of arrays: many streams at once."""
+    for real, ways in (("double", 9), ("float", 19)):
+        density = " + ".join(f"a[{k} * n + i + {k % 3}]" for k in range(ways))
+        relax = "".join(
+            f"\nc[{k} * n + i] = a[{k} * n + i + {k % 3}] / 4 + density * (1 + {k} * u + u * u);" for k in range(ways)
+        )
+        yield Kernel(real, f"real density = {density}, u = b[i] / density;{relax}", 12, (ways,))
+
+
+def shortest_paths() -> Iterator[Kernel]:
+    relax = (
+        "for (long j = 0; j < m; j++)\n    if (a[i] + b[j] < c[i * m + j] + 1)\n        c[i * m + j] = a[i] + b[j] - 1;"
+    )
+    yield Kernel("float", relax, 8, ROWS)
+    edges = """\
+real least = a[i];
+for (long j = 0; j < pick[i] % m; j++) {
+    real through = a[pick[i * m + j] % n] + b[i * m + j] - 1;
+    least = through < least ? through : least;
+}
+c[i] = least;"""
+    yield Kernel("float", edges, 30, (6, 100))
+
+
+def triangular() -> Iterator[Kernel]:
+    yield Kernel("double", "for (long j = 0; j <= i % m; j++)\n    c[i * m + j] -= a[i] * b[j];", 5, ROWS)
+    solve = """\
+for (long j = 0; j < m; j++) {
+    real s = a[i * m + j];
+    for (long k = 0; k < j; k++)
+        s -= c[i * m + k] * b[j * m + k] / 1024;
+    c[i * m + j] = s;
+}"""
+    yield Kernel("double", solve, 5, (16, 200), quadratic=True)
+
+
+def sampling() -> Iterator[Kernel]:
+    darts = """\
+unsigned state = pick[i];
+for (long j = 0; j < m; j++) {
+    real x = (state = state * 1664525 + 1013904223) * (real)0x1p-32;
+    real y = (state = state * 1664525 + 1013904223) * (real)0x1p-32;
+    total += x * x + y * y < 1;
+}"""
+    yield Kernel("double", darts, 20, (1, 50, 20000), "reduction(+ : total)")
+    yield Kernel("double", "real x = (i + 0.5) / n;\ntotal += 4 / (1 + x * x);", 20, clauses="reduction(+ : total)")
+
+
+def volume() -> Iterator[Kernel]:
+    """Three loops, of which only the outer, short one is parallel in the source."""
+    for real, side in (("double", 32), ("float", 256)):
+        terms = " + ".join(f"a[at + ({step})]" for step in (0, -1, 1, -side, side, "-m", "m"))
+        body = f"""\
+for (long y = 1; y < {side - 1}; y++)
+    for (long x = 1; x < {side - 1}; x++) {{
+        long at = (i + 1) * m + y * {side} + x;
+        c[at] = ({terms}) / 7;
+    }}"""
+        yield Kernel(real, body, 16, (side * side,))
+
+
+def normalising() -> Iterator[Kernel]:
+    """Several passes over each row."""
+    for real, term in (("float", "expf(a[i * m + j])"), ("double", "a[i * m + j] * a[i * m + j]")):
+        body = f"""\
+real s = 0;
+for (long j = 0; j < m; j++)
+    s += {term};
+for (long j = 0; j < m; j++)
+    c[i * m + j] = {term} / s;"""
+        yield Kernel(real, body, 50, (10, 1000))
+
+
 FAMILIES = (
     stream,
     intensity,
@@ -146,4 +347,19 @@ FAMILIES = (
     divergence,
     recurrence,
     integers,
+    convolution,
+    clustering,
+    histogram,
+    butterfly,
+    convergence,
+    search,
+    sorting,
+    pricing,
+    records,
+    lattice,
+    shortest_paths,
+    triangular,
+    sampling,
+    volume,
+    normalising,
 )
