@@ -78,6 +78,8 @@ Process::Process() {
         cores_ = CPU_COUNT(&allowed);
     if (settings_.device == DeviceChoice::Auto)
         noGpu_ = whyNoGpu();
+    if (settings_.hugePages && kindOf(settings_) == DeviceKind::Cuda && mayHaveDevice())
+        memory::allowHugePages();
     if (settings_.split)
         problems.push_back(std::string("AIRA_DEVICE: this version cannot split a launch, so each runs whole on ") +
                            deviceName());
@@ -180,8 +182,8 @@ void Process::onCopy(const memory::Copy& copy) {
         process.pullBackSeconds_ += copy.seconds + kFaultSeconds;
     }
     if (process.trace_.enabled())
-        process.trace_.write(
-            CopyEvent{copy.toDevice, nameOf(copy.cause), copy.bytes, memory::now() - copy.seconds, copy.seconds});
+        process.trace_.write(CopyEvent{copy.toDevice, nameOf(copy.cause), copy.bytes, memory::now() - copy.seconds,
+                                       copy.seconds, copy.instruction});
 }
 
 } // namespace aira

@@ -21,6 +21,7 @@ struct Settings {
     std::string traceFile;
     bool verify = false;
     bool profile = false;
+    bool hugePages = true;
 };
 
 /// One row of the table in docs/reference.md, which a test holds to this one.

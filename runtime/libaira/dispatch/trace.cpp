@@ -3,7 +3,9 @@
 #include "dispatch/json.hpp"
 #include "predictor/sealed_file.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstring>
 
 namespace aira {
@@ -52,6 +55,21 @@ void appendFeatures(std::string& line, const Features& features) {
         line += ':' + formatNumber(features.*field.member) + ',';
     }
     line.back() = '}';
+}
+
+/// The file and the offset of some code, as addr2line takes them; empty if it is in no file.
+std::string describeCode(std::uintptr_t address) {
+    dl_find_object found;
+    if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0)
+        return "";
+    std::string path = found.dlfo_link_map->l_name;
+    if (path.empty()) {
+        path.resize(PATH_MAX);
+        path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
+    }
+    std::string fields = ",\"module\":";
+    appendJsonString(fields, path);
+    return fields + ",\"offset\":" + std::to_string(address - found.dlfo_link_map->l_addr);
 }
 
 } // namespace
@@ -110,8 +128,12 @@ void Trace::write(const CopyEvent& event) {
     ShortText line;
     line << R"({"event":"copy","to":")" << (event.toDevice ? "device" : "host") << R"(","bytes":)" << event.bytes
          << R"(,"cause":")" << event.cause << "\"";
+    const std::size_t middle = line.view().size();
     finish(line, event.start, event.seconds);
-    append(line.view());
+    if (event.instruction == 0)
+        append(line.view());
+    else
+        append(std::string(line.view()).insert(middle, describeCode(event.instruction)));
 }
 
 void Trace::append(std::string_view line) {

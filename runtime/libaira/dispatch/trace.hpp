@@ -30,6 +30,7 @@ struct CopyEvent {
     std::uint64_t bytes = 0;
     double start = 0;
     double seconds = 0;
+    std::uintptr_t instruction = 0; ///< The load or store that caused it, if one did.
 };
 
 /// The file that AIRA_TRACE names.

@@ -24,12 +24,15 @@ AIRA_THREAD_LOCAL inline CallerState callerState;
 
 Caller identifyCaller(Address returnAddress);
 
+/// Whether the caller is the program, as far as can be told without a lookup.
+inline bool isKnownProgramCode(const void* returnAddress) {
+    return !callerState.insideRuntime && callerState.programCode.holds(addressOf(returnAddress));
+}
+
 inline Caller callerAt(const void* returnAddress) {
-    if (callerState.insideRuntime) [[unlikely]]
-        return Caller::Runtime;
-    if (callerState.programCode.holds(addressOf(returnAddress))) [[likely]]
+    if (isKnownProgramCode(returnAddress)) [[likely]]
         return Caller::Program;
-    return identifyCaller(addressOf(returnAddress));
+    return callerState.insideRuntime ? Caller::Runtime : identifyCaller(addressOf(returnAddress));
 }
 
 /// While it lives, every call on this thread counts as the runtime's, whichever library makes it.

@@ -114,7 +114,10 @@ void onFault(int /*signal*/, siginfo_t* info, void* untypedContext) {
     } else {
         const Locked manager;
         const bool write = (context->uc_mcontext.gregs[REG_ERR] & kFaultWasWrite) != 0;
-        if (info->si_code > 0 && serve(*manager, addressOf(info->si_addr), write))
+        manager->link.faultingInstruction = context->uc_mcontext.gregs[REG_RIP];
+        const bool served = info->si_code > 0 && serve(*manager, addressOf(info->si_addr), write);
+        manager->link.faultingInstruction = 0;
+        if (served)
             return;
         action = claimProgramAction();
     }

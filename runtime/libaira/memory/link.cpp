@@ -36,7 +36,7 @@ DeviceStatus Link::upload(std::span<const Transfer> transfers) {
 }
 
 DeviceStatus Link::download(std::span<const Transfer> transfers, CopyCause cause, ObjectId object) {
-    return copyAndReport(*this, transfers, {.toDevice = false, .cause = cause, .object = object});
+    return copyAndReport(*this, transfers, {.cause = cause, .object = object, .instruction = faultingInstruction});
 }
 
 void stopProgram(const DeviceStatus& status) {

@@ -13,6 +13,7 @@ struct Link {
     Options options;
     std::uint64_t bytesToDevice = 0;
     std::uint64_t bytesToHost = 0;
+    Address faultingInstruction = 0; ///< while a fault is served
 
     /// Between the mirror of `range` and the bytes at `host`, which need not be the range itself.
     [[nodiscard]] Transfer transfer(Range range, std::byte* host) const {

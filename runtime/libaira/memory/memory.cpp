@@ -2,6 +2,7 @@
 
 #include "device/unwatched_copy.hpp"
 #include "memory/foreign.hpp"
+#include "memory/heap/huge_pages.hpp"
 #include "memory/manager.hpp"
 #include "memory/static_areas.hpp"
 
@@ -38,6 +39,10 @@ std::int64_t loadResident(Manager& manager, Range bytes) {
 
 void configure(const Options& options) {
     Locked()->link.options = options;
+}
+
+void allowHugePages() {
+    heap::allowHugePages();
 }
 
 void finishLaunches() {

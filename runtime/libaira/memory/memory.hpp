@@ -35,7 +35,8 @@ struct Copy {
     CopyCause cause = CopyCause::Launch;
     std::uint64_t bytes = 0;
     double seconds = 0;
-    ObjectId object = 0; ///< what the host touched; only for CopyCause::HostTouch
+    ObjectId object = 0;            ///< what the host touched; only for CopyCause::HostTouch
+    std::uintptr_t instruction = 0; ///< what touched it, if that was a load or a store
 };
 
 struct Options {
@@ -50,6 +51,9 @@ struct Options {
 
 /// Call before `openDevice`.
 void configure(const Options& options);
+
+/// Gives the large allocations that follow huge pages; see heap/huge_pages.hpp.
+void allowHugePages();
 
 /// Seconds on the monotonic clock. Unlike the program's timers, it does not wait for the device.
 double now();

@@ -17,7 +17,7 @@ class Residency(Scenario):
         super().setUp()
         if not (self.programs / "program").exists():
             self.succeed(["cc", "-O2", "-fopenmp", SOURCE, "-o", self.programs / "plain"])
-            self.succeed(["aira-cc", "-O2", "-fopenmp", SOURCE, "-o", self.programs / "program"])
+            self.succeed(["aira-cc", "-g", "-O2", "-fopenmp", SOURCE, "-o", self.programs / "program"])
 
     def solve(self, case, size, steps, environment=None):
         """Returns the working set and the trace."""
@@ -51,6 +51,13 @@ class Residency(Scenario):
     def test_a_glance_fetches_a_page_and_freeing_fetches_nothing(self):
         _, trace = self.solve("glances", 1000000, 10)
         self.assertEqual(trace.copied("host"), 10 * 4096)
+
+    def test_the_trace_names_the_code_that_fetched_data(self):
+        _, trace = self.solve("glances", 1000000, 1)
+        (copy,) = [event for event in trace.events if event.get("cause") == "host access"]
+        self.assertEqual(Path(copy["module"]), (self.programs / "program").resolve())
+        found = self.succeed(["addr2line", "-e", copy["module"], hex(copy["offset"])])
+        self.assertIn("solvers.c:", found.stdout)
 
     def test_a_full_device_evicts(self):
         working_set, trace = self.solve("cg", 1000000, 2, {"AIRA_DEVICE_MEMORY": "68M"})

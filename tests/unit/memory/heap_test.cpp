@@ -70,6 +70,33 @@ TEST(Heap, ReusedMemoryIsZeroedOnRequest) {
     }
 }
 
+TEST(Heap, BlocksThatTradePagesKeepTheirContents) {
+    std::mt19937 random(2);
+    std::array<std::span<char>, 8> held;
+    for (int step = 0; step < 200; ++step) {
+        const std::size_t index = random() % held.size();
+        if (std::span<char> old = held.at(index); !old.empty()) {
+            for (std::size_t at = 0; at < old.size(); at += kPageBytes)
+                ASSERT_EQ(old[at], index + 1);
+            release(old.data());
+        }
+        const std::size_t size = kSlotLimit + random() % (3 * kMiB);
+        held.at(index) = {static_cast<char*>(std::memset(allocate(size), index + 1, size)), size};
+    }
+    for (const std::span<char> block : held)
+        release(block.data());
+}
+
+TEST(Heap, ABufferThatCreepsKnowsItsExactSize) {
+    void* buffer = allocate(kSlotLimit);
+    for (std::size_t size = kSlotLimit; size < 3 * kSlotLimit; size += size % 7 == 0 ? -90 : 1000) {
+        buffer = reallocate(buffer, size);
+        static_cast<char*>(buffer)[size - 1] = 1;
+        ASSERT_EQ(allocationAt(addressOf(buffer)), Range::clamped(addressOf(buffer), size));
+    }
+    release(buffer);
+}
+
 TEST(Heap, MemoryFreedByAnotherThreadIsUsedAgain) {
     std::vector<void*> slots(100'000);
     std::size_t mappedAfterFirstRound = 0;

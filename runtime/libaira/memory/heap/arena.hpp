@@ -17,7 +17,8 @@ constexpr Range kArena{0x2800'0000'0000, 0x2a00'0000'0000};
 
 constexpr Range kSlabZone{kArena.begin, kArena.begin + kArena.size() / 4};
 constexpr Range kSlabRecordZone{kSlabZone.end, kArena.begin + kArena.size() / 2};
-constexpr Range kBlockZone{kSlabRecordZone.end, kArena.end - kHugePageBytes};
+constexpr Range kParkingZone{kSlabRecordZone.end, kSlabRecordZone.end + 64 * kMiB};
+constexpr Range kBlockZone{kParkingZone.end, kArena.end - kHugePageBytes};
 
 /// Maps fresh, zeroed pages. False if there is no memory, or something else is there.
 bool mapPages(Range pages);

@@ -1,7 +1,10 @@
 #include "memory/heap/blocks.hpp"
 
+#include "memory/callers.hpp"
 #include "memory/deferred_signals.hpp"
 #include "memory/heap/free_addresses.hpp"
+#include "memory/heap/huge_pages.hpp"
+#include "memory/heap/parked_pages.hpp"
 #include "memory/heap/slabs.hpp"
 #include "memory/layout.hpp"
 
@@ -26,13 +29,15 @@ constexpr std::size_t kBlockAlignment = 256;
 /// Freed blocks keep their pages for reuse, up to about the limit that libc sets itself. Such pages may raise the
 /// program's peak only by the smaller amount.
 constexpr std::size_t kMaxSpareBytes = 64 * kMiB;
-constexpr std::size_t kMaxRiseInPeak = 12 * kMiB;
+constexpr std::size_t kMaxRiseInPeak = 16 * kMiB;
 constexpr std::size_t kMaxSpares = 32;
 
 struct Block {
     Range cell;
     Range pages; ///< those that are mapped
     Range bytes;
+    /// The end of `bytes` that the program has not asked for yet. A `realloc` that only uses these takes no lock.
+    std::size_t headroom = 0;
     bool wide = false;
     bool watched = false;
 
@@ -49,6 +54,7 @@ struct BlockTable {
     std::map<Address, Block> live;       ///< by the end of the cell
     std::vector<Block> spares;           ///< oldest first
     FreeAddresses addresses{kBlockZone}; ///< in no cell
+    ParkedPages parked;
     unsigned created = 0;
     std::size_t askedBytes = 0; ///< by live blocks
     std::size_t peakAskedBytes = 0;
@@ -68,6 +74,16 @@ struct BlockTable {
 };
 
 constinit std::mutex blockMutex;
+constinit std::atomic<std::uint64_t> withdrawals = 0;
+
+/// The block that this thread grew last. It is still there if none has been withdrawn since.
+struct GrowingBlock {
+    Block* block = nullptr;
+    Address begin = 0;
+    std::uint64_t withdrawals = 0;
+};
+
+AIRA_THREAD_LOCAL GrowingBlock growing;
 
 /// Faults look blocks up, so a signal handler must not interrupt the lock's holder.
 class BlockLock {
@@ -96,13 +112,13 @@ void trimSpares(std::size_t maxBytes) {
         destroy(spares.front());
         spares.erase(spares.begin());
     }
+    blockTable().parked.trim(maxBytes - total);
 }
 
-/// Huge pages make first touches, protection and exit several times cheaper, but cost memory where a block is
-/// touched sparsely. Tables that are used so are mostly zeroed, so those go without until they meet a device.
-void adviseHugePages(const Block& block) {
+/// With the lock held, for a block that is not entered yet.
+void considerHugePages(const Block& block) {
     if (block.bytes.size() >= kBigBlockBytes)
-        madvise(pointerTo(block.pages.begin), block.pages.size(), MADV_HUGEPAGE);
+        adviseHugePages(block.pages, blockTable().askedBytes + block.bytes.size());
 }
 
 /// Chooses a cell, and maps nothing.
@@ -146,17 +162,22 @@ std::optional<Block> reuseSpare(std::size_t size, std::size_t alignment) {
     if (best == spares.end() || unfitness(*best) > kMaxSpareBytes + kBigBlockBytes)
         return std::nullopt;
     Block block = *best;
-    const Address end = *block.pagesEndFor(size);
-    if (!mapPages({block.pages.end, end}))
+    ParkedPages& parked = blockTable().parked;
+    Address end = *block.pagesEndFor(size);
+    // A buffer that is going to grow is best left its pages, as long as that leaves room to park others'.
+    const std::size_t allowance = blockTable().allowance(size);
+    if (end <= block.pages.end && block.pages.end - end + kMaxRiseInPeak / 2 <= allowance)
+        end = block.pages.end;
+    else if (block.wide)
+        end = roundUp(end, ParkedPages::kChunkBytes);
+    if (!parked.map({block.pages.end, end}))
         return std::nullopt;
     spares.erase(best);
-    const std::size_t allowance = roundDown(blockTable().allowance(size), kPageBytes);
-    const Address kept = std::clamp(block.pages.end, end, end + allowance);
-    unmapPages({kept, block.pages.end});
-    if (kept > block.pages.end)
+    parked.park({end, block.pages.end});
+    if (std::exchange(block.pages.end, end) != end)
         trimSpares(allowance);
-    block.pages.end = kept;
     block.bytes.end = block.bytes.begin + size;
+    block.headroom = 0;
     return block;
 }
 
@@ -185,19 +206,33 @@ Block withdraw(Address begin) {
     BlockTable& table = blockTable();
     const Block block = liveBlockAt(begin);
     table.live.erase(block.cell.end);
+    ++withdrawals;
     table.mappedBytes -= block.pages.size();
     table.noteAsked(block.bytes.size(), 0);
     return block;
 }
 
-/// The quick way for a buffer that grows by small steps.
+/// The quickest way for a buffer that grows by small steps.
+bool growIntoHeadroom(Address begin, std::size_t size) {
+    if (growing.begin != begin || growing.withdrawals != withdrawals.load(std::memory_order_relaxed))
+        return false;
+    const std::atomic_ref headroom(growing.block->headroom);
+    const std::size_t left = growing.block->bytes.size() - size; // wraps if there is too little
+    if (left > headroom.load(std::memory_order_relaxed))
+        return false;
+    headroom.store(left, std::memory_order_relaxed);
+    return true;
+}
+
 bool growWithinPages(Address begin, std::size_t size) {
     const BlockLock lock;
     Block& block = liveBlockAt(begin);
-    if (size < block.bytes.size() || begin + size >= block.pages.end)
+    if (size < block.bytes.size() - block.headroom || begin + size >= block.pages.end)
         return false;
-    blockTable().noteAsked(block.bytes.size(), size);
-    block.bytes.end = begin + size;
+    blockTable().noteAsked(block.bytes.size(), block.pages.end - 1 - begin);
+    block.bytes.end = block.pages.end - 1;
+    block.headroom = block.bytes.size() - size;
+    growing = {&block, begin, withdrawals};
     return true;
 }
 
@@ -263,8 +298,8 @@ void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
         blockTable().addresses.give(block->cell);
         return nullptr;
     }
-    if (!zeroed)
-        adviseHugePages(*block);
+    if (!zeroed) // tables that are touched sparsely are mostly zeroed, so those wait until they meet a device
+        considerHugePages(*block);
     void* memory = enter(*block);
     lock.reset();
     purgeSlabs(size);
@@ -289,9 +324,10 @@ void releaseBlock(Address begin) {
 void* resizeBlock(Address begin, std::size_t size) {
     if (size > kBlockZone.size())
         return nullptr;
-    if (growWithinPages(begin, size))
+    if (growIntoHeadroom(begin, size) || growWithinPages(begin, size))
         return pointerTo(begin);
     Block block = withdraw(begin);
+    block.bytes.end -= std::exchange(block.headroom, 0);
     const std::size_t mappedBefore = block.pages.size();
     bool resized = resizeInPlace(block, size);
     if (!resized) {
@@ -299,18 +335,21 @@ void* resizeBlock(Address begin, std::size_t size) {
             announceRelease(block.pages, Contents::Needed);
         resized = relocate(block, size);
     }
-    if (block.pages.size() > mappedBefore)
-        adviseHugePages(block);
     const BlockLock lock;
+    if (block.pages.size() > mappedBefore)
+        considerHugePages(block);
     void* memory = enter(block);
     return resized ? memory : nullptr;
 }
 
 Range blockAround(Address address) {
     const BlockLock lock;
-    const auto& live = blockTable().live;
+    auto& live = blockTable().live;
     const auto position = live.upper_bound(address);
-    return position != live.end() && position->second.cell.holds(address) ? position->second.bytes : Range{};
+    if (position == live.end() || !position->second.cell.holds(address))
+        return {};
+    Block& block = position->second;
+    return {block.bytes.begin, block.bytes.end - std::atomic_ref(block.headroom).load(std::memory_order_relaxed)};
 }
 
 WatchedBlock watchBlock(Address address, Address limit) {

@@ -15,14 +15,23 @@
 namespace aira::memory::heap {
 
 inline void* allocate(std::size_t size) {
-    if (size < kSlotLimit) [[likely]]
+    if (size < ThreadCache::kBytes) [[likely]]
         return takeSlot(classFor(size), size);
-    return allocateBlock(size, 1, false);
+    return size < kSlotLimit ? takeSlotOrHole(size) : allocateBlock(size, 1, false);
+}
+
+/// The common case of `allocate`, which calls nothing. Null in every other.
+inline void* allocateQuickly(std::size_t size) {
+    return size < kLinearLimit ? takeCachedSlot(classFor(size), size) : nullptr;
 }
 
 void* allocateZeroed(std::size_t size);
 /// `alignment` is a power of two.
 void* allocateAligned(std::size_t size, std::size_t alignment);
+
+inline bool isSlot(const void* memory) {
+    return addressOf(memory) - kSlabZone.begin < kSlabZone.size();
+}
 
 inline bool owns(const void* memory) {
     return kArena.holds(addressOf(memory));
@@ -43,7 +52,7 @@ inline Slot liveSlotAt(Address address) {
 /// This and `reallocate` take only what the heap owns.
 inline void release(void* memory) {
     const Address address = addressOf(memory);
-    if (address < kSlabZone.end) [[likely]]
+    if (isSlot(memory)) [[likely]]
         returnSlot(slabAt(address).sizeClass.load(std::memory_order_relaxed), liveSlotAt(address));
     else
         releaseBlock(address);

@@ -8,7 +8,8 @@
 
 namespace aira::memory::heap {
 
-constexpr unsigned kLinearClasses = 64;
+constexpr std::size_t kLinearLimit = kKiB;
+constexpr unsigned kLinearClasses = kLinearLimit / 16;
 constexpr unsigned kClassCount = kLinearClasses + 7 * 32;
 
 /// Allocations of this size and more are blocks.
@@ -16,7 +17,7 @@ constexpr std::size_t kSlotLimit = 128 * kKiB;
 
 /// The smallest class with a byte to spare, so that a pointer one past the end stays in its own slot.
 constexpr unsigned classFor(std::size_t size) {
-    if (size < 1024)
+    if (size < kLinearLimit)
         return size / 16;
     const unsigned shift = std::bit_width(size) - 6;
     return kLinearClasses + (shift - 5) * 32 + (size >> shift) - 32;

@@ -169,6 +169,22 @@ std::size_t takeSlots(unsigned shard, unsigned sizeClass, std::span<Slot> slots)
     return taken;
 }
 
+std::optional<Slot> takeHole(unsigned shard, unsigned smallest, unsigned largest) {
+    const std::lock_guard lock(shards[shard].mutex);
+    for (Slab*& list : std::span(shards[shard].withRoom).subspan(smallest, largest - smallest + 1)) {
+        for (Slab* slab = list; slab != nullptr; slab = slab->next) {
+            if (slab->firstFree == Slab::kNoSlot) // true of one slab at most, the newest
+                continue;
+            Slot slot{};
+            takeFrom(*slab, {&slot, 1});
+            if (isFull(*slab))
+                unlink(list, *slab);
+            return slot;
+        }
+    }
+    return std::nullopt;
+}
+
 void returnSlots(std::span<const Slot> slots) {
     Slab* emptied = nullptr;
     for (auto slot = slots.begin(); slot != slots.end();) {

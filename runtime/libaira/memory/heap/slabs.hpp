@@ -8,6 +8,7 @@
 #include "memory/heap/size_classes.hpp"
 
 #include <atomic>
+#include <optional>
 #include <span>
 
 namespace aira::memory::heap {
@@ -63,6 +64,8 @@ constexpr unsigned kShardCount = 16;
 
 /// Fills as much of `slots` as there is memory for, and returns how much.
 std::size_t takeSlots(unsigned shard, unsigned sizeClass, std::span<Slot> slots);
+/// A slot that has been used before, of the smallest class from `smallest` to `largest` that has one.
+std::optional<Slot> takeHole(unsigned shard, unsigned smallest, unsigned largest);
 void returnSlots(std::span<const Slot> slots);
 
 /// Gives the system back about this many bytes of unused slabs, if there are any.

@@ -7,17 +7,16 @@
 
 #include <mutex>
 #include <new>
+#include <utility>
 
 namespace aira::memory::heap {
 namespace {
 
-/// How many bytes of each size a thread may hold.
-constexpr std::size_t kCachedBytes = 16 * kKiB;
-constexpr unsigned kCachedClasses = classFor(kCachedBytes - 1) + 1;
+constexpr unsigned kCachedClasses = classFor(ThreadCache::kBytes - 1) + 1;
 
 struct CacheStorage {
     ThreadCache cache;
-    std::array<std::array<Slot, ThreadCache::kMaxSlots>, kCachedClasses> stacks;
+    std::array<std::array<Slot, ThreadCache::kMaxSlots>, kCachedClasses> slots;
 };
 
 struct CacheRegistry {
@@ -33,10 +32,8 @@ AIRA_THREAD_LOCAL bool cacheRequested = false;
 void endThread(void* value) {
     auto* cache = static_cast<ThreadCache*>(value);
     threadCache = &noCache;
-    for (unsigned sizeClass = 0; sizeClass < kCachedClasses; ++sizeClass) {
-        returnSlots(std::span(cache->stacks[sizeClass]).first(cache->levels[sizeClass].count));
-        cache->levels[sizeClass].count = 0;
-    }
+    for (ThreadCache::Stack& stack : cache->stacks)
+        returnSlots({stack.bottom, std::exchange(stack.top, stack.bottom)});
     const std::lock_guard lock(registry.mutex);
     cache->nextIdle = registry.idle;
     registry.idle = cache;
@@ -51,13 +48,15 @@ ThreadCache* obtainCache() {
     void* memory = mmap(nullptr, sizeof(CacheStorage), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED || (registry.created == 0 && pthread_key_create(&registry.key, endThread) != 0))
         return nullptr;
-    auto* storage = new (memory) CacheStorage; // leaves the stacks untouched
+    auto* storage = new (memory) CacheStorage; // leaves the slots untouched
     ThreadCache& cache = storage->cache;
-    cache.stacks = storage->stacks.data();
     cache.shard = registry.created++ % kShardCount;
-    for (unsigned sizeClass = 0; sizeClass < kCachedClasses; ++sizeClass)
-        cache.levels[sizeClass].capacity =
-            std::min(ThreadCache::kMaxSlots, kSizeClasses[sizeClass].slotAt(kCachedBytes));
+    for (unsigned sizeClass = 0; sizeClass < kCachedClasses; ++sizeClass) {
+        const SizeClass& shape = kSizeClasses[sizeClass];
+        Slot* bottom = storage->slots[sizeClass].data();
+        const std::size_t capacity = std::min(ThreadCache::kMaxSlots, shape.slotAt(ThreadCache::kBytes));
+        cache.stacks[sizeClass] = {bottom, bottom, bottom + capacity, shape.slotBytes};
+    }
     return &cache;
 }
 
@@ -76,31 +75,37 @@ ThreadCache& ownCache() {
 
 void* takeSlotSlowly(unsigned sizeClass, std::size_t size) {
     ThreadCache& cache = ownCache();
-    ThreadCache::Level& level = cache.levels[sizeClass];
+    ThreadCache::Stack& stack = cache.stacks[sizeClass];
     std::array<Slot, ThreadCache::kMaxSlots> slots;
     const std::size_t zoneBytes = slabZoneBytes.load(std::memory_order_relaxed);
-    const std::size_t count = takeSlots(cache.shard, sizeClass, std::span(slots).first(level.capacity / 2 + 1));
+    const std::size_t count =
+        takeSlots(cache.shard, sizeClass, std::span(slots).first((stack.limit - stack.top) / 2 + 1));
     if (slabZoneBytes.load(std::memory_order_relaxed) != zoneBytes)
         purgeBlocks();
     if (count == 0)
         return nullptr;
     // In reverse, so that successive allocations ascend.
     for (std::size_t i = count - 1; i > 0; --i)
-        cache.stacks[sizeClass][level.count++] = slots[i];
-    return handOut(slots[0], sizeClass, size);
+        *stack.top++ = slots[i];
+    return handOut(slots[0], kSizeClasses[sizeClass].slotBytes, size);
+}
+
+void* takeSlotOrHole(std::size_t size) {
+    const unsigned sizeClass = classFor(size);
+    const unsigned largest = classFor(std::min(size + size / 8, kSlotLimit - 1));
+    if (const std::optional<Slot> hole = takeHole(ownCache().shard, sizeClass, largest))
+        return handOut(*hole, slabAt(hole->address).shape.slotBytes, size);
+    return takeSlotSlowly(sizeClass, size);
 }
 
 void returnSlotSlowly(unsigned sizeClass, Slot slot) {
-    ThreadCache& cache = ownCache();
-    ThreadCache::Level& level = cache.levels[sizeClass];
-    if (level.capacity == 0)
+    ThreadCache::Stack& stack = ownCache().stacks[sizeClass];
+    if (stack.bottom == stack.limit)
         return returnSlots({&slot, 1});
-    const std::span stack = std::span(cache.stacks[sizeClass]).first(level.count);
-    const std::size_t oldest = (stack.size() + 1) / 2;
-    returnSlots(stack.first(oldest));
-    std::ranges::copy(stack.subspan(oldest), stack.begin());
-    level.count -= oldest;
-    cache.stacks[sizeClass][level.count++] = slot;
+    Slot* middle = stack.bottom + (stack.top - stack.bottom + 1) / 2;
+    returnSlots({stack.bottom, middle});
+    stack.top = std::copy(middle, stack.top, stack.bottom);
+    *stack.top++ = slot;
 }
 
 void lockThreadCaches() {

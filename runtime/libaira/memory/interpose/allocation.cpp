@@ -17,9 +17,14 @@ void __libc_free(void* memory);
 namespace aira::memory {
 namespace {
 
-[[gnu::always_inline]] inline void* allocateFor(Caller caller, std::size_t size) {
+void* allocateFor(Caller caller, std::size_t size) {
     void* memory = caller == Caller::Program ? heap::allocate(size) : nullptr;
     return memory != nullptr ? memory : __libc_malloc(size);
+}
+
+/// Apart, so that the common case of `malloc` needs no stack frame.
+[[gnu::noinline]] void* allocateSlowly(std::size_t size, const void* returnAddress) {
+    return allocateFor(callerAt(returnAddress), size);
 }
 
 void* allocateAlignedFor(Caller caller, std::size_t alignment, std::size_t size) {
@@ -58,11 +63,13 @@ char* duplicateFor(Caller caller, const char* text, std::size_t length) {
 } // namespace
 
 AIRA_INTERPOSE(void*, malloc, std::size_t size) {
-    return allocateFor(AIRA_CALLER(), size);
+    const void* from = __builtin_return_address(0);
+    void* memory = isKnownProgramCode(from) ? heap::allocateQuickly(size) : nullptr;
+    return memory != nullptr ? memory : allocateSlowly(size, from);
 }
 
 AIRA_INTERPOSE(void, free, void* memory) {
-    if (heap::owns(memory))
+    if (heap::isSlot(memory) || heap::owns(memory))
         heap::release(memory);
     else
         __libc_free(memory);
