@@ -47,7 +47,8 @@ std::string lineOf(const std::string& path, std::string_view key) {
     return std::string(rest.substr(0, rest.find('\n')));
 }
 
-/// The models of the processors, found without loading the driver. Machines that share a home folder need this.
+} // namespace
+
 std::string describeHardware() {
     std::string description = lineOf("/proc/cpuinfo", "model name");
     const std::string gpus = "/proc/driver/nvidia/gpus/";
@@ -58,8 +59,6 @@ std::string describeHardware() {
     }
     return description;
 }
-
-} // namespace
 
 Advisor& Advisor::get() {
     Advisor* advisor = instance.load(std::memory_order_acquire);

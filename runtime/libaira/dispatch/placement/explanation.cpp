@@ -5,9 +5,6 @@
 #include <cmath>
 
 namespace aira::placement {
-namespace {
-
-using Why = Decision::Why;
 
 std::string duration(double seconds) {
     const double size = std::abs(seconds);
@@ -19,6 +16,10 @@ std::string duration(double seconds) {
     char* end = std::to_chars(digits.begin(), digits.end(), seconds * factor, std::chars_format::fixed, decimals).ptr;
     return std::string(digits.data(), end) + unit;
 }
+
+namespace {
+
+using Why = Decision::Why;
 
 std::string verdict(const Decision& decision) {
     const std::string savings = duration(decision.savings);
