@@ -1,5 +1,7 @@
 #include "dispatch/offload.hpp"
 
+#include "dispatch/process.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -15,6 +17,12 @@ Value objectEnd(std::uintptr_t address) {
 ExpressionInputs inputsOf(const Binding& binding, const aira_loop& loop, int team) {
     const aira_image& image = *binding.loaded->image;
     return {loop, team, {image.globals, image.global_count}, memory::load, objectEnd};
+}
+
+/// The emulated device is a small one, so that tests of modest size reach every variant.
+std::uint64_t enoughItems(const aira_variant& variant) {
+    constexpr int kSmallness = 512;
+    return variant.enough_items / (Process::get().settings().device == DeviceChoice::Emu ? kSmallness : 1);
 }
 
 } // namespace
@@ -42,7 +50,7 @@ void Offload::chooseVariant() {
             obstacle = "its size cannot be worked out before it runs";
         } else if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && !memory::groupsAreDisjoint(*footprint_)) {
             obstacle = "its arrays overlap";
-        } else {
+        } else if (values_.count(variant.items) >= enoughItems(variant)) {
             variant_ = &variant;
             return;
         }
@@ -63,7 +71,7 @@ Features Offload::features() const {
     features.floatOperations = count(kernel().float_operations);
     features.memoryBytes = count(kernel().memory_bytes);
     features.scattered = count(variant_->scattered);
-    features.deviceItems = count(variant_->items);
+    features.deviceItems = count((variant_->enough_items > 0 ? variant_ + 1 : variant_)->items);
     features.cpuThreads = team_;
     return sanitised(features);
 }

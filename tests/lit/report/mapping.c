@@ -3,14 +3,14 @@
 // RUN: aira-partition --report=text %s -- -O2 | FileCheck %s
 
 void mappings(int n, double a[n][n], double b[n][n], double c[n][n], double* x, double* y, double* cube) {
-    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop;
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop, or 32 to a
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
         for (int k = 0; k < n; k++)
             for (int j = 0; j < n; j++)
                 c[i][j] += a[i][k] * b[k][j];
 
-    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of 2 inner loops;
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of 2 inner loops, or 4 to a
 #pragma omp parallel for
     for (int i = 0; i < 4; i++)
         for (int j = 0; j < n; j++)
@@ -31,7 +31,7 @@ void mappings(int n, double a[n][n], double b[n][n], double c[n][n], double* x, 
 }
 
 void elimination(int n, double a[n][n], int k) {
-    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop;
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop, or 4 to a
 #pragma omp parallel for
     for (int i = k + 1; i < n; i++)
         for (int j = k + 1; j < n; j++)

@@ -38,7 +38,7 @@ void reasons(int n, int* a, long double* wide) {
     for (int i = 0; i < n; i++)
         a[i] = count++;
 
-    // CHECK: reasons.c:[[@LINE+3]]: offloads: a thread for each iteration; reads a; returns count
+    // CHECK: reasons.c:[[@LINE+3]]: offloads: a thread for each iteration{{.*}}; reads a; returns count
     // JSON:      "offloadable": true,
     // JSON:      "returns": [
 #pragma omp parallel for reduction(+ : count)

@@ -125,8 +125,14 @@ private:
 
         std::vector<Instruction*> strays = work_;
         llvm::erase_if(strays, [&](const Instruction* work) { return chosenRound(choice, work) != nullptr; });
-        for (SharedLoop& loop : shared)
+        const bool allAsLong = all_of(choice, [&](const Loop* loop) {
+            return ranges_.hasFixedTrips(loop) && ranges_.tripsOf(loop) == ranges_.tripsOf(*choice.begin());
+        });
+        for (SharedLoop& loop : shared) {
             loop.prepare(evolution_);
+            if (allAsLong)
+                loop.assumeInRange();
+        }
         IRBuilder<> entry(&body_.getEntryBlock().front());
         Value* index = createMarker(entry, Marker::Index, entry.getInt64Ty(), std::ssize(variant_.counts));
         Value* isFirst = entry.CreateIsNull(index);

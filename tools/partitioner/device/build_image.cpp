@@ -42,11 +42,13 @@ private:
             errors_.push_back(toString(std::move(error)));
             return;
         }
-        for (const size_t variant : {0, 1})
-            if (options_.withCode && any_of(lowered_[index].kernels, [&](const KernelImage& k) {
-                    return !k.obstacle && k.variants.size() > variant;
-                }))
+        for (const int variant : {0, 1})
+            if (options_.withCode && hasCode(index, variant))
                 compile(lowered_[index].bitcode, variant == 0, modules_[2 * index + variant]);
+    }
+
+    [[nodiscard]] bool hasCode(size_t index, int variant) const {
+        return any_of(lowered_[index].kernels, [&](const KernelImage& kernel) { return kernel.hasCodeIn(variant); });
     }
 
     void compile(StringRef bitcode, bool first, ModuleImage& module) {
@@ -79,20 +81,19 @@ private:
         const Unit& unit = program_[index];
         image_.flags |= unit.unprotected ? AIRA_IMAGE_NO_PROTECTION : 0;
         std::array<std::int32_t, 2> numbers{};
-        for (const size_t variant : {0, 1}) {
+        for (const int variant : {0, 1}) {
             ModuleImage& module = modules_[2 * index + variant];
             numbers.at(variant) = static_cast<std::int32_t>(image_.modules.size());
             module.name = sys::path::filename(unit.source).str() + (variant == 0 ? "" : ".plain");
             sort(module.codes, [](const Code& a, const Code& b) {
                 return std::tie(a.kind, a.architecture) < std::tie(b.kind, b.architecture);
             });
-            if (any_of(lowered_[index].kernels,
-                       [&](const KernelImage& k) { return !k.obstacle && k.variants.size() > variant; }))
+            if (hasCode(index, variant))
                 image_.modules.push_back(std::move(module));
         }
         for (KernelImage& kernel : lowered_[index].kernels) {
-            for (const auto& [variant, entry] : enumerate(kernel.variants))
-                entry.record.module = numbers.at(variant);
+            for (auto& [record, name] : kernel.variants)
+                record.module = numbers.at(record.module);
             image_.kernels.push_back(std::move(kernel));
         }
     }

@@ -32,7 +32,7 @@ public:
         IRBuilder<> builder(item->getContext());
         auto* type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt64Ty()}, false);
         Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, name, kernel_.module());
-        entry->addFnAttr(kEntryAttribute, std::to_string(image_.variants.size()));
+        entry->addFnAttr(kEntryAttribute, std::to_string(static_cast<int>(variant.fallback)));
         entries_.push_back(entry);
         builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
         const auto buffer = [&] {
@@ -45,13 +45,11 @@ public:
                      buffer(), builder.getInt32(kernel_.stateBytes / 4)});
         builder.CreateRetVoid();
 
-        Expression items = variant.lanes == kUnknown ? e.constant(1) : variant.lanes;
-        for (const Expression count : variant.counts)
-            items = e.multiply(items, count);
         const Expression condition = e.constantValue(variant.condition) ? kUnknown : variant.condition;
-        image_.variants.push_back({{nullptr, 0, variant.disjoint ? AIRA_VARIANT_DISJOINT : 0, condition, items,
-                                    variant.scratchBytes, kBlockThreads, variant.scattered},
-                                   name});
+        image_.variants.push_back(
+            {{nullptr, static_cast<int>(variant.fallback), variant.disjoint ? AIRA_VARIANT_DISJOINT : 0, condition,
+              itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered, variant.enoughItems},
+             name});
     }
 
     Verdict finish() {
@@ -117,6 +115,35 @@ private:
                 }
     }
 
+    /// The quotient and remainder of a tile's number, by way of a reciprocal that may fall short by one.
+    std::pair<Value*, Value*> divideNarrow(IRBuilderBase& builder, Value* number, Expression count) {
+        Expressions& e = kernel_.expressions;
+        Type* word = builder.getInt64Ty();
+        Type* half = builder.getInt32Ty();
+        Value* divisor = parameter(builder, count, half);
+        Value* dividend = builder.CreateTrunc(number, half);
+        Value* quotient = nullptr;
+        if (isa<Constant>(divisor)) {
+            quotient = builder.CreateUDiv(dividend, divisor);
+        } else {
+            Value* reciprocal = parameter(builder, e.divide(e.constant(UINT32_MAX), count), half);
+            Value* product =
+                builder.CreateMul(builder.CreateZExt(dividend, word), builder.CreateZExt(reciprocal, word));
+            quotient = builder.CreateTrunc(builder.CreateLShr(product, 32), half);
+            Value* fallsShort =
+                builder.CreateICmpUGE(builder.CreateSub(dividend, builder.CreateMul(quotient, divisor)), divisor);
+            quotient = builder.CreateAdd(quotient, builder.CreateZExt(fallsShort, half));
+        }
+        Value* remainder = builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+        return {builder.CreateZExt(quotient, word), builder.CreateZExt(remainder, word)};
+    }
+
+    std::pair<Value*, Value*> divide(IRBuilderBase& builder, Value* number, Expression count) {
+        Value* divisor = parameter(builder, count, number->getType());
+        Value* quotient = builder.CreateUDiv(number, divisor);
+        return {quotient, builder.CreateSub(number, builder.CreateMul(quotient, divisor))};
+    }
+
     /// Takes the item's number apart, in a new first block, and returns for the lanes that a device does not have.
     std::vector<Value*> computeIndices(Function& function, const Variant& variant, Value*& lane) {
         BasicBlock* rest = SplitBlock(&function.getEntryBlock(), function.getEntryBlock().begin());
@@ -142,12 +169,10 @@ private:
             if (dimension != variant.fastest)
                 order.push_back(dimension);
         std::vector<Value*> indices(order.size());
-        for (const unsigned dimension : drop_end(order)) {
-            Value* count = parameter(builder, variant.counts[dimension], word);
-            Value* quotient = builder.CreateUDiv(number, count);
-            indices[dimension] = builder.CreateSub(number, builder.CreateMul(quotient, count));
-            number = quotient;
-        }
+        for (const unsigned dimension : drop_end(order))
+            std::tie(number, indices[dimension]) = variant.tile > 1
+                                                       ? divideNarrow(builder, number, variant.counts[dimension])
+                                                       : divide(builder, number, variant.counts[dimension]);
         indices[order.back()] = number;
         return indices;
     }
@@ -212,8 +237,8 @@ Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::
             return verdict;
     kernel.pipeline.forget();
     EntryBuilder builder(kernel);
-    for (const auto& [index, variant] : enumerate(variants))
-        builder.add(variant, index == 0 ? name : name + "_plain");
+    for (Variant& variant : variants)
+        builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.fallback ? "_plain" : ""));
     return builder.finish();
 }
 

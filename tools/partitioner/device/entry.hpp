@@ -4,7 +4,7 @@
 
 namespace aira {
 
-/// Marks a function `void(ptr parameters, i64 block)` as an entry. Its value is the index of the variant.
+/// Marks a function `void(ptr parameters, i64 block)` as an entry. Its value is 1 for a fallback, else 0.
 inline constexpr llvm::StringLiteral kEntryAttribute = "aira-entry";
 
 inline constexpr std::int32_t kBlockThreads = 256; // skeleton.h's AIRA_BLOCK_THREADS

@@ -4,6 +4,8 @@
 #include "features/features.hpp"
 #include "plan/kernel_plan.hpp"
 
+#include <algorithm>
+
 /// The results of the passes: image.h's tables, with the strings that they point to.
 namespace aira {
 
@@ -37,6 +39,12 @@ struct KernelImage {
     std::vector<Named<aira_variant>> variants; ///< Named by their entries.
     size_t innerDimensions = 0;                ///< How many inner loops the first variant runs in parallel.
     bool usesLanes = false;
+    unsigned tile = 1; ///< How many items a thread runs together in a large launch.
+
+    /// Until the image numbers its modules, a variant's is 1 for a fallback and 0 otherwise.
+    [[nodiscard]] bool hasCodeIn(std::int32_t module) const {
+        return !obstacle && std::ranges::any_of(variants, [&](const auto& v) { return v.record.module == module; });
+    }
 };
 
 struct Code {

@@ -120,9 +120,7 @@ private:
         Expression longest = e.constant(0);
         for (const SharedLoop& shared : chosen_)
             longest = e.max(longest, e.orElse(ranges_.tripsOf(shared.loop()), e.constant(0)));
-        Expression items = e.constant(1);
-        for (const Expression count : variant_.counts)
-            items = e.multiply(items, count);
+        const Expression items = itemsOf(variant_, e);
         const Expression wide =
             e.multiply(reaches(longest, 4 * kBlockThreads), e.subtract(e.constant(1), reaches(items, kManyItems)));
         return e.add(e.plus(e.times(reaches(longest, 2 * kWarp), kWarp - kWarp / 4), kWarp / 4),

@@ -75,8 +75,6 @@ Verdict buildVariants(Kernel& kernel, const std::string& entry) {
         return verdict;
     estimateCosts(kernel);
     std::vector<Variant> variants = mapOntoThreads(kernel);
-    kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
-    kernel.image.usesLanes = variants.front().lanes != kUnknown;
     return buildEntries(kernel, variants, entry);
 }
 

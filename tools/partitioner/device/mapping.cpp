@@ -4,6 +4,7 @@
 #include "device/coalescing.hpp"
 #include "device/costs.hpp"
 #include "device/lanes.hpp"
+#include "device/tiles.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -106,8 +107,16 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
             best.scattered = e.orElse(e.multiply(best.scattered, count), best.scattered);
         complete = best.disjoint == kernel.needsDisjoint && e.constantValue(best.condition) > 0;
     }
-    if (!complete)
+    if (!complete) {
         chooseFastest(kernel, variants.emplace_back(copyOf(kernel)));
+        variants.back().fallback = variants.size() > 1;
+    }
+    kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
+    kernel.image.usesLanes = variants.front().lanes != kUnknown;
+    if (std::optional<Variant> tiled = tile(kernel, variants.front())) {
+        kernel.image.tile = tiled->tile;
+        variants.insert(variants.begin(), std::move(*tiled));
+    }
     return variants;
 }
 

@@ -66,6 +66,11 @@ Expression Ranges::tripsOf(const Loop* loop) {
     return expressions_.constantValue(trips) > kSmall * 16 ? kUnknown : trips;
 }
 
+bool Ranges::hasFixedTrips(const Loop* loop) {
+    const std::optional<Polynomial> last = atoms_[counterOf(loop, {})].upper;
+    return last && isInvariant(*last);
+}
+
 Value* Ranges::baseOf(Value* pointer) const {
     return unknownValue(evolution_.getPointerBase(evolution_.getSCEV(pointer)));
 }

@@ -38,6 +38,8 @@ public:
 
     /// The most trips that `loop` makes.
     Expression tripsOf(const llvm::Loop* loop);
+    /// Whether that bound is the same wherever the loop starts.
+    bool hasFixedTrips(const llvm::Loop* loop);
 
     [[nodiscard]] bool isParameter(unsigned atom) const { return atoms_[atom].parameter; }
     [[nodiscard]] bool isInvariant(const Polynomial& value) const;

@@ -89,7 +89,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
     }
 
     IRBuilder<> builder(before->getTerminator());
-    builder.CreateCondBr(builder.CreateICmpULT(first, trips_), header, exit);
+    builder.CreateCondBr(inRange_ ? builder.getTrue() : builder.CreateICmpULT(first, trips_), header, exit);
     before->back().eraseFromParent();
 
     PHINode* trip = PHINode::Create(first->getType(), 2, "trip", header->begin());

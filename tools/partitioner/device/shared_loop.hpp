@@ -25,6 +25,9 @@ public:
     /// any.
     void prepare(llvm::ScalarEvolution& evolution);
 
+    /// Says that the `first` given to `restrict` is always one of its trips.
+    void assumeInRange() { inRange_ = true; }
+
     /// Makes the loop run only trips `first`, `first + stride` and so on; with no stride, only `first`. `renumber`
     /// may permute the trips. Returns the phi that holds each total afterwards.
     std::vector<llvm::PHINode*> restrict(
@@ -36,6 +39,7 @@ private:
     std::vector<Total> totals_;
     std::vector<std::pair<llvm::PHINode*, llvm::Value*>> counters_; ///< With their steps.
     llvm::Value* trips_ = nullptr;
+    bool inRange_ = false;
 };
 
 } // namespace aira

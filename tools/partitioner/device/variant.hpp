@@ -14,6 +14,20 @@ struct Variant {
     Expression condition = kUnknown;
     Expression scattered = kUnknown;
     Expression scratchBytes = kUnknown;
+    unsigned tile = 1;            ///< How many of the next variant's items each of its own stands for.
+    std::int32_t enoughItems = 0; ///< As in aira_variant.
+    bool fallback = false;        ///< Seldom needed, so it is left to the driver to assemble.
 };
+
+/// A variant with tiles has no more than this, so that 32 bits are enough to number them.
+inline constexpr std::int64_t kMaxTiles = INT32_MAX;
+
+/// How many threads it can keep busy.
+inline Expression itemsOf(const Variant& variant, Expressions& expressions) {
+    Expression items = variant.lanes == kUnknown ? expressions.constant(1) : variant.lanes;
+    for (const Expression count : variant.counts)
+        items = expressions.multiply(items, count);
+    return items;
+}
 
 } // namespace aira

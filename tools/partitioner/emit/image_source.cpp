@@ -135,7 +135,7 @@ private:
             table("aira_variant", k.variants, [](const Named<aira_variant>& n) {
                 const aira_variant& v = n.record;
                 return row(quoteForC(n.name), v.module, v.flags, v.condition, v.items, v.scratch_bytes, v.block_threads,
-                           v.scattered);
+                           v.scattered, v.enough_items);
             }));
     }
 

@@ -139,6 +139,8 @@ struct aira_variant {
     int32_t scratch_bytes; /* expression: private memory for each thread, or AIRA_NONE */
     int32_t block_threads;
     int32_t scattered; /* expression: memory accesses an iteration in which neighbouring threads are far apart */
+    /* With fewer items, a GPU is better served by the next variant, whose items this one runs several to a thread. */
+    int32_t enough_items;
 };
 
 enum aira_kernel_flags {

@@ -1,0 +1,229 @@
+#include "device/tiles.hpp"
+
+#include "device/coalescing.hpp"
+#include "device/inline.hpp"
+#include "device/jam.hpp"
+#include "features/count.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace aira {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::int64_t kWarp = 32;
+constexpr size_t kAcross = 0; ///< The side that lies across the threads of a warp.
+constexpr size_t kAlong = 1;  ///< The side in the fastest dimension. Its items are a warp apart.
+
+constexpr unsigned kMaxInstructions = 1200;
+constexpr unsigned kMaxCarriedBits = 80 * 32;
+constexpr unsigned kMaxShortInstructions = 320;
+constexpr double kMaxShortBytes = 48;
+constexpr double kLoadCost = 6;       ///< In instructions.
+constexpr double kScatteredCost = 64; ///< The same, where each thread of a warp needs a transaction of its own.
+constexpr double kMathCost = 40;
+constexpr double kIndexCost = 20; ///< Of finding an item's index in one dimension.
+constexpr double kLeastGain = 1.25;
+
+/// With fewer threads, the items are better spread over more.
+constexpr std::int32_t kEnoughLongTiles = 12'000;
+constexpr std::int32_t kEnoughShortTiles = 120'000;
+
+struct Shape {
+    Jam::Dimensions dimensions;
+    Jam::Lengths lengths{1, 1};
+};
+
+class Chooser {
+public:
+    Chooser(Kernel& kernel, const Variant& variant)
+        : variant_(variant), body_(*variant.body), loops_(kernel.pipeline.get<LoopAnalysis>(body_)) {
+        Origins origins(kernel, body_);
+        Ranges ranges(kernel, body_, variant.counts);
+        for (const Instruction& instruction : instructions(body_)) {
+            const auto* call = dyn_cast<CallBase>(&instruction);
+            if (call != nullptr && !mathFunction(*call).empty())
+                costs_[&instruction] = kMathCost;
+            else if (!isMarker(&instruction) && !isFree(instruction))
+                costs_[&instruction] = 1;
+        }
+        for (const MemoryAccess& access : memoryAccesses(body_)) {
+            const bool scattered = isScattered(access, ranges.indexAtom(variant.fastest), nullptr, origins, ranges);
+            costs_[access.instruction] = scattered ? kScatteredCost : kLoadCost;
+            if (const auto* length = dyn_cast<ConstantInt>(access.length))
+                bytes_ += static_cast<double>(length->getZExtValue());
+        }
+    }
+
+    [[nodiscard]] bool isShort() const { return loops_.empty() && bytes_ <= kMaxShortBytes; }
+
+    std::optional<Shape> choose() {
+        for (unsigned dimension = variant_.counts.size(); dimension-- > 0;)
+            if (dimension != variant_.fastest)
+                consider({dimension, std::nullopt}, {{4, 1}, {isShort() ? 2U : 8U, 1}});
+        if (!isShort() || !best_)
+            consider({std::nullopt, variant_.fastest}, {{1, 4}});
+        for (unsigned dimension = variant_.counts.size(); dimension-- > 0 && !loops_.empty();)
+            if (dimension != variant_.fastest)
+                consider({dimension, variant_.fastest}, {{4, 2}, {4, 4}, {8, 4}});
+        return best_;
+    }
+
+private:
+    void consider(Jam::Dimensions dimensions, std::initializer_list<Jam::Lengths> shapes) {
+        const std::optional<Jam> jam = Jam::analyse(body_, dimensions);
+        if (!jam)
+            return;
+        const double alone = costOfItem(*jam, {1, 1});
+        for (const Jam::Lengths lengths : shapes) {
+            // A short item gains from the loads in flight too, which its cost does not show.
+            const double gain = alone / costOfItem(*jam, lengths) * (isShort() ? kLeastGain : 1);
+            if (gain > kLeastGain * gain_ || (best_ && gain > 1.1 * gain_)) {
+                if (!fits(*jam, lengths))
+                    continue;
+                best_ = {dimensions, lengths};
+                gain_ = gain;
+            }
+        }
+    }
+
+    [[nodiscard]] double costOfItem(const Jam& jam, Jam::Lengths lengths) const {
+        double cost = kIndexCost * static_cast<double>(variant_.counts.size());
+        for (const Instruction& instruction : instructions(body_))
+            cost +=
+                costs_.lookup(&instruction) * staticWeight(&instruction, loops_) * jam.copiesOf(&instruction, lengths);
+        return cost / (lengths[0] * lengths[1]);
+    }
+
+    /// Whether the tile's code is of a reasonable length, and what its loops carry leaves registers for the rest.
+    [[nodiscard]] bool fits(const Jam& jam, Jam::Lengths lengths) const {
+        double size = 0;
+        DenseMap<const BasicBlock*, std::uint64_t> carried;
+        for (const Instruction& instruction : instructions(body_)) {
+            const double cost = costs_.lookup(&instruction);
+            size += (cost == kMathCost ? cost : std::min(cost, 1.0)) * jam.copiesOf(&instruction, lengths);
+            if (isa<PHINode>(instruction))
+                carried[instruction.getParent()] += body_.getDataLayout().getTypeSizeInBits(instruction.getType()) *
+                                                    jam.copiesOf(&instruction, lengths);
+        }
+        return size <= (isShort() ? kMaxShortInstructions : kMaxInstructions) &&
+               all_of(make_second_range(carried), [](std::uint64_t bits) { return bits <= kMaxCarriedBits; });
+    }
+
+    const Variant& variant_;
+    Function& body_;
+    const LoopInfo& loops_;
+    DenseMap<const Instruction*, double> costs_;
+    double bytes_ = 0;
+    std::optional<Shape> best_;
+    double gain_ = 1;
+};
+
+/// Gives a variant the dimensions that count tiles. A warp lies in the fastest; the warps of a block then follow each
+/// other across, so that they load the same values along.
+class Tiler {
+public:
+    Tiler(Kernel& kernel, Variant& variant, const Shape& shape)
+        : e_(kernel.expressions), variant_(variant), shape_(shape), counts_(std::exchange(variant.counts, {})),
+          indices_(findMarkers(*variant.body, Marker::Index)), builder_(variant.body->getContext()) {}
+
+    void run(Jam& jam) {
+        BasicBlock& entry = variant_.body->getEntryBlock();
+        SplitBlock(&entry, entry.begin());
+        builder_.SetInsertPoint(entry.getTerminator());
+        const unsigned fastest = variant_.fastest;
+        for (unsigned dimension = 0; dimension < counts_.size(); ++dimension)
+            if (dimension != fastest && dimension != shape_.dimensions[kAcross])
+                keep(dimension);
+
+        std::array<std::vector<Jam::Position>, Jam::kSides> positions;
+        positions.fill({{nullptr, builder_.getTrue()}});
+        Value* along = shape_.dimensions[kAlong] ? addTiles(fastest, kWarp * shape_.lengths[kAlong]) : nullptr;
+        if (const auto across = shape_.dimensions[kAcross])
+            positions[kAcross] =
+                lineUp(*across, addTiles(*across, shape_.lengths[kAcross]), shape_.lengths[kAcross], 1);
+        if (along != nullptr) {
+            along = builder_.CreateNUWAdd(along, addDimension(e_.constant(kWarp)));
+            positions[kAlong] = lineUp(fastest, along, shape_.lengths[kAlong], kWarp);
+            ReplaceInstWithInst(
+                SplitBlockAndInsertIfThen(builder_.CreateICmpUGE(along, countOf(fastest)), entry.getTerminator(), true),
+                ReturnInst::Create(builder_.getContext()));
+        } else {
+            keep(fastest);
+        }
+        variant_.fastest = variant_.counts.size() - 1;
+        jam.apply(positions);
+        for (const auto& [marker, index] : kept_)
+            replaceAndErase(marker, index);
+    }
+
+private:
+    Value* countOf(unsigned dimension) { return Kernel::valueOf(builder_, counts_[dimension], builder_.getInt64Ty()); }
+
+    Value* addDimension(Expression count) {
+        variant_.counts.push_back(count);
+        return createMarker(builder_, Marker::Index, builder_.getInt64Ty(), std::ssize(variant_.counts) - 1);
+    }
+
+    void keep(unsigned dimension) {
+        Value* index = addDimension(counts_[dimension]);
+        for (CallInst* marker : indices_)
+            if (markerNumber(marker, Marker::Index) == static_cast<int>(dimension))
+                kept_.emplace_back(marker, index);
+    }
+
+    /// Returns the index at which this thread's tile begins. A quarter of the tiles' room may go to waste.
+    Value* addTiles(unsigned dimension, std::int64_t span) {
+        const Expression tiles = e_.divide(e_.plus(counts_[dimension], span - 1), e_.constant(span));
+        variant_.condition =
+            e_.both(variant_.condition, e_.atMost(e_.times(tiles, 3 * span), e_.times(counts_[dimension], 4)));
+        return builder_.CreateNUWMul(addDimension(tiles), builder_.getInt64(span));
+    }
+
+    std::vector<Jam::Position> lineUp(unsigned dimension, Value* first, unsigned length, std::int64_t step) {
+        std::vector<Jam::Position> positions{{first, builder_.getTrue()}};
+        while (positions.size() < length) {
+            Value* index = builder_.CreateNUWAdd(first, builder_.getInt64(step * positions.size()));
+            Value* exists = builder_.CreateICmpULT(index, countOf(dimension));
+            positions.push_back({builder_.CreateSelect(exists, index, first), exists});
+        }
+        return positions;
+    }
+
+    Expressions& e_;
+    Variant& variant_;
+    const Shape& shape_;
+    std::vector<Expression> counts_; ///< Of the items.
+    std::vector<CallInst*> indices_;
+    std::vector<std::pair<CallInst*, Value*>> kept_;
+    IRBuilder<> builder_;
+};
+
+} // namespace
+
+std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
+    if (from.lanes != kUnknown || from.body->getInstructionCount() > kMaxInstructions)
+        return std::nullopt;
+    kernel.pipeline.forget();
+    Chooser chooser(kernel, from);
+    const std::optional<Shape> shape = chooser.choose();
+    if (!shape)
+        return std::nullopt;
+
+    Variant variant = from;
+    ValueToValueMapTy copies;
+    variant.body = CloneFunction(from.body, copies);
+    variant.enoughItems = chooser.isShort() ? kEnoughShortTiles : kEnoughLongTiles;
+    variant.tile = shape->lengths[0] * shape->lengths[1];
+    if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions))
+        Tiler(kernel, variant, *shape).run(*jam);
+    Expressions& e = kernel.expressions;
+    variant.condition = e.both(variant.condition, e.within(itemsOf(variant, e), 1, kMaxTiles));
+    return variant;
+}
+
+} // namespace aira
