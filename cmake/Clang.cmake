@@ -3,12 +3,22 @@
 find_program(AIRA_LLVM_CONFIG llvm-config-19 REQUIRED)
 execute_process(COMMAND ${AIRA_LLVM_CONFIG} --prefix OUTPUT_VARIABLE AIRA_LLVM_PREFIX OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_program(AIRA_CLANG clang PATHS ${AIRA_LLVM_PREFIX}/bin NO_DEFAULT_PATH REQUIRED)
-find_library(AIRA_LLVM_LIBRARY LLVM PATHS ${AIRA_LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
-find_library(AIRA_CLANG_LIBRARY clang-cpp PATHS ${AIRA_LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
+
+# Linked statically, since aira-partition starts once for each file: loading the shared libraries takes 30 ms, against 3.
+execute_process(
+    COMMAND ${AIRA_LLVM_CONFIG} --link-static --libfiles nvptx x86codegen passes linker bitwriter option coverage lto
+            frontendopenmp frontenddriver frontendhlsl windowsdriver
+    OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(llvm_archives)
+list(FILTER llvm_archives EXCLUDE REGEX Polly) # It is packaged apart, and --gc-sections drops its callers.
+set(clang_archives Tooling Frontend Driver CodeGen Parse Serialization Sema APINotes Edit Analysis
+                   ASTMatchers AST Lex Basic Support)
+list(TRANSFORM clang_archives REPLACE "^.+$" "${AIRA_LLVM_PREFIX}/lib/libclang\\0.a")
 
 add_library(aira_llvm INTERFACE)
 target_include_directories(aira_llvm SYSTEM INTERFACE ${AIRA_LLVM_PREFIX}/include)
-target_link_libraries(aira_llvm INTERFACE ${AIRA_CLANG_LIBRARY} ${AIRA_LLVM_LIBRARY} aira_headers)
+target_link_libraries(aira_llvm INTERFACE "$<LINK_GROUP:RESCAN,${clang_archives},${llvm_archives}>" z zstd aira_headers)
+target_link_options(aira_llvm INTERFACE -no-pie -static-libstdc++ LINKER:--gc-sections,--strip-debug)
 
 # aira_compiler_library(NAME SOURCES ... LIBRARIES ...): one folder of the compiler. Most of its time is spent in
 # LLVM, so more than -O1 would only lengthen the build.

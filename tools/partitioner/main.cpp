@@ -1,4 +1,5 @@
 #include "command_line.hpp"
+#include "device/architectures.hpp"
 #include "device/build_image.hpp"
 #include "emit/annotate.hpp"
 #include "emit/host_source.hpp"
@@ -36,8 +37,8 @@ Expected<Image> imageOf(const CommandLine& line, ArrayRef<Unit> units, bool with
     ImageOptions options;
     options.withCode = withCode;
     options.hostCompiler = line.has("--host-compiler") ? line.value("--host-compiler") : defaultHostCompiler(false);
-    if (line.has("--aira-arch"))
-        options.architectures.clear();
+    if (!line.has("--aira-arch"))
+        options.architectures = defaultArchitectures();
     const std::string architectures = line.value("--aira-arch");
     for (const StringRef name : split(architectures, ','))
         if (!name.empty() &&
@@ -168,7 +169,7 @@ int main(int count, const char** words) {
                                     {"--report", "FORMAT", "explain each region, as text or json, and write nothing"},
                                     {"--pass", "NAME", "write the sources with what one pass finds, as #pragma aira"},
                                     {"--aira-strict", "", "keep on the CPU whatever would round differently"},
-                                    {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: sm_80,sm_90)"},
+                                    {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: those here)"},
                                     {"--emit-host", "FILE", "aira-cc's compile step"},
                                     {"--emit-image", "FILE", "aira-cc's link step"}}},
                                   {words, static_cast<size_t>(count)}, aira::run);

@@ -93,7 +93,8 @@ std::string quoteForC(llvm::StringRef text) {
         else if (llvm::isPrint(static_cast<char>(character)))
             out << character;
         else
-            out << llvm::format("\\%03o", character);
+            out << '\\' << llvm::hexdigit(character >> 6) << llvm::hexdigit((character >> 3) & 7)
+                << llvm::hexdigit(character & 7);
     }
     out << '"';
     return quoted;

@@ -1,6 +1,7 @@
 aira_compiler_library(aira_device_passes
     SOURCES
-        add_dimension.cpp arithmetic.cpp backend.cpp bind.cpp build_image.cpp coalescing.cpp control_flow.cpp
+        add_dimension.cpp architectures.cpp
+        arithmetic.cpp backend.cpp bind.cpp build_image.cpp coalescing.cpp control_flow.cpp
         costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp
         footprint.cpp hoist.cpp inline.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
         mapping.cpp markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp

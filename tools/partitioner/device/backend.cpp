@@ -43,14 +43,15 @@ public:
                            ->createTargetMachine(triple, processor, features, {}, Reloc::PIC_, std::nullopt, level));
     }
 
-    Error load(StringRef bitcode, bool firstVariants, StringRef skeleton) {
+    /// Without `firstVariants`, it takes all entries.
+    Error load(StringRef bitcode, std::optional<bool> firstVariants, StringRef skeleton) {
         if (Error error = parseBitcodeFile(MemoryBufferRef(bitcode, "kernels"), context_).moveInto(module_))
             return error;
         module_->setTargetTriple(machine_->getTargetTriple().str());
         module_->setDataLayout(machine_->createDataLayout());
         for (Function& function : *module_)
             if (function.hasFnAttribute(kEntryAttribute) &&
-                (function.getFnAttributeAsParsedInteger(kEntryAttribute) == 0) == firstVariants)
+                (function.getFnAttributeAsParsedInteger(kEntryAttribute) != 0) != firstVariants)
                 entries.push_back(&function);
         if (Error error = linkNeeded(*module_, installedFile(skeleton)))
             return error;
@@ -190,9 +191,9 @@ Expected<std::string> assemblePtx(StringRef ptx, int architecture, const Toolkit
     return ran ? readFile(folder.path("kernels.cubin")) : ran.takeError();
 }
 
-Expected<std::string> compileForEmulation(StringRef bitcode, bool firstVariants, const std::string& linker) {
+Expected<std::string> compileForEmulation(StringRef bitcode, const std::string& linker) {
     Compilation compilation("x86_64-pc-linux-gnu", "x86-64", "", CodeGenOptLevel::None);
-    if (Error error = compilation.load(bitcode, firstVariants, "skeleton_emu.bc"))
+    if (Error error = compilation.load(bitcode, std::nullopt, "skeleton_emu.bc"))
         return error;
     compilation.optimise("function(sroa,early-cse,simplifycfg)");
     const TemporaryFolder folder;
@@ -200,7 +201,7 @@ Expected<std::string> compileForEmulation(StringRef bitcode, bool firstVariants,
         return error;
     std::vector<std::string> words = commandWords(linker);
     words.insert(words.end(), {"-shared", "-nostdlib", "-s", "-Wl,-z,noseparate-code", folder.path("kernels.o"), "-o",
-                               folder.path("kernels.so"), "-lm", "-lc", "-lgcc"});
+                               folder.path("kernels.so"), "-l:libm.so.6", "-lgcc"});
     auto ran = runProgram(words);
     return ran ? readFile(folder.path("kernels.so")) : ran.takeError();
 }

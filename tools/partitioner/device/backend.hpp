@@ -21,8 +21,8 @@ llvm::Expected<std::string> compileToPtx(llvm::StringRef bitcode, bool firstVari
 
 llvm::Expected<std::string> assemblePtx(llvm::StringRef ptx, int architecture, const Toolkit& toolkit);
 
-/// The same entries as a shared object for the emulated device, which `linker`, a C compiler, links.
-llvm::Expected<std::string> compileForEmulation(llvm::StringRef bitcode, bool firstVariants, const std::string& linker);
+/// All entries as a shared object for the emulated device, which `linker`, a C compiler, links.
+llvm::Expected<std::string> compileForEmulation(llvm::StringRef bitcode, const std::string& linker);
 
 /// The oldest GPUs that can run the PTX: Volta's threads are the first that can wait for each other at any point.
 inline constexpr int kPtxArchitecture = 70;

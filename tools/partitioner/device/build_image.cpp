@@ -17,41 +17,64 @@ namespace {
 
 constexpr std::uint64_t kLargeGlobal = 64;
 
+/// A file with many loops is divided, so that it keeps several cores busy.
+constexpr size_t kSitesInPart = 8;
+
+/// Some of a unit's sites, which share their modules.
+struct Part {
+    const Unit* unit = nullptr;
+    size_t firstSite = 0;
+    LoweredUnit lowered;
+    std::array<ModuleImage, 2> modules; ///< Of the first variants, and of the fallbacks.
+
+    [[nodiscard]] bool hasCodeIn(int module) const {
+        return any_of(lowered.kernels, [&](const KernelImage& kernel) { return kernel.hasCodeIn(module); });
+    }
+};
+
 class ImageBuilder {
 public:
-    ImageBuilder(ArrayRef<Unit> program, const ImageOptions& options)
-        : program_(program), options_(options), lowered_(program.size()), modules_(2 * program.size()) {}
+    ImageBuilder(ArrayRef<Unit> program, const ImageOptions& options) : program_(program), options_(options) {}
 
     Expected<Image> run() {
-        for (size_t index = 0; index < program_.size(); ++index)
-            if (!program_[index].kernels.empty())
-                pool_.async([this, index] { lower(index); });
+        std::vector<Part> parts;
+        for (const Unit& unit : program_) {
+            image_.flags |= unit.unprotected ? AIRA_IMAGE_NO_PROTECTION : 0;
+            for (size_t site = 0; site < unit.kernels.size(); site += kSitesInPart)
+                parts.push_back({&unit, site, {}, {}});
+        }
+        for (Part& part : parts)
+            pool_.async([this, &part] { lower(part); });
         pool_.wait();
         if (!errors_.empty())
             return createStringError(errors_.front());
-        for (size_t index = 0; index < program_.size(); ++index)
-            collect(index);
+        for (Part& part : parts)
+            collect(part);
         numberGlobals();
         return std::move(image_);
     }
 
 private:
-    void lower(size_t index) {
-        if (Error error = lowerUnit(program_[index], program_).moveInto(lowered_[index])) {
+    void lower(Part& part) {
+        if (Error error = lowerUnit(*part.unit, part.firstSite, kSitesInPart, program_).moveInto(part.lowered)) {
             const std::scoped_lock lock(mutex_);
             errors_.push_back(toString(std::move(error)));
             return;
         }
-        for (const int variant : {0, 1})
-            if (options_.withCode && hasCode(index, variant))
-                compile(lowered_[index].bitcode, variant == 0, modules_[2 * index + variant]);
+        if (!options_.withCode || !part.hasCodeIn(0))
+            return;
+        for (const int module : {0, 1})
+            if (part.hasCodeIn(module))
+                compileForGpus(part.lowered.bitcode, module == 0, part.modules.at(module));
+        pool_.async([this, &part] {
+            const std::string library = add(part.modules[0], AIRA_CODE_EMU, 0,
+                                            compileForEmulation(part.lowered.bitcode, options_.hostCompiler));
+            if (!library.empty())
+                add(part.modules[1], AIRA_CODE_EMU, 0, library);
+        });
     }
 
-    [[nodiscard]] bool hasCode(size_t index, int variant) const {
-        return any_of(lowered_[index].kernels, [&](const KernelImage& kernel) { return kernel.hasCodeIn(variant); });
-    }
-
-    void compile(StringRef bitcode, bool first, ModuleImage& module) {
+    void compileForGpus(StringRef bitcode, bool first, ModuleImage& module) {
         pool_.async([this, bitcode, first, &module] {
             const std::string ptx =
                 add(module, AIRA_CODE_PTX, kPtxArchitecture, compileToPtx(bitcode, first, toolkit_));
@@ -60,9 +83,6 @@ private:
                     pool_.async([this, ptx, architecture, &module] {
                         add(module, AIRA_CODE_CUBIN, architecture, assemblePtx(ptx, architecture, toolkit_));
                     });
-        });
-        pool_.async([this, bitcode, first, &module] {
-            add(module, AIRA_CODE_EMU, 0, compileForEmulation(bitcode, first, options_.hostCompiler));
         });
     }
 
@@ -77,21 +97,19 @@ private:
         return *bytes;
     }
 
-    void collect(size_t index) {
-        const Unit& unit = program_[index];
-        image_.flags |= unit.unprotected ? AIRA_IMAGE_NO_PROTECTION : 0;
+    void collect(Part& part) {
         std::array<std::int32_t, 2> numbers{};
         for (const int variant : {0, 1}) {
-            ModuleImage& module = modules_[2 * index + variant];
+            ModuleImage& module = part.modules.at(variant);
             numbers.at(variant) = static_cast<std::int32_t>(image_.modules.size());
-            module.name = sys::path::filename(unit.source).str() + (variant == 0 ? "" : ".plain");
+            module.name = sys::path::filename(part.unit->source).str() + (variant == 0 ? "" : ".plain");
             sort(module.codes, [](const Code& a, const Code& b) {
                 return std::tie(a.kind, a.architecture) < std::tie(b.kind, b.architecture);
             });
-            if (hasCode(index, variant))
+            if (part.hasCodeIn(variant))
                 image_.modules.push_back(std::move(module));
         }
-        for (KernelImage& kernel : lowered_[index].kernels) {
+        for (KernelImage& kernel : part.lowered.kernels) {
             for (auto& [record, name] : kernel.variants)
                 record.module = numbers.at(record.module);
             image_.kernels.push_back(std::move(kernel));
@@ -116,8 +134,6 @@ private:
     ArrayRef<Unit> program_;
     const ImageOptions& options_;
     const Toolkit toolkit_ = Toolkit::find();
-    std::vector<LoweredUnit> lowered_;
-    std::vector<ModuleImage> modules_;
     Image image_;
     std::mutex mutex_;
     std::vector<std::string> errors_;

@@ -9,7 +9,7 @@ namespace aira {
 
 struct ImageOptions {
     bool withCode = true; ///< Reports need only the tables.
-    std::vector<int> architectures{80, 90};
+    std::vector<int> architectures;
     std::string hostCompiler = "cc";
 };
 

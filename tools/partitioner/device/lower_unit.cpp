@@ -129,10 +129,11 @@ void keepEntries(Module& module, ArrayRef<KernelImage> kernels, Pipeline& pipeli
 
 } // namespace
 
-Expected<LoweredUnit> lowerUnit(const Unit& unit, ArrayRef<Unit> program) {
+Expected<LoweredUnit> lowerUnit(const Unit& unit, size_t firstSite, size_t sites, ArrayRef<Unit> program) {
+    const ArrayRef plans = ArrayRef(unit.kernels).drop_front(firstSite).take_front(sites);
     LoweredUnit lowered;
-    if (all_of(unit.kernels, [](const KernelPlan& plan) { return plan.obstacle.has_value(); })) {
-        for (const KernelPlan& plan : unit.kernels)
+    if (all_of(plans, [](const KernelPlan& plan) { return plan.obstacle.has_value(); })) {
+        for (const KernelPlan& plan : plans)
             lowered.kernels.push_back(withoutCode(plan));
         return lowered;
     }
@@ -147,8 +148,8 @@ Expected<LoweredUnit> lowerUnit(const Unit& unit, ArrayRef<Unit> program) {
         append_range(unportable, other.unportable);
 
     Pipeline pipeline;
-    for (const auto& [site, plan] : enumerate(unit.kernels)) {
-        const std::vector<Function*> instances = outlinedIterations(**module, site);
+    for (const auto& [site, plan] : enumerate(plans)) {
+        const std::vector<Function*> instances = outlinedIterations(**module, firstSite + site);
         for (Function* outlined : instances) {
             Kernel kernel(unit, plan, pipeline);
             kernel.unportable = unportable;

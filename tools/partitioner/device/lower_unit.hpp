@@ -8,11 +8,11 @@
 namespace aira {
 
 struct LoweredUnit {
-    std::vector<KernelImage> kernels; ///< Every site of the unit; in a template, every instantiation.
+    std::vector<KernelImage> kernels; ///< One for each site; in a template, every instantiation.
     std::string bitcode;              ///< The entries, for no device in particular.
 };
 
-/// Runs the passes over each kernel of `unit`, with callees from any of `program`.
-llvm::Expected<LoweredUnit> lowerUnit(const Unit& unit, llvm::ArrayRef<Unit> program);
+/// Runs the passes over up to `sites` of the kernels of `unit`, with callees from any of `program`.
+llvm::Expected<LoweredUnit> lowerUnit(const Unit& unit, size_t firstSite, size_t sites, llvm::ArrayRef<Unit> program);
 
 } // namespace aira

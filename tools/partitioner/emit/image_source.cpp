@@ -87,14 +87,22 @@ private:
         return items.empty() ? "0" : name;
     }
 
-    std::string describe(const Code& code) {
-        const std::string name = "bytes_" + std::to_string(count_++);
+    /// Defines an array, unless an equal one exists, and returns its name.
+    std::string define(llvm::StringRef bytes) {
+        std::string& name = arrays_[bytes];
+        if (!name.empty())
+            return name;
+        name = "bytes_" + std::to_string(count_++);
         text_ += "static const char " + name + "[] __attribute__((aligned(16))) =";
         constexpr size_t kLine = 1024;
-        for (size_t at = 0; at < code.bytes.size(); at += kLine)
-            text_ += "\n    " + quoteForC(llvm::StringRef(code.bytes).substr(at, kLine));
+        for (size_t at = 0; at < bytes.size(); at += kLine)
+            text_ += "\n    " + quoteForC(bytes.substr(at, kLine));
         text_ += ";\n";
-        return row(static_cast<int>(code.kind), code.architecture, "(const unsigned char*)" + name,
+        return name;
+    }
+
+    std::string describe(const Code& code) {
+        return row(static_cast<int>(code.kind), code.architecture, "(const unsigned char*)" + define(code.bytes),
                    code.bytes.size() + (code.kind == AIRA_CODE_PTX ? 1 : 0));
     }
 
@@ -140,6 +148,7 @@ private:
     }
 
     std::string text_;
+    std::map<llvm::StringRef, std::string> arrays_;
     unsigned count_ = 0;
 };
 
