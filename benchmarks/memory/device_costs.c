@@ -24,6 +24,15 @@ static void increment_rows(float** rows, long count) {
         rows[i][0] += 1;
 }
 
+static void increment_in_team(float* values, long count, int times) {
+#pragma omp parallel
+    for (int time = 0; time < times; time++) {
+#pragma omp for
+        for (long i = 0; i < count; i++)
+            values[i] += 1;
+    }
+}
+
 static void transfers(void) {
     const long count = 1L << 29;
     const double gigabytes = count * sizeof(float) * 1e-9;
@@ -62,6 +71,7 @@ int main(void) {
     printf("first launch: %.0f ms\n", (omp_get_wtime() - start) * 1e3);
 
     REPORT("launch on resident data", 10000, increment(small, 1000));
+    REPORT("1,000 launches from inside one region", 10, increment_in_team(small, 1000, 1000));
     REPORT("launch with a reduction", 10000, seen = sum(small, 1000));
     REPORT("launch on a global", 10000, increment(global, 50000));
     REPORT("launch on the stack", 10000, increment(on_stack, 1000));

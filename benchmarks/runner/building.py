@@ -1,6 +1,6 @@
 """Makes a folder of benchmark programs that can be copied to another machine.
 
-FOLDER/BUILD/bin/NAME   the programs of one build
+FOLDER/BUILD/bin/NAME   the programs of one build, and in AIRA's the daemon
 FOLDER/BUILD/lib        the libraries they need, beyond those of every Linux system
 FOLDER/BUILD/build.json what they are and how they were compiled
 FOLDER/bench            this command
@@ -70,6 +70,8 @@ def _make_build(toolchain: Toolchain, settings: Settings, programs: Sequence[Pro
         builder = _Builder(toolchain, settings, Path(name))
         with ThreadPoolExecutor(jobs) as pool:
             list(pool.map(lambda program: builder.make(program, draft / "bin" / program.name), programs))
+        for tool in toolchain.tools:
+            shutil.copy(tool, draft / "bin")
         libraries = {library for binary in (draft / "bin").iterdir() for library in _linked_libraries(binary)}
         _copy_files(libraries | set(toolchain.loaded_files), draft / "lib")
         if toolchain.data_folder:
@@ -102,4 +104,5 @@ def build(builds: Sequence[str], settings: Settings, programs: Sequence[Program]
             _make_build(toolchain, settings, having, folder / name, jobs)
         print(f"{name}: built {len(having)} of {len(programs)} programs", flush=True)
     shutil.copy(SOURCES / "bench", folder)
-    _copy_files(set(SOURCES.glob("runner/*.py")), folder / "runner")
+    for package in ("runner", "sharing"):
+        _copy_files(set(SOURCES.glob(f"{package}/*.py")), folder / package)

@@ -1,13 +1,16 @@
 """Builds the benchmarks, runs them side by side and reports."""
 
 import argparse
+import math
 import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .building import build
-from .documents import BenchError
+from sharing import record, report, setups, sweep
+
+from .building import MANIFEST, build
+from .documents import BenchError, read_document
 from .machine import core_count
 from .plot import save_plot
 from .programs import SIZES, find_programs, select
@@ -41,6 +44,15 @@ def _counts(text: str) -> list[int]:
     return [_count(word) for word in _words(text)]
 
 
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+
+
 def _assignment(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not name or not equals:
@@ -53,8 +65,13 @@ def _choice_options() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("folder", type=Path, help="where the built programs are kept")
     add("--programs", type=_words, default=[], metavar="A,B", help="programs or suites (default: all)")
+    return parser
+
+
+def _peer_options() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
     peers = f"of {', '.join(PEERS)} (default: the first four)"
-    add("--peers", type=_some_of(PEERS), default=BUILDS, metavar="A,B", help=peers)
+    parser.add_argument("--peers", type=_some_of(PEERS), default=BUILDS, metavar="A,B", help=peers)
     return parser
 
 
@@ -94,39 +111,103 @@ def _run_options() -> argparse.ArgumentParser:
     return parser
 
 
+def _sharing_options() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    add = parser.add_argument
+    names = list(setups.SETUPS)
+    add("--setups", type=_some_of(names), default=names, metavar="A,B", help=f"of {', '.join(names)} (default: all)")
+    add("--launchers", type=_counts, default=[1, 3, 7, 11, 15], metavar="N,N", help="default: 1,3,7,11,15")
+    add("--cases", type=_some_of(record.CASES), default=record.CASES, metavar="A,B", help="default: regular,priority")
+    add("--size", choices=SIZES, default="small", help="default: %(default)s")
+    add("--shorten", type=_count, default=1, metavar="N", help="divide each program's steps by N, for a small machine")
+    add("--seconds", type=_seconds, default=4, help="the least that a mix is measured for (default: %(default)s)")
+    add("--repeats", type=_count, default=1, metavar="N", help="each with other lists (default: %(default)s)")
+    add("--seed", type=int, default=1, help="for the launchers' lists (default: %(default)s)")
+    add(
+        "--budget",
+        type=_seconds,
+        default=math.inf,
+        metavar="SECONDS",
+        help="start no mix after this; run it again to go on",
+    )
+    add("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each process (default: %(default)s)")
+    add("--env", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help="set for every process")
+    add("-o", "--output", type=Path, metavar="FILE.json", help="default: FOLDER/sharing.json")
+    return parser
+
+
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_subparsers(dest="step", required=True).add_parser
-    choices, building, running = _choice_options(), _build_options(), _run_options()
-    add("all", parents=[choices, building, running], help="build, then run")
-    add("build", parents=[choices, building], help="make a folder that can be copied to another machine")
-    add("run", parents=[choices, running], help="measure what a folder holds, and report")
+    choices, peers, building, running = _choice_options(), _peer_options(), _build_options(), _run_options()
+    add("all", parents=[choices, peers, building, running], help="build, then run")
+    add("build", parents=[choices, peers, building], help="make a folder that can be copied to another machine")
+    add("run", parents=[choices, peers, running], help="measure what a folder holds, and report")
+    add("share", parents=[choices, building, _sharing_options()], help="run many programs at once, under each policy")
     add("report", help="make the tables and the plot again").add_argument("results", type=Path, metavar="FILE.json")
     options = parser.parse_args()
-    if options.step in ("all", "run"):
-        options.results = options.output or options.folder / "results.json"
+    if options.step in ("all", "run", "share"):
+        options.results = (
+            options.output or options.folder / f"{'sharing' if options.step == 'share' else 'results'}.json"
+        )
     if options.step != "build" and options.results.suffix != ".json":
         parser.error(f"the name {options.results} must end in .json")
     return options
 
 
-def _report(results: Results, record: Path) -> int:
-    text = markdown(results)
-    record.with_suffix(".md").write_text(text, encoding="utf-8")
+def _publish(text: str, path: Path, plot: Callable[[Path], str | None]) -> None:
+    path.with_suffix(".md").write_text(text, encoding="utf-8")
     print(text)
-    if obstacle := save_plot(results, record.with_suffix(".png")):
+    if obstacle := plot(path.with_suffix(".png")):
         print(f"no plot: {obstacle}", file=sys.stderr)
+
+
+def _report(results: Results, path: Path) -> int:
+    _publish(markdown(results), path, lambda picture: save_plot(results, picture))
     return 0 if all(run.outcome == "passed" for run in results.runs) else 1
+
+
+def _report_sharing(measured: record.Record, path: Path) -> int:
+    _publish(report.markdown(measured), path, lambda picture: report.save_plot(measured, picture))
+    return 1 if any(mix.broken for mix in measured.mixes) else 0
+
+
+def _build(builds: Sequence[str], programs: Sequence[str], options: argparse.Namespace) -> None:
+    settings = Settings(options.cc, options.aira_cc, options.nvcc, options.march, options.gpu_arch, options.cflags)
+    build(builds, settings, select(find_programs(), programs), options.folder.resolve(), options.jobs)
+
+
+def _share(options: argparse.Namespace) -> int:
+    programs = options.programs or ["rodinia-parboil"]
+    if missing := [name for name in sweep.BUILDS if not (options.folder / name / MANIFEST).exists()]:
+        _build(missing, programs, options)
+    plan = sweep.Plan(
+        programs=programs,
+        size=options.size,
+        shorten=options.shorten,
+        seconds=options.seconds,
+        seed=options.seed,
+        timeout=options.timeout,
+        environment=dict(options.env),
+        setups=options.setups,
+        launchers=options.launchers,
+        cases=options.cases,
+        repeats=options.repeats,
+        budget=options.budget,
+    )
+    return _report_sharing(sweep.measure(options.folder.resolve(), plan, options.results), options.results)
 
 
 def _execute(options: argparse.Namespace) -> int:
     if options.step == "report":
+        if "mixes" in read_document(options.results):
+            return _report_sharing(record.Record.load(options.results), options.results)
         return _report(Results.load(options.results), options.results)
+    if options.step == "share":
+        return _share(options)
     folder = options.folder.resolve()
     if options.step in ("all", "build"):
-        settings = Settings(options.cc, options.aira_cc, options.nvcc, options.march, options.gpu_arch, options.cflags)
-        builds = list(dict.fromkeys(map(build_of, options.peers)))
-        build(builds, settings, select(find_programs(), options.programs), folder, options.jobs)
+        _build(list(dict.fromkeys(map(build_of, options.peers))), options.programs, options)
     if options.step == "build":
         return 0
     plan = Plan(

@@ -11,6 +11,7 @@ from .tables import format_ratio
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = {
     "aira": "#0072b2",
+    "aira-again": "#d55e00",
     "aira-cpu": "#56b4e9",
     "aira-gpu": "#cc79a7",
     "aira-emu": "#999999",
@@ -18,6 +19,18 @@ _COLOURS = {
     "target": "#e69f00",
 }
 Speedups = dict[str, list[float | None]]
+NO_MATPLOTLIB = "matplotlib is not installed; `bench report` draws it from the JSON on another machine"
+
+
+def new_figure(machine: dict[str, str], width: float, height: float) -> Any:
+    """Headed by the hardware. None without matplotlib."""
+    try:
+        figures = importlib.import_module("matplotlib.figure")
+    except ImportError:
+        return None
+    figure = figures.Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(f"{machine['cpu']}; GPU: {machine['gpu']}", fontsize=9)
+    return figure
 
 
 def _speedups(results: Results, cases: Sequence[Case]) -> Speedups:
@@ -57,12 +70,9 @@ def save_plot(results: Results, path: Path) -> str | None:
     panels = [(heading, cases, speedups) for heading, cases, speedups in panels if speedups]
     if not panels:
         return "no peer has a time to set against the baseline's"
-    try:
-        figures = importlib.import_module("matplotlib.figure")
-    except ImportError:
-        return "matplotlib is not installed; `bench report` draws it from the JSON on another machine"
-    figure = figures.Figure(figsize=(12, 4 * len(panels)), layout="constrained")
-    figure.suptitle(f"{results.machine['cpu']}; GPU: {results.machine['gpu']}", fontsize=9)
+    figure = new_figure(results.machine, 12, 4 * len(panels))
+    if figure is None:
+        return NO_MATPLOTLIB
     for index, panel in enumerate(panels):
         _draw(figure.add_subplot(len(panels), 1, index + 1), *panel)
     figure.savefig(path, dpi=120)

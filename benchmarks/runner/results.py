@@ -8,6 +8,7 @@ from pathlib import Path
 from .documents import BenchError, read_document, write_document
 
 BASELINE = "openmp"
+SECOND_RUN = "aira-again"
 
 
 @dataclass(frozen=True)

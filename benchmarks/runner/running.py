@@ -4,7 +4,7 @@ import datetime
 import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .building import MANIFEST
@@ -12,10 +12,10 @@ from .documents import BenchError, read_document
 from .machine import describe_machine
 from .process import Variant, run_once
 from .programs import Program, select
-from .results import BASELINE, Case, Results, Run
+from .results import BASELINE, SECOND_RUN, Case, Results, Run
 from .toolchains import BUILDS
 
-PEERS = (*BUILDS, "aira-cpu", "aira-gpu", "aira-emu")
+PEERS = (*BUILDS, SECOND_RUN, "aira-cpu", "aira-gpu", "aira-emu")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Plan:
 
 
 def build_of(peer: str) -> str:
-    """`aira-DEVICE` is the `aira` build with that device forced."""
+    """`aira-DEVICE` is the `aira` build with that device forced, and `aira-again` its second run."""
     return peer.partition("-")[0]
 
 
@@ -43,6 +43,8 @@ def _variants(peer: str, folder: Path, plan: Plan) -> list[Variant]:
 
     if peer == BASELINE:
         return [variant(f"{peer}-{threads}", threads) for threads in plan.threads]
+    if peer == SECOND_RUN:
+        return [replace(variant(peer, max(plan.threads)), second_run=True)]
     if device := peer.partition("-")[2]:
         return [variant(peer, max(plan.threads), AIRA_DEVICE=device)]
     return [variant(peer, max(plan.threads))]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .results import BASELINE, Case, Metric, Results, Run, geometric_mean, kernel_time, whole_process
+from .results import BASELINE, SECOND_RUN, Case, Metric, Results, Run, geometric_mean, kernel_time, whole_process
 
 _OWN_FIGURES = ("bandwidth", "each region")
 Row = Sequence[str]
@@ -13,7 +13,8 @@ def format_ratio(ratio: float | None) -> str:
     return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}\N{MULTIPLICATION SIGN}"
 
 
-def _table(caption: str, header: Row, rows: Sequence[Row]) -> list[str]:
+def table(caption: str, header: Row, rows: Sequence[Row]) -> list[str]:
+    """Its lines; none if there are no rows."""
     if not rows:
         return []
     rule = ["---", *["---:"] * (len(header) - 1)]
@@ -50,7 +51,27 @@ def _times(caption: str, results: Results, cases: Sequence[Case], metric: Metric
     ]
     if pairs and len(cases) > 1:
         rows.append(["geometric mean", *[""] * len(variants), *map(_mean_cell, zip(*ratios, strict=True))])
-    return _table(caption, ["program", *variants, *(f"{ours} over {theirs}" for ours, theirs in pairs)], rows)
+    return table(caption, ["program", *variants, *(f"{ours} over {theirs}" for ours, theirs in pairs)], rows)
+
+
+def _placement(results: Results, cases: Sequence[Case]) -> list[str]:
+    """What choosing cost, where both devices were also forced."""
+    variants = results.variants(cases)
+    runs = {
+        name: variant for name, variant in (("first run", "aira"), ("second run", SECOND_RUN)) if variant in variants
+    }
+    devices = [variant for variant in ("aira-gpu", "aira-emu") if variant in variants][:1]
+    if not runs or not devices or "aira-cpu" not in variants:
+        return []
+    rows, ratios = [], []
+    for case in cases:
+        forced = {variant: results.median(case, variant, whole_process) or 0 for variant in ("aira-cpu", *devices)}
+        better = min(forced, key=forced.__getitem__)  # One that did not pass leaves the row empty.
+        ratios.append([results.speedup(case, better, variant, whole_process) for variant in runs.values()])
+        rows.append([case.program, better if forced[better] else "", *map(format_ratio, ratios[-1])])
+    worst = (max(filter(None, column), default=None) for column in zip(*ratios, strict=True))
+    rows.append(["worst", "", *map(format_ratio, worst)])
+    return table("Whole process, over the better forced device:", ["program", "better", *runs], rows)
 
 
 def _memory(results: Results, cases: Sequence[Case]) -> list[str]:
@@ -59,7 +80,7 @@ def _memory(results: Results, cases: Sequence[Case]) -> list[str]:
 
     variants = results.variants(cases)
     rows = [[case.program, *(_cell(results, case, variant, mebibytes, 0) for variant in variants)] for case in cases]
-    return _table("Peak host memory, MiB:", ["program", *variants], rows)
+    return table("Peak host memory, MiB:", ["program", *variants], rows)
 
 
 def _own_figures(results: Results, cases: Sequence[Case]) -> list[str]:
@@ -73,7 +94,7 @@ def _own_figures(results: Results, cases: Sequence[Case]) -> list[str]:
         (run.case, name): run.printed[name].split()[1] for run in runs for name in _OWN_FIGURES if name in run.printed
     }
     rows = [row(case, name, unit) for (case, name), unit in units.items()]
-    return _table("The programs' own figures:", ["figure", *variants], rows)
+    return table("The programs' own figures:", ["figure", *variants], rows)
 
 
 def _traces(results: Results, cases: Sequence[Case]) -> list[str]:
@@ -89,7 +110,7 @@ def _traces(results: Results, cases: Sequence[Case]) -> list[str]:
         if run.trace and run.case in cases
     ]
     header = ["program", "peer", "launches", "seconds in launches", "bytes copied over working set"]
-    return _table("One more run, traced:", header, rows)
+    return table("One more run, traced:", header, rows)
 
 
 def markdown(results: Results) -> str:
@@ -100,6 +121,7 @@ def markdown(results: Results) -> str:
     for heading, cases in results.groups().items():
         lines += [f"## {heading}", ""]
         lines += _times("Whole process, seconds:", results, cases, whole_process)
+        lines += _placement(results, cases)
         lines += _times("Kernel time, seconds:", results, cases, kernel_time)
         lines += _memory(results, cases) + _own_figures(results, cases) + _traces(results, cases)
     return "\n".join(lines)

@@ -42,6 +42,8 @@ class Toolchain:
     """Libraries that are opened at run time, which `ldd` does not show."""
     data_folder: Path | None = None
     """What the runtime expects at ../share/aira: its pretrained model."""
+    tools: Sequence[Path] = ()
+    """Programs that go beside the benchmarks."""
 
     def solver_sources(self, program: Program) -> list[Path]:
         """Empty if the program has no such version."""
@@ -81,8 +83,9 @@ def _openmp(settings: Settings) -> Toolchain:
 def _aira(settings: Settings) -> Toolchain:
     compiler = _require(settings.aira_cc)
     command = [compiler, *_host_flags(settings)]
-    data = Path(compiler).resolve().parents[1] / "share/aira"
-    return Toolchain(command, command, [*command, "-s"], "*.c", data_folder=data if data.is_dir() else None)
+    tree = Path(compiler).resolve().parents[1]
+    data = tree / "share/aira" if (tree / "share/aira").is_dir() else None
+    return Toolchain(command, command, [*command, "-s"], "*.c", data_folder=data, tools=list(tree.glob("bin/airad")))
 
 
 def _cuda(settings: Settings) -> Toolchain:

@@ -76,6 +76,24 @@ class Runner(Scenario):
         )
         self.assertEqual([run["printed"]["saw"] for run in self.runs()], ["off,,,16", "off,cpu,,16"])
 
+    def test_a_second_run_has_the_history_of_exactly_one_run(self):
+        count = 'if [ "$AIRA_HISTORY" != off ]; then echo >>"$AIRA_HISTORY"; echo "runs: $(wc -l <"$AIRA_HISTORY")"; fi'
+        self.install("aira", a=passing(1) + count)
+        self.bench("--peers", "aira-again", "--repeats", "2")
+        self.assertEqual([run["printed"]["runs"] for run in self.runs()], ["2", "2"])
+
+    def test_first_and_second_runs_are_set_against_the_better_forced_device(self):
+        self.install("aira", a=passing(1), b=passing(1))
+        self.bench("--peers", "aira,aira-again,aira-cpu,aira-gpu")
+        record = json.loads((self.folder / "made/results.json").read_text())
+        for run, seconds in zip(record["runs"], [3, 2.2, 8, 2, 1.1, 1.2, 1, 9], strict=True):
+            run["seconds"] = seconds
+        self.write("set.json", json.dumps(record))
+        report = self.succeed([*BENCH, "report", "set.json"]).stdout
+        rows = rows_under("Whole process, over the better forced device:", report)
+        self.assertEqual([row["better"] for row in rows.values()], ["aira-gpu", "aira-cpu", ""])
+        self.assertEqual((rows["worst"]["first run"][:4], rows["worst"]["second run"][:4]), ("1.50", "1.20"))
+
     def test_a_traced_run_is_summarised_but_not_timed(self):
         launch = {"event": "launch", "device": "gpu", "seconds": 0.25}
         events = [launch, launch, {"event": "copy", "to": "device", "bytes": 150}]

@@ -1,0 +1,4 @@
+add_executable(sharing_costs EXCLUDE_FROM_ALL costs.cpp)
+target_link_libraries(sharing_costs PRIVATE aira_client)
+set_target_properties(sharing_costs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_NAME costs)
+add_dependencies(sharing_costs airad)

@@ -1,0 +1,1 @@
+"""`bench share`: many programs at once, under each of airad's policies and without it. See docs/daemon.md."""
