@@ -1,5 +1,6 @@
 // The maths library, in the precision that C asks for.
 // TOLERANCE: 1e-12
+// FLAGS: -ffp-contract=off
 #include "../../support/show.h"
 
 #include <math.h>
