@@ -47,7 +47,7 @@ def check(test: Expectations, device: str, programs: Path, folder: Path) -> list
         *_compare_stderr(test, reference, outcome),
         *_check_trace(test, device, outcome.trace),
     ]
-    for changes in test.other_environments:
+    for changes in [{"AIRA_DEVICE": f"cpu+{device}"}, *test.other_environments]:
         reference = processes.run([programs / "reference", *test.arguments], folder, environment | changes)
         outcome = processes.run([programs / "program", *test.arguments], folder, environment | changes)
         faults += [f"with {changes}: {fault}" for fault in _compare_results(test, reference, outcome)]

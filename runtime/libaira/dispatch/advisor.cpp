@@ -122,7 +122,7 @@ void Advisor::coasted(Binding& binding, double seconds) {
 }
 
 std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop& loop, placement::Size size,
-                                               const client::Terms& terms, bool surveyed) {
+                                               const client::Terms& terms, bool divisible, bool surveyed) {
     Process& process = Process::get();
     std::unique_lock lock(mutex_);
     const Known& kernel = known(binding);
@@ -134,7 +134,8 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     if (const auto pullBack = process.takePullBack())
         placer_.pulledBack(pullBack->object, pullBack->seconds);
 
-    const placement::Conditions now = conditions(terms);
+    placement::Conditions now = conditions(terms);
+    now.divisible = divisible && !terms.contended;
     Advice advice{placer_.decide(*kernel.id, size, now), kernel.model};
     const bool onGpu = advice.decision.onGpu();
     if (now.gpu == Gpu::Closed && (advice.decision.startGpu || onGpu))
@@ -183,6 +184,11 @@ void Advisor::ranOnCpu(const Binding& binding, placement::Size size, double seco
     placer_.ranOnCpu(*known(binding).id, size, seconds, representative);
 }
 
+void Advisor::measuredPart(const Binding& binding, placement::Size size, double seconds) {
+    const std::lock_guard lock(mutex_);
+    placer_.measuredPart(*known(binding).id, size, seconds);
+}
+
 void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
                        double transferSeconds) {
     const std::lock_guard lock(mutex_);
@@ -190,7 +196,7 @@ void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::option
 }
 
 bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {
-    if (binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
+    if (loop.done > 0 || binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
         return true;
     if (mayCoast(binding, loop))
         return false;

@@ -35,11 +35,12 @@ public:
 
     /// Empty if the placer needs a survey first.
     std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
-                                 const client::Terms& terms, bool surveyed);
+                                 const client::Terms& terms, bool divisible, bool surveyed);
     /// `start` is when work on the Offload began.
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
+    void measuredPart(const Binding& binding, placement::Size size, double seconds);
     void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds, double transferSeconds);
 
     /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock.

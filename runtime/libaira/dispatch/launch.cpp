@@ -55,6 +55,10 @@ bool Launch::offload(const aira_loop& loop, const Situation& situation) {
     return false;
 }
 
+bool Launch::isDivisible(const aira_loop& loop, const Situation& situation, std::uint64_t leastTrips) const {
+    return situation.teamIsHere && loop.trips >= leastTrips && (binding_.kernel->flags & AIRA_KERNEL_DIVISIBLE) != 0;
+}
+
 bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
     Process& process = Process::get();
     if (!process.openDevice()) {
@@ -72,6 +76,10 @@ bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
         return false;
     }
     reason_ = process.forcedReason();
+    if (process.settings().split && loop.done == 0 && isDivisible(loop, situation, 2)) {
+        part_ = loop.trips / 2;
+        return false;
+    }
     start_ = memory::now();
     Offload offload(binding_, loop, size_.threads, situation.stackFloor);
     return offload.problem().empty() ? runOnDevice(offload, loop, false) : refuse(offload.problem(), start_);
@@ -96,14 +104,16 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     const client::Terms terms = client::terms();
     size_.work = workOf(binding_, loop, size_.threads);
     std::optional<Offload> offload;
-    std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, false);
+    const std::uint64_t team = size_.threads;
+    const bool divisible = isDivisible(loop, situation, 4 * team);
+    std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, divisible, false);
     if (!advice) {
         const double start = memory::now();
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
         if (!offload->problem().empty())
             return refuse(offload->problem(), start);
         advisor.survey(binding_, size_, *offload, start);
-        advice = advisor.advise(binding_, loop, size_, terms, true);
+        advice = advisor.advise(binding_, loop, size_, terms, divisible, true);
     }
 
     const placement::Decision& decision = advice->decision;
@@ -115,6 +125,8 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     else if (process.trace().enabled())
         reason_ = keep(explain(decision, advice->model));
 
+    if (decision.part > 0)
+        part_ = team * static_cast<std::uint64_t>(std::ceil(decision.part * loop.trips / team));
     if (!decision.onGpu()) {
         if (advice->fetchData && memory::anythingResident())
             memory::bringHome(
@@ -225,8 +237,11 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         Advisor::coasted(binding_, seconds);
     if (advised_) {
         const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
-        Advisor::get().ranOnCpu(binding_, size_, seconds,
-                                undisturbed && programThreads_ == 0 && !client::terms().contended);
+        const bool representative = undisturbed && programThreads_ == 0 && !client::terms().contended;
+        if (part_ == 0)
+            Advisor::get().ranOnCpu(binding_, size_, seconds, representative);
+        else if (representative && loop != nullptr)
+            Advisor::get().measuredPart(binding_, size_, seconds * loop->trips / part_);
     }
     if (notes_ && notes_->verification)
         reportDifferences();
@@ -259,7 +274,7 @@ void Launch::writeTrace(const aira_loop* loop, double seconds) {
     event.start = start_;
     event.seconds = seconds;
     if (loop != nullptr)
-        event.iterations = loop->iterations;
+        event.iterations = part_ > 0 ? loop->iterations / loop->trips * part_ : loop->iterations;
     if (notes_) {
         event.device = notes_->device;
         event.seconds = notes_->deviceSeconds.value_or(seconds);

@@ -35,6 +35,9 @@ public:
     /// and endOnCpu().
     bool offload(const aira_loop& loop, const Situation& situation);
 
+    /// After offload(): if not 0, the CPU is to run only this many of the outermost loop's trips.
+    [[nodiscard]] std::uint64_t part() const { return part_; }
+
     /// For a site that is no loop, in place of offload().
     void stay(const char* reason) { reason_ = reason; }
 
@@ -53,6 +56,7 @@ private:
 
     bool offloadByForce(const aira_loop& loop, const Situation& situation);
     bool offloadByAdvice(const aira_loop& loop, const Situation& situation);
+    [[nodiscard]] bool isDivisible(const aira_loop& loop, const Situation& situation, std::uint64_t leastTrips) const;
     bool runOnDevice(Offload& offload, const aira_loop& loop, bool timed);
     bool refuse(std::string_view reason, double since);
     void reportDifferences();
@@ -64,6 +68,7 @@ private:
     const char* reason_ = "";
     std::unique_ptr<Notes> notes_; ///< Only where a launch is traced, verified or refused.
     placement::Size size_;
+    std::uint64_t part_ = 0;
     double start_ = 0;
     float cpuSeconds_ = 0; ///< Expected.
     float gpuSeconds_ = 0;

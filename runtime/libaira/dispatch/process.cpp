@@ -80,9 +80,6 @@ Process::Process() {
         noGpu_ = whyNoGpu();
     if (settings_.hugePages && kindOf(settings_) == DeviceKind::Cuda && mayHaveDevice())
         memory::allowHugePages();
-    if (settings_.split)
-        problems.push_back(std::string("AIRA_DEVICE: this version cannot split a launch, so each runs whole on ") +
-                           deviceName());
 
     // The program may change folder before its history is saved.
     if (std::string& folder = settings_.historyFolder; !folder.empty() && folder.front() != '/') {
@@ -102,9 +99,9 @@ const char* Process::forcedReason() const {
     case DeviceChoice::Cpu:
         return "forced by AIRA_DEVICE=cpu";
     case DeviceChoice::Gpu:
-        return settings_.split ? "forced by AIRA_DEVICE=cpu+gpu, unsplit" : "forced by AIRA_DEVICE=gpu";
+        return settings_.split ? "forced by AIRA_DEVICE=cpu+gpu" : "forced by AIRA_DEVICE=gpu";
     case DeviceChoice::Emu:
-        return settings_.split ? "forced by AIRA_DEVICE=cpu+emu, unsplit" : "forced by AIRA_DEVICE=emu";
+        return settings_.split ? "forced by AIRA_DEVICE=cpu+emu" : "forced by AIRA_DEVICE=emu";
     default:
         return "";
     }

@@ -75,6 +75,7 @@ aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramS
     Launch& launch = stateOf<LoopState>(&loop).launch.emplace(binding, *loop.site, threads);
     if (launch.offload(loop, {.obstacle = obstacleOf(threads, program), .stackFloor = frame}))
         return AIRA_DONE_LEADER;
+    loop.aira_part = launch.part();
     if (binding.openmp.get_level() == 0) {
         const bool anyTeam = binding.kernel != nullptr && (binding.kernel->flags & AIRA_KERNEL_ANY_TEAM) != 0;
         launch.claimCores(anyTeam && loop.threads == 0);
@@ -105,8 +106,9 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
     }
 
     const TeamLoopOutcome outcome = agreeOnLoop(*member, binding, loop, launch, situation);
-    if (outcome.offloaded)
+    if (outcome.verdict.offloaded)
         return launch != nullptr ? AIRA_DONE_LEADER : AIRA_DONE_FOLLOWER;
+    loop.aira_part = outcome.verdict.part;
     if (outcome.met && settings.verify)
         state.verifying = member;
     return AIRA_RUN_HERE;

@@ -16,18 +16,13 @@
 
 #include <aira/stub.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <optional>
 
 namespace aira {
-
-/// One thread's place at a meeting. It must stay where it is until the verdict.
-struct Seat {
-    const aira_loop* loop = nullptr;
-    Seat* next = nullptr;
-};
 
 class Team {
 public:
@@ -41,9 +36,14 @@ public:
     enum class Arrival : std::uint8_t {
         RunHere,   ///< The loop runs on the CPU: another thread gave up waiting.
         CalledOff, ///< So it does, and it was this thread.
-        Lead,      ///< For thread 0: all are seated, and wait for announce().
-        Declined,  ///< For the others: all met, and the loop runs on the CPU.
-        Offloaded, ///< For the others: a device has run the loop.
+        Met,       ///< All have come. Thread 0 must go on with lead(), and the others with follow().
+    };
+
+    struct Verdict {
+        bool offloaded = false;
+        std::uint64_t part = 0; ///< As in aira_loop.
+
+        friend bool operator==(const Verdict&, const Verdict&) = default;
     };
 
     static constexpr unsigned kMaxSize = 0xffff;
@@ -53,33 +53,47 @@ public:
 
     /// Never waits. True if there is a meeting, which this thread must then attend; otherwise the loop runs on the CPU.
     /// `meet` counts only from the first thread to arrive.
-    bool join(Turn turn, bool meet);
+    bool join(Turn turn, const aira_loop& mine, bool meet);
 
     /// `spin` says that each thread has a core to itself, so that a short wait need not sleep.
-    Arrival attend(Turn turn, Seat& seat, std::optional<std::chrono::milliseconds> patience, bool spin);
+    Arrival attend(Turn turn, std::optional<std::chrono::milliseconds> patience, bool spin);
 
-    /// After Arrival::Lead: the seats of the other threads.
-    [[nodiscard]] const Seat* seats() const { return seats_.load(std::memory_order_acquire); }
+    /// Thread 0's loop, for the others to compare theirs with before they follow. They do that side by side, which is
+    /// several times quicker than thread 0 reading from every other core.
+    [[nodiscard]] const aira_loop& leadersLoop() const { return *leadersLoop_.value; }
 
-    /// After Arrival::Lead: releases the other threads.
-    void announce(std::uint64_t loop, bool offloaded);
+    /// Waits for announce(). `dissent` is this thread's loop if it differs from thread 0's.
+    Verdict follow(Turn turn, const aira_loop* dissent, bool spin);
+
+    /// Waits for all others to follow, and returns one's dissent.
+    const aira_loop* lead(Turn turn, bool spin);
+
+    /// Releases the other threads.
+    void announce(std::uint64_t loop, Verdict verdict);
 
 private:
     using Deadline = std::chrono::steady_clock::time_point;
 
-    bool gather(Turn turn, Deadline deadline, bool spin, bool& calledOff);
+    /// Keeps what follows out of its cache line.
+    template <class Value>
+    struct Apart {
+        Value value{};
+        std::array<char, 64> gap;
+    };
 
     /// Sleeps until `done()` or the deadline, and returns `done()`.
     template <class Predicate>
     bool waitUntil(Predicate done, Deadline deadline, bool spin);
     void wake();
 
-    std::atomic<std::uint64_t> word_{0};    ///< The loop's number, whether it is a meeting, and who is there.
-    std::atomic<std::uint64_t> verdict_{0}; ///< Of the last meeting: its loop, and whether it offloaded.
-    std::atomic<Seat*> seats_{nullptr};
-    std::atomic<unsigned> seated_{0};
-    std::atomic<std::uint32_t> signal_{0}; ///< A futex that changes whenever a waiter might be done.
-    std::atomic<unsigned> sleepers_{0};
+    Apart<std::atomic<std::uint64_t>> word_; ///< The loop's number, whether it is a meeting, and who is there.
+    Apart<const aira_loop*> leadersLoop_;
+    std::atomic<const aira_loop*> dissent_{nullptr};
+    Apart<std::atomic<unsigned>> following_;
+    Verdict verdict_;
+    std::atomic<std::uint64_t> decided_{0}; ///< The loop that the verdict is for.
+    std::atomic<std::uint32_t> signal_{0};  ///< A futex that changes whenever a waiter might be done.
+    Apart<std::atomic<unsigned>> sleepers_;
 };
 
 } // namespace aira

@@ -61,17 +61,14 @@ bool maySpin(int teamSize) {
 }
 
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.
-std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, const Seat* seats) {
-    for (const Seat* seat = seats; seat != nullptr; seat = seat->next) {
-        const aira_loop& theirs = *seat->loop;
-        if (theirs.site != mine.site || theirs.iterations != mine.iterations)
-            return "its threads are not all at the same loop";
-        for (const aira_uniform& uniform : std::span(kernel.uniforms, kernel.uniform_count)) {
-            const void* a = mine.slots[uniform.slot];
-            const void* b = theirs.slots[uniform.slot];
-            if (a != b && (uniform.size == 0 || std::memcmp(a, b, uniform.size) != 0))
-                return std::string("'") + uniform.name + "' differs from thread to thread";
-        }
+std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, const aira_loop& theirs) {
+    if (theirs.site != mine.site || theirs.iterations != mine.iterations)
+        return "its threads are not all at the same loop";
+    for (const aira_uniform& uniform : std::span(kernel.uniforms, kernel.uniform_count)) {
+        const void* a = mine.slots[uniform.slot];
+        const void* b = theirs.slots[uniform.slot];
+        if (a != b && (uniform.size == 0 || std::memcmp(a, b, uniform.size) != 0))
+            return std::string("'") + uniform.name + "' differs from thread to thread";
     }
     return "";
 }
@@ -86,36 +83,46 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
                             Launch::Situation situation) {
     Team& team = *member.team;
     const Team::Turn turn = nextTurn(member);
-    Seat seat{&loop};
     Arrival arrival = Arrival::RunHere;
-    if (team.join(turn, !team.proposed(turn.loop) && shouldPropose(binding, loop, member.teamSize)))
-        arrival = team.attend(turn, seat, patience(), maySpin(member.teamSize));
+    bool spin = false;
+    if (team.join(turn, loop, !team.proposed(turn.loop) && shouldPropose(binding, loop, member.teamSize))) {
+        spin = maySpin(member.teamSize);
+        arrival = team.attend(turn, patience(), spin);
+    }
     if (arrival == Arrival::CalledOff)
         noteCallOff(binding.hints);
-    if (launch == nullptr)
-        return {arrival == Arrival::Offloaded, arrival == Arrival::Offloaded || arrival == Arrival::Declined};
-
-    situation.teamIsHere = arrival == Arrival::Lead;
+    situation.teamIsHere = arrival == Arrival::Met;
     if (!situation.teamIsHere)
-        return {launch->offload(loop, situation), false};
+        return {{launch != nullptr && launch->offload(loop, situation)}, false};
+    if (launch == nullptr) {
+        const bool agrees = disagreement(*binding.kernel, loop, team.leadersLoop()).empty();
+        return {team.follow(turn, agrees ? nullptr : &loop, spin), true};
+    }
 
-    binding.hints.meetingsCalledOff.store(0, std::memory_order_relaxed);
-    if (std::string reason = disagreement(*binding.kernel, loop, team.seats()); !reason.empty())
-        situation.obstacle = launch->keep(std::move(reason));
+    if (binding.hints.meetingsCalledOff.load(std::memory_order_relaxed) != 0)
+        binding.hints.meetingsCalledOff.store(0, std::memory_order_relaxed);
+    if (const aira_loop* dissent = team.lead(turn, spin))
+        situation.obstacle = launch->keep(disagreement(*binding.kernel, loop, *dissent));
     const bool offloaded = launch->offload(loop, situation);
-    team.announce(turn.loop, offloaded);
-    return {offloaded, true};
+    const Team::Verdict verdict{offloaded, launch->part()};
+    team.announce(turn.loop, verdict);
+    return {verdict, true};
 }
 
 void holdTeam(Member& member, const aira_loop& loop) {
+    Team& team = *member.team;
     const Team::Turn turn = nextTurn(member);
-    Seat seat{&loop};
-    member.team->join(turn, true);
-    member.team->attend(turn, seat, std::nullopt, maySpin(member.teamSize));
+    const bool spin = maySpin(member.teamSize);
+    team.join(turn, loop, true);
+    team.attend(turn, std::nullopt, spin);
+    if (turn.leader)
+        team.lead(turn, spin);
+    else
+        team.follow(turn, nullptr, spin);
 }
 
 void dismissTeam(Member& member) {
-    member.team->announce(member.loops, false);
+    member.team->announce(member.loops, {});
 }
 
 } // namespace aira

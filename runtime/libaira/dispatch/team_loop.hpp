@@ -18,7 +18,7 @@ struct Member {
 
 /// How one thread goes on with a `for`.
 struct TeamLoopOutcome {
-    bool offloaded = false;
+    Team::Verdict verdict;
     bool met = false; ///< The whole team waited for thread 0's decision.
 };
 

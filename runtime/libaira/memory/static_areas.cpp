@@ -1,5 +1,6 @@
 #include "memory/static_areas.hpp"
 
+#include <aira/stub.h>
 #include <link.h>
 
 namespace aira::memory {
@@ -46,6 +47,8 @@ std::vector<Range> sortedGlobals(const aira_image& image) {
         if (global.address != nullptr && global.size > 0)
             all.push_back(Range::clamped(addressOf(global.address), global.size));
     }
+    for (const aira_array& array : std::span(image.arrays, image.arrays_end))
+        all.push_back(Range::clamped(addressOf(array.address), array.size));
     std::ranges::sort(all, {}, &Range::begin);
     std::vector<Range> globals;
     for (const Range global : all) {

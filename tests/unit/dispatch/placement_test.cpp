@@ -25,6 +25,32 @@ TEST(Placement, ALongFirstLaunchGoesToTheGpuAtOnce) {
     EXPECT_THAT(explain(decision, "model"), HasSubstr("CPU 10 s (model), GPU 200 ms (model)"));
 }
 
+TEST(Placement, ALaunchThatTheModelUnderratesIsHandedOverAfterTwoSmallParts) {
+    SimulatedProcess process({{2, 0.01, {1, 2}, {0.17, 0.004}}});
+    process.divisible = true;
+    EXPECT_EQ(process.launch(0).why, Why::PaysAlone);
+    EXPECT_EQ(process.parts, 2);
+    EXPECT_LT(process.clock, 1.2 * (kStart + 0.03));
+}
+
+TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
+    SimulatedProcess process({{0.05, 0.001, {1, 2}}});
+    process.divisible = true;
+    process.launch(0, 0.03);
+    process.run(2);
+    EXPECT_EQ(process.parts, 2);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Placement, OnlyLaunchesInDoubtAreMeasuredInParts) {
+    for (const double seconds : {1e-3, 10.0}) {
+        SimulatedProcess process({{seconds, seconds / 50, {1, 2}}});
+        process.divisible = true;
+        process.run(5);
+        EXPECT_EQ(process.parts, 0);
+    }
+}
+
 TEST(Placement, AShortProgramNeverLoadsTheDriver) {
     SimulatedProcess process({kStencil});
     process.run(30);

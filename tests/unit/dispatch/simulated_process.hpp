@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace aira::placement {
@@ -38,7 +39,15 @@ public:
             const double bytes = kArrayBytes * static_cast<double>(kernel.arrays.size());
             placer_.surveyed(id, size, {kernel.predicted, kernel.arrays, 1.5 * bytes, 0, 1e-5});
         }
-        const Decision decision = placer_.decide(id, size, conditions());
+        Conditions now = conditions();
+        now.divisible = divisible;
+        Decision decision = placer_.decide(id, size, now);
+        for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
+            const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
+            clock += seconds;
+            placer_.measuredPart(id, size, seconds / decision.part);
+            ++parts;
+        }
         if (!driverLoaded() && (decision.startGpu || decision.onGpu()))
             readyAt_ = clock + kStartSeconds;
 
@@ -83,6 +92,8 @@ public:
     double clock = 0;
     int surveys = 0;
     std::map<std::size_t, int> gpuLaunches;
+    int parts = 0;
+    bool divisible = false;
     bool gpuAllowed = true;
     double cpuSlowdown = 1;
 

@@ -13,6 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 using Arrival = Team::Arrival;
 
+const aira_loop kLoop{};
+
 template <class Body>
 void runTeam(unsigned size, Body body) {
     std::vector<std::jthread> threads;
@@ -24,17 +26,16 @@ void runTeam(unsigned size, Body body) {
 TEST(Team, OnTheCpuOneThreadCanRunFarAheadAndTheRestFollowItsChoice) {
     Team team;
     for (std::uint64_t loop = 1; loop <= 100; ++loop)
-        EXPECT_FALSE(team.join({loop, 2, false}, false));
+        EXPECT_FALSE(team.join({loop, 2, false}, kLoop, false));
     for (std::uint64_t loop = 1; loop <= 100; ++loop)
-        EXPECT_FALSE(team.join({loop, 2, true}, true));
+        EXPECT_FALSE(team.join({loop, 2, true}, kLoop, true));
 }
 
 TEST(Team, AMeetingIsCalledOffWhenAnotherThreadWaitsForThisOne) {
     Team team;
-    Seat seat;
-    ASSERT_TRUE(team.join({1, 2, true}, true));
-    EXPECT_EQ(team.attend({1, 2, true}, seat, 1ms, false), Arrival::CalledOff);
-    EXPECT_FALSE(team.join({1, 2, false}, true));
+    ASSERT_TRUE(team.join({1, 2, true}, kLoop, true));
+    EXPECT_EQ(team.attend({1, 2, true}, 1ms, false), Arrival::CalledOff);
+    EXPECT_FALSE(team.join({1, 2, false}, kLoop, true));
 }
 
 /// Threads propose at random, drift apart, and have so little patience that meetings are called off as others arrive.
@@ -42,7 +43,7 @@ void checkAgreement(std::optional<std::chrono::milliseconds> patience) {
     constexpr unsigned kSize = 4;
     constexpr std::uint64_t kLoops = 3000;
     Team team;
-    std::vector<std::vector<bool>> offloaded(kSize);
+    std::vector<std::vector<Team::Verdict>> verdicts(kSize);
     runTeam(kSize, [&](unsigned number) {
         std::mt19937 random(number);
         for (std::uint64_t count = 1; count <= kLoops; ++count) {
@@ -50,26 +51,26 @@ void checkAgreement(std::optional<std::chrono::milliseconds> patience) {
                 std::this_thread::sleep_for(1ms);
             aira_loop loop{};
             loop.iterations = count;
-            Seat seat{&loop};
             const Team::Turn turn{count, kSize, number == 0};
-            const Arrival arrival =
-                team.join(turn, random() % 3 == 0) ? team.attend(turn, seat, patience, false) : Arrival::RunHere;
-            if (arrival != Arrival::Lead) {
-                offloaded[number].push_back(arrival == Arrival::Offloaded);
+            const bool spin = count % 500 == 0;
+            Team::Verdict& verdict = verdicts[number].emplace_back();
+            if (!team.join(turn, loop, random() % 3 == 0) || team.attend(turn, patience, spin) != Arrival::Met)
+                continue;
+            if (!turn.leader) {
+                EXPECT_EQ(team.leadersLoop().iterations, count);
+                verdict = team.follow(turn, count % 8 == number ? &loop : nullptr, spin);
                 continue;
             }
-            unsigned seated = 0;
-            for (const Seat* other = team.seats(); other != nullptr; other = other->next, ++seated)
-                EXPECT_EQ(other->loop->iterations, count);
-            EXPECT_EQ(seated, kSize - 1);
-            offloaded[0].push_back(random() % 4 != 0);
-            team.announce(count, offloaded[0].back());
+            const aira_loop* dissent = team.lead(turn, spin);
+            EXPECT_EQ(dissent != nullptr ? dissent->iterations : 0, count % 8 > 0 && count % 8 < kSize ? count : 0);
+            verdict = {random() % 4 != 0, count};
+            team.announce(count, verdict);
         }
     });
     for (unsigned number = 1; number < kSize; ++number)
-        EXPECT_EQ(offloaded[number], offloaded[0]);
+        EXPECT_EQ(verdicts[number], verdicts[0]);
     if (!patience) {
-        EXPECT_GT(std::ranges::count(offloaded[0], true), kLoops / 10);
+        EXPECT_GT(std::ranges::count(verdicts[0], true, &Team::Verdict::offloaded), kLoops / 10);
     }
 }
 

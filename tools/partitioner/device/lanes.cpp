@@ -110,21 +110,41 @@ private:
         return found == chosen_.end() ? nullptr : &*found;
     }
 
-    /// A quarter of a warp for short loops and those of unknown length, and a warp for long ones. Where they are very
-    /// long, and there are too few items to fill a GPU with warps, a whole block.
+    /// Where bounds come from memory, as a sparse matrix's do, the items usually divide an array among them.
+    Expression meanTrips(const Loop* loop, Expression items) {
+        Expressions& e = kernel_.expressions;
+        Expression mean = kUnknown;
+        for (const MemoryAccess& access : accesses_) {
+            const auto* length = dyn_cast<ConstantInt>(access.length);
+            if (length == nullptr || !loop->contains(access.instruction) || gainOf(access, loop) <= 0)
+                continue;
+            const Value* base = ranges_.baseOf(access.pointer());
+            if (const auto array = base != nullptr ? markerNumber(base, Marker::Value) : std::nullopt)
+                mean = e.orElse(
+                    mean, e.divide(e.subtract(e.objectEnd(*array), *array), e.times(items, length->getSExtValue())));
+        }
+        return mean;
+    }
+
+    /// Lanes cost more than they gather in loops of a few trips. Longer ones get a quarter of a warp, or a whole one.
+    /// Where they are very long, and there are too few items to fill a GPU with warps, they get a block.
     Expression laneCount() {
         Expressions& e = kernel_.expressions;
         const auto reaches = [&](Expression value, std::int64_t least) {
             return e.min(e.divide(value, e.constant(least)), e.constant(1));
         };
-        Expression longest = e.constant(0);
-        for (const SharedLoop& shared : chosen_)
-            longest = e.max(longest, e.orElse(ranges_.tripsOf(shared.loop()), e.constant(0)));
         const Expression items = itemsOf(variant_, e);
+        Expression longest = e.constant(0);
+        for (const SharedLoop& shared : chosen_) {
+            const Expression trips = e.orElse(ranges_.tripsOf(shared.loop()), meanTrips(shared.loop(), items));
+            longest = e.max(longest, e.orElse(trips, e.constant(kFewTrips)));
+        }
         const Expression wide =
             e.multiply(reaches(longest, 4 * kBlockThreads), e.subtract(e.constant(1), reaches(items, kManyItems)));
-        return e.add(e.plus(e.times(reaches(longest, 2 * kWarp), kWarp - kWarp / 4), kWarp / 4),
-                     e.times(wide, kBlockThreads - kWarp));
+        Expression lanes = e.constant(1);
+        for (const auto& [trips, count] : {std::pair(kWarp / 4, kWarp / 8), {kWarp, kWarp / 4}, {2 * kWarp, kWarp}})
+            lanes = e.max(lanes, e.times(reaches(longest, trips), count));
+        return e.max(lanes, e.times(wide, kBlockThreads));
     }
 
     void synchronise(Instruction* before) {

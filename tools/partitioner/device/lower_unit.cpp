@@ -78,6 +78,18 @@ Verdict buildVariants(Kernel& kernel, const std::string& entry) {
     return buildEntries(kernel, variants, entry);
 }
 
+/// In what ways the CPU may depart from the loop's own schedule.
+std::int32_t freedomsOf(const Kernel& kernel) {
+    if (kernel.seesTeam || kernel.plan.fixedTeam || !findMarkers(*kernel.body, Marker::GiveUp).empty())
+        return 0;
+    // Which of two equals is the best, or which write is the last, depends on the order of a thread's iterations.
+    const bool ordered = any_of(kernel.carriers, [](const Carrier& carrier) {
+        return carrier.kind == Carrier::Kind::Best || carrier.kind == Carrier::Kind::Latest;
+    });
+    return (kernel.plan.kind == SiteKind::ParallelLoop ? AIRA_KERNEL_ANY_TEAM : 0) |
+           (ordered ? 0 : AIRA_KERNEL_DIVISIBLE);
+}
+
 void lowerKernel(Kernel& kernel, Function& outlined, const std::string& entry) {
     KernelImage& image = kernel.image;
     image.obstacle = isolate(kernel, outlined);
@@ -89,9 +101,8 @@ void lowerKernel(Kernel& kernel, Function& outlined, const std::string& entry) {
     image.codeHash = StructuralHash(*kernel.body, true);
     if (!image.obstacle)
         image.obstacle = buildVariants(kernel, entry);
-    if (!image.obstacle && !kernel.seesTeam && !kernel.plan.fixedTeam && kernel.plan.kind == SiteKind::ParallelLoop &&
-        findMarkers(*kernel.body, Marker::GiveUp).empty())
-        image.flags |= AIRA_KERNEL_ANY_TEAM;
+    if (!image.obstacle)
+        image.flags |= freedomsOf(kernel);
     kernel.pipeline.forget();
 }
 

@@ -25,16 +25,20 @@ public:
     void writeLoop() const {
         const std::string loop = site_.local("loop");
         Lines lines = declareSite();
+        if (division() != nullptr)
+            lines.push_back(formatv("unsigned long {0} = 0; for (;;) {{", site_.local("done")));
         if (!plan_.obstacle)
             llvm::append_range(lines, fillSlots());
         const std::string instance = site_.inTemplate ? "aira_instance<" + site_.local("tag") + ">()" : "0";
         // No field is named: the user may have a macro called `threads` or `iterations`.
         const std::string work =
             plan_.obstacle ? "0, 0, 0" : instance + ", " + site_.local("slots") + ", " + iterations();
-        lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {{0}};", loop, site_.local("site"),
-                                work, site_.threads));
+        lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {4}, 0, {{0}};", loop,
+                                site_.local("site"), work, site_.threads, divisibility()));
         lines.push_back(
             formatv("int {0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
+        if (division() != nullptr)
+            llvm::append_range(lines, moveBounds(*division()));
         if (const Lines results = plan_.obstacle ? Lines() : copyResults(); !results.empty()) {
             lines.push_back(formatv("if ({0} == AIRA_DONE_LEADER) {{", site_.local("outcome")));
             for (const std::string& result : results)
@@ -46,7 +50,12 @@ public:
         const char* barrier = plan_.kind == SiteKind::TeamLoop ? "{ _Pragma(\"omp barrier\") }" : "{}";
         lines.push_back(formatv("if ({0}) {1} else {{", site_.local("outcome"), barrier));
         edits_.open(site_.pragma.begin, layOut(lines));
-        edits_.close(site_.end, formatv(" {0}if (aira_loop_end) aira_loop_end(&{1}); } }", refreshResults(), loop));
+        std::string ending = formatv(" {0}if (aira_loop_end) aira_loop_end(&{1}); ", refreshResults(), loop);
+        // The parts give the threads other iterations than the whole would, so a `nowait` no longer holds.
+        if (division() != nullptr)
+            ending += formatv("{0} += {1}.aira_part; if ({0} != 0) {2} } if ({1}.aira_part == 0) break; ",
+                              site_.local("done"), loop, barrier);
+        edits_.close(site_.end, ending + "} }");
     }
 
     void writeRegion() const {
@@ -73,6 +82,39 @@ public:
     }
 
 private:
+    [[nodiscard]] const Division* division() const {
+        if (plan_.obstacle || site_.loops.empty())
+            return nullptr;
+        const std::optional<Division>& found = site_.loops.front().division;
+        return found ? &*found : nullptr;
+    }
+
+    /// aira_loop's `trips` and `done`. A loop whose counter covers more than an `int` can is left whole.
+    [[nodiscard]] std::string divisibility() const {
+        if (division() == nullptr)
+            return "0, 0";
+        return formatv("{0} != 0 && {0} <= 0x7fffffffUL / {1} ? {0} : 0, {2}", site_.local("count", 0),
+                       site_.local("step", 0), site_.local("done"));
+    }
+
+    /// Parts are taken from the end of the loop, so that what is left for a device still starts where it expects.
+    [[nodiscard]] Lines moveBounds(const Division& division) const {
+        const LoopText& loop = site_.loops.front();
+        const auto move = [&](TextSpan bound, bool up, const std::string& distance) {
+            edits_.open(bound.begin, "(");
+            edits_.close(bound.end, (up ? ") + " : ") - ") + distance);
+        };
+        move(division.lower, loop.ascends(), site_.local("skip"));
+        move(division.upper, !loop.ascends(), site_.local("trim"));
+        edits_.open(loop.header.end, loop.resumeAfterHeader);
+        const std::string part = site_.local("loop") + ".aira_part";
+        const std::string step = site_.local("step", 0);
+        return {
+            formatv("{0} {1} = ({0})({2} != 0 ? ({3} - {2}) * {4} : 0);", loop.type, site_.local("skip"), part,
+                    site_.local("count", 0), step),
+            formatv("{0} {1} = ({0})({2} * {3});", division.upperType, site_.local("trim"), site_.local("done"), step)};
+    }
+
     [[nodiscard]] std::string layOut(const Lines& lines) const {
         const std::string indent = site_.resumeAtPragma.substr(site_.resumeAtPragma.rfind('\n') + 1);
         const std::string separator = style_.readable ? "\n" + indent + "    " : " ";
@@ -98,7 +140,7 @@ private:
     }
 
     [[nodiscard]] Lines fillSlots() const {
-        Lines lines = declareBounds(site_);
+        Lines lines = declareBounds(site_, division() != nullptr ? site_.local("done") : "");
         Lines addresses;
         for (const auto& [slot, capture] : llvm::enumerate(plan_.captures)) {
             const std::string copy = site_.local("copy", slot);
@@ -155,6 +197,12 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
     bool templates = false;
     for (const TextSpan pragma : plan.airaPragmas)
         edits.erase(text, pragma);
+    for (const auto& [index, local] : llvm::enumerate(plan.staticLocals))
+        edits.close(
+            local.end,
+            formatv(" AIRA_QUIET_BEGIN static struct aira_array aira_array_{0} AIRA_LISTED = {{(const void*)&{1}, "
+                    "sizeof {1}}; AIRA_QUIET_END{2}",
+                    index, local.name, local.resume));
     for (const Site& site : plan.sites) {
         if (!site.hasStub)
             continue;

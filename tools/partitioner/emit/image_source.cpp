@@ -25,9 +25,12 @@ extern "C" {
 int omp_get_max_threads(void), omp_get_num_threads(void), omp_get_thread_num(void), omp_get_level(void);
 int omp_get_active_level(void), omp_get_max_active_levels(void), omp_get_thread_limit(void);
 void omp_set_num_threads(int);
+extern struct aira_array __start_aira_arrays[] __attribute__((weak, visibility("hidden")));
+extern struct aira_array __stop_aira_arrays[] __attribute__((weak, visibility("hidden")));
 )";
 
 constexpr llvm::StringLiteral kClosing = R"(
+    __start_aira_arrays, __stop_aira_arrays,
     {omp_get_max_threads, omp_set_num_threads, omp_get_num_threads, omp_get_thread_num, omp_get_level,
      omp_get_active_level, omp_get_max_active_levels, omp_get_thread_limit}};
 

@@ -8,7 +8,7 @@ using llvm::formatv;
 
 namespace {
 
-void declareLoop(const Site& site, size_t level, std::vector<std::string>& lines) {
+void declareLoop(const Site& site, size_t level, const std::string& done, std::vector<std::string>& lines) {
     const LoopText& loop = site.loops[level];
     const std::string lower = site.local("lower", level);
     const std::string upper = site.local("upper", level);
@@ -29,17 +29,17 @@ void declareLoop(const Site& site, size_t level, std::vector<std::string>& lines
     const bool inclusive = loop.test == LoopText::Test::LessEqual || loop.test == LoopText::Test::GreaterEqual;
     const std::string distance =
         formatv(loop.integer ? "(unsigned long){0} - (unsigned long){1}" : "(unsigned long)({0} - {1})", high, low);
-    lines.push_back(formatv("unsigned long {0} = {1} {2} {3} && {4} > 0 ? ({5}{6}) / {4} + 1 : 0;",
+    lines.push_back(formatv("unsigned long {0} = {1} {2} {3} && {4} > 0 ? ({5}{6}) / {4} + 1{7} : 0;",
                             site.local("count", level), low, inclusive ? "<=" : "<", high, step, distance,
-                            inclusive ? "" : " - 1"));
+                            inclusive ? "" : " - 1", done.empty() ? "" : " - " + done));
 }
 
 } // namespace
 
-std::vector<std::string> declareBounds(const Site& site) {
+std::vector<std::string> declareBounds(const Site& site, const std::string& done) {
     std::vector<std::string> lines;
     for (size_t level = 0; level < site.loops.size(); ++level)
-        declareLoop(site, level, lines);
+        declareLoop(site, level, level == 0 ? done : "", lines);
     if (site.loops.empty())
         lines.push_back(formatv("unsigned long {0} = {1};", site.local("count", 0), site.sections.size()));
     if (!site.chunk.empty())

@@ -1,5 +1,6 @@
 #include "plan/loop_nest.hpp"
 
+#include "plan/division.hpp"
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/DeclOpenMP.h>
@@ -193,6 +194,8 @@ Verdict readLevel(const PlannerContext& context, const Stmt* loop, Site& site, L
                           !clauseListing(context.directive, syntax->counter, llvm::omp::OMPC_private) &&
                           (isOpenMPSimdDirective(context.directive.getDirectiveKind()) ||
                            clauseListing(context.directive, syntax->counter, llvm::omp::OMPC_lastprivate));
+        if (!verdict && site.loops.empty())
+            text.division = planDivision(context, text, syntax->counter->getType(), syntax->lower, syntax->upper);
     } else {
         return context.obstacle(Cause::LoopForm, "it is not a canonical loop", loop->getBeginLoc());
     }
@@ -256,6 +259,8 @@ Verdict readLoopNest(const PlannerContext& context, Site& site, LoopNest& nest) 
                              llvm::any_of(nest.serialCounters, [&](const VarDecl* counter) {
                                  return clauseListing(context.directive, counter, llvm::omp::OMPC_lastprivate);
                              });
+    if (finalValues)
+        site.loops.front().division.reset();
     if (finalValues && !nest.serialCounters.empty())
         return context.obstacle(Cause::Clause, "lastprivate on a counter of a triangular nest",
                                 directive->getBeginLoc());

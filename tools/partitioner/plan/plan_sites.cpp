@@ -3,6 +3,7 @@
 #include "plan/captures.hpp"
 #include "plan/directions.hpp"
 #include "plan/evaluation_order.hpp"
+#include "plan/static_locals.hpp"
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/Attr.h>
@@ -240,6 +241,7 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
     for (const PragmaLine& line : parsed.pragmas)
         if (line.begin.isFileID() && line.end.isFileID() && sources.isWrittenInMainFile(line.begin))
             result.airaPragmas.push_back({sources.getFileOffset(line.begin), sources.getFileOffset(line.end)});
+    result.staticLocals = findStaticLocals(parsed, text);
     result.unportable = findOrderDependence(index);
     return result;
 }

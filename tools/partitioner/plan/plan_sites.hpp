@@ -10,7 +10,8 @@ struct SourcePlan {
     std::vector<Site> sites;           ///< In source order.
     std::vector<TextSpan> airaPragmas; ///< The host compiler must not see these.
     std::vector<Obstacle> unportable;  ///< Expressions that the host compiler and Clang evaluate differently.
-    std::string errors;                ///< Diagnostics for wrong pragmas.
+    std::vector<StaticLocal> staticLocals;
+    std::string errors; ///< Diagnostics for wrong pragmas.
 };
 
 /// Plans every `parallel` construct and worksharing loop in the user's files. `unit` makes their ids unique.

@@ -10,6 +10,20 @@ struct TextSpan {
     unsigned end = 0;
 };
 
+/// The bounds of a loop whose iterations can be run in several parts.
+struct Division {
+    TextSpan lower;
+    TextSpan upper;
+    std::string upperType;
+};
+
+/// A large static array inside a function.
+struct StaticLocal {
+    std::string name;
+    unsigned end = 0; ///< Of its declaration.
+    std::string resume;
+};
+
 /// One `for` of a worksharing loop, as source text.
 struct LoopText {
     enum class Test : std::uint8_t { Less, LessEqual, Greater, GreaterEqual };
@@ -29,6 +43,7 @@ struct LoopText {
     TextSpan header;         ///< "for (...)"
     std::string resumeAfterHeader;
     unsigned bodyEnd = 0;
+    std::optional<Division> division; ///< Only for the outermost.
 
     [[nodiscard]] bool ascends() const { return test == Test::Less || test == Test::LessEqual; }
 };

@@ -39,6 +39,8 @@ std::string verdict(const Decision& decision) {
         return "the GPU has fallen " + duration(-decision.savings) + " behind, transfers included";
     case Why::CpuTrial:
         return "the CPU has yet to be measured";
+    case Why::Measuring:
+        return "a part of it is measured first";
     case Why::PaysAlone:
         return "this launch alone saves " + savings + ", and going to the GPU costs " + cost;
     case Why::Paid:

@@ -28,9 +28,20 @@ constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a g
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
 constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
+constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
+constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted,
+constexpr double kLargestPart = 1.0 / 32;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::uint64_t kSamplePeriod = 64;
+
+/// One part decides for the CPU, but the GPU takes a second: the first also pays for creating the team.
+bool needsMeasuring(const SizeTimings& timings, const Decision& decision) {
+    if (decision.onGpu())
+        return timings.cpuFromParts && timings.partsMeasured == 1;
+    return timings.cpu.empty() && timings.partsMeasured == 0 && decision.cpuSeconds > kPartSeconds &&
+           decision.cpuSeconds * kDoubt > decision.cost;
+}
 
 double transferSeconds(double bytes) {
     return bytes > 0 ? kCopySeconds + bytes / kBytesPerSecond : 0;
@@ -191,14 +202,15 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     if (groups_[kernel.group].onGpu)
         decideOnGpu(kernel, decision);
     else
-        decideOnCpu(kernel, timings, conditions, decision);
+        decideOnCpu(kernel, timings, size, conditions, decision);
     decision.dataAway = groups_[kernel.group].onGpu;
     decision.steady = decision.steady && !decision.dataAway;
     decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
     return decision;
 }
 
-void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions& conditions, Decision& decision) {
+void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions,
+                         Decision& decision) {
     Group& group = groups_[kernel.group];
     decision.tollSeconds = kernel.timings.toll * decision.cpuSeconds / conditions.cpuSlowdown;
     // However badly a kernel suits the GPU, it can always come home for its turn.
@@ -232,6 +244,13 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions&
         decision.why = starting && decision.savings > movePrice ? Why::GpuStarting : Why::NotPaidYet;
     }
 
+    if (conditions.divisible && needsMeasuring(timings, decision)) {
+        decision.why = Why::Measuring;
+        decision.part = std::min(kLargestPart, kPartSeconds / (timings.modelCpu * size.work));
+        ++timings.partsMeasured;
+        --timings.launches;
+        return;
+    }
     if (decision.onGpu()) {
         move(kernel.group, true);
         groups_[kernel.group].lead = gain;
@@ -308,10 +327,18 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     kernel.timings.secondsSinceCpu = 0;
     if (!representative || seconds <= 0)
         return;
+    if (std::exchange(timings.cpuFromParts, false))
+        timings.cpu.clear();
     timings.cpu.add(seconds / size.work);
     // The first launches may be slow from creating threads and touching pages, which says nothing of other sizes.
     if (timings.modelCpu > 0 && (timings.cpu.size() >= kEnoughSamples || timings.cpu.median() < timings.modelCpu))
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
+}
+
+void Placer::measuredPart(KernelId id, Size size, double seconds) {
+    SizeTimings& timings = kernels_[id].timings.sizes[SizeClass::of(size)];
+    timings.cpu.add(seconds / size.work);
+    timings.cpuFromParts = true;
 }
 
 void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {

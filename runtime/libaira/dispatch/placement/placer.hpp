@@ -12,6 +12,9 @@
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
 /// as a toll on later estimates, and each retreat doubles the price of the next move, so nothing ping-pongs.
 ///
+/// The model can take a launch for several times shorter than it is, and a program may have only the one. So before a
+/// long launch is left to the CPU on the model's word, a small part of it is measured there.
+///
 /// Bad news expires. When the side in use has run for fifty times the cost of trying the other again, what was
 /// measured of the other is dropped. One outlier thus bans nothing for good, and exploring costs about 2%.
 #pragma once
@@ -46,6 +49,7 @@ struct Conditions {
     double startSeconds = 0; ///< Until it would be ready.
     double cpuSlowdown = 1;  ///< From sharing the machine.
     double gpuSlowdown = 1;
+    bool divisible = false; ///< A part of the launch could be run first.
 };
 
 struct Decision {
@@ -57,6 +61,7 @@ struct Decision {
         GpuStarting, ///< They do, and the CPU works until the GPU is ready.
         Retreat,     ///< The GPU has been losing.
         CpuTrial,    ///< It has been on the GPU for long, on the model's word alone.
+        Measuring,   ///< A part of it runs first, and the rest is decided anew.
         PaysAlone,   ///< The GPU, from here down.
         Paid,
         DataIsThere,
@@ -72,6 +77,7 @@ struct Decision {
     double cpuSeconds = 0;
     double gpuSeconds = 0;
     double tollSeconds = 0; ///< Transfers that the host is expected to cause, if it ran on the GPU.
+    double part = 0;        ///< With Why::Measuring: the fraction of the launch to run.
     double savings = 0;     ///< Forgone and foreseen, this launch included.
     double cost = 0;        ///< Of starting and moving.
 
@@ -93,6 +99,8 @@ public:
 
     /// `representative` is false where other programs or a smaller team may have slowed the launch.
     void ranOnCpu(KernelId id, Size size, double seconds, bool representative);
+    /// After Why::Measuring. `seconds` is what the whole launch would take at the pace of its part.
+    void measuredPart(KernelId id, Size size, double seconds);
     /// After a steady decision, this many more launches like it ran on the CPU.
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
@@ -131,7 +139,7 @@ private:
     };
 
     static Decision estimate(const Kernel& kernel, const SizeTimings& timings, Size size);
-    void decideOnCpu(Kernel& kernel, SizeTimings& timings, const Conditions& conditions, Decision& decision);
+    void decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions, Decision& decision);
     void decideOnGpu(Kernel& kernel, Decision& decision);
     void expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions);
     void addSaving(Group& group, double seconds);

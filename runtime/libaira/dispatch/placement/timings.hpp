@@ -53,7 +53,9 @@ struct SizeTimings {
     // For this run only.
     std::uint64_t launches = 0;
     std::uint64_t gpuLaunches = 0;
-    double modelCpu = 0; ///< 0 until the model has been asked.
+    int partsMeasured = 0;
+    bool cpuFromParts = false; ///< `cpu` holds only what those suggest.
+    double modelCpu = 0;       ///< 0 until the model has been asked.
     double modelGpu = 0;
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
 };

@@ -148,7 +148,9 @@ enum aira_kernel_flags {
      * be undone, and the loop run on the CPU. */
     AIRA_KERNEL_MAY_GIVE_UP = 1,
     /* The program cannot tell how many threads run it, so a grant may shrink its team. */
-    AIRA_KERNEL_ANY_TEAM = 2
+    AIRA_KERNEL_ANY_TEAM = 2,
+    /* The program cannot tell which thread runs an iteration, so the loop may be run in parts. */
+    AIRA_KERNEL_DIVISIBLE = 4
 };
 
 #define AIRA_STATIC_FEATURES 9
@@ -226,6 +228,7 @@ struct aira_image {
     const struct aira_kernel* kernels;
     const struct aira_module* modules;
     const struct aira_global* globals;
+    const struct aira_array *arrays, *arrays_end; /* see stub.h */
     struct aira_openmp openmp;
 };
 

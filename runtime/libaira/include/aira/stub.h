@@ -45,14 +45,26 @@ struct aira_loop {
     void* const* slots;       /* an address for each variable that the kernel captures; null if site->reason is set */
     unsigned long iterations; /* of all collapsed loops together */
     int threads;              /* AIRA_SITE_PARALLEL_LOOP: `num_threads`, 1 for a false `if`, 0 for the default */
-    unsigned long state[12];  /* libaira's; not initialised */
+    /* A loop can be run in parts. Where libaira sets `aira_part`, the CPU runs only that many of the outermost loop's
+     * trips, the last ones, and the stub then begins again with the rest. */
+    unsigned long trips;     /* of the outermost loop; 0 if it cannot be divided */
+    unsigned long done;      /* the trips in earlier parts, which `trips` and `iterations` leave out */
+    unsigned long aira_part; /* 0 at first */
+    unsigned long state[14]; /* libaira's; not initialised */
 };
+
+/* A static array inside a function. The linker gathers those that are AIRA_LISTED for the image. */
+struct aira_array {
+    const void* address;
+    unsigned long size;
+};
+#define AIRA_LISTED __attribute__((__used__, __section__("aira_arrays"), __aligned__(8)))
 
 /* One execution of an AIRA_SITE_REGION, on the stack of the encountering thread and shared with its team. */
 struct aira_region {
     struct aira_site* site;
     int threads;             /* as in aira_loop */
-    unsigned long state[40]; /* libaira's; not initialised */
+    unsigned long state[72]; /* libaira's; not initialised */
 };
 
 /* One thread's part in a region, on that thread's stack. */
