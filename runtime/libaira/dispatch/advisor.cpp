@@ -47,6 +47,16 @@ std::string lineOf(const std::string& path, std::string_view key) {
     return std::string(rest.substr(0, rest.find('\n')));
 }
 
+double unreachedBytes(const memory::FootprintSummary& summary) {
+    constexpr std::size_t kFewObjects = 64; // More are rows, and a launch that reaches so many takes them whole.
+    double bytes = -static_cast<double>(summary.bytes);
+    for (const auto name : std::span(summary.objects).first(std::min(summary.objects.size(), kFewObjects))) {
+        if (const auto object = memory::objectAt(name))
+            bytes += static_cast<double>(object->size);
+    }
+    return std::max(bytes, 0.0);
+}
+
 } // namespace
 
 std::string describeHardware() {
@@ -171,7 +181,8 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
                                    .moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten),
                                    .everyLaunchBytes =
                                        static_cast<double>(memory::traffic(offload.footprint()).everyLaunch),
-                                   .secondsTaken = memory::now() - start};
+                                   .secondsTaken = memory::now() - start,
+                                   .unreachedBytes = unreachedBytes(summary)};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);
@@ -190,9 +201,9 @@ void Advisor::measuredPart(const Binding& binding, placement::Size size, double 
 }
 
 void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
-                       double transferSeconds) {
+                       placement::Transfers transfers) {
     const std::lock_guard lock(mutex_);
-    placer_.ranOnGpu(*known(binding).id, size, seconds, transferSeconds);
+    placer_.ranOnGpu(*known(binding).id, size, seconds, transfers);
 }
 
 bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {

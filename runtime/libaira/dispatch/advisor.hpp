@@ -41,7 +41,8 @@ public:
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
     void measuredPart(const Binding& binding, placement::Size size, double seconds);
-    void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds, double transferSeconds);
+    void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
+                  placement::Transfers transfers);
 
     /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock.
     [[nodiscard]] bool worthMeeting(const Binding& binding, const aira_loop& loop, int team) const;

@@ -192,7 +192,8 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, bool timed) {
         const double resident = std::max(seconds - preparation - result.transferSeconds, result.kernelSeconds);
         const bool representative = timed && !client::terms().contended;
         Advisor::get().ranOnGpu(binding_, size_, representative ? std::optional(resident) : std::nullopt,
-                                result.transferSeconds);
+                                {result.transferSeconds, static_cast<double>(result.bytesToDevice),
+                                 static_cast<double>(result.bytesToHost)});
     }
     if (process.trace().enabled()) {
         notes().device = process.deviceName();

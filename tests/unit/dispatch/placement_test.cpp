@@ -51,6 +51,15 @@ TEST(Placement, OnlyLaunchesInDoubtAreMeasuredInParts) {
     }
 }
 
+TEST(Placement, SlicesThatArriveLateArePartOfTheMove) {
+    SimulatedKernel kernel{2e-3, 1e-4, {1}};
+    kernel.slices = 32;
+    SimulatedProcess process({kernel});
+    process.run(5000);
+    EXPECT_EQ(process.moves(), 1);
+    EXPECT_LT(process.clock, 2);
+}
+
 TEST(Placement, AShortProgramNeverLoadsTheDriver) {
     SimulatedProcess process({kStencil});
     process.run(30);

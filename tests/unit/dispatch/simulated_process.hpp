@@ -14,6 +14,7 @@ struct SimulatedKernel {
     double gpuSeconds = 0;
     std::vector<ObjectName> arrays; ///< Sorted.
     Prediction predicted{cpuSeconds, gpuSeconds};
+    int slices = 1; ///< Its arrays are this many times larger, and each launch takes the next slice of them.
 };
 
 /// A program's kernels on a machine with a made-up clock, driven the way the advisor drives the placer.
@@ -37,7 +38,8 @@ public:
         if (placer_.wantsSurvey(id, size)) {
             ++surveys;
             const double bytes = kArrayBytes * static_cast<double>(kernel.arrays.size());
-            placer_.surveyed(id, size, {kernel.predicted, kernel.arrays, 1.5 * bytes, 0, 1e-5});
+            placer_.surveyed(id, size,
+                             {kernel.predicted, kernel.arrays, 1.5 * bytes, 0, 1e-5, bytes * (kernel.slices - 1)});
         }
         Conditions now = conditions();
         now.divisible = divisible;
@@ -53,11 +55,13 @@ public:
 
         if (decision.onGpu()) {
             double transfers = 0;
+            const int slice = gpuLaunches[id] % kernel.slices;
             for (const ObjectName array : kernel.arrays)
-                transfers += resident_.insert(array).second ? kArraySeconds : 0;
+                transfers += resident_[array].insert(slice).second ? kArraySeconds : 0;
             const double seconds = kernel.gpuSeconds + disturbance;
             clock = std::max(clock, readyAt_) + transfers + seconds;
-            placer_.ranOnGpu(id, size, decision.timed ? std::optional(seconds) : std::nullopt, transfers);
+            placer_.ranOnGpu(id, size, decision.timed ? std::optional(seconds) : std::nullopt,
+                             {transfers, transfers / kArraySeconds * kArrayBytes});
             ++gpuLaunches[id];
         } else {
             for (const ObjectName array : kernel.arrays)
@@ -115,7 +119,7 @@ private:
 
     std::vector<SimulatedKernel> kernels_;
     Placer placer_;
-    std::set<ObjectName> resident_;
+    std::map<ObjectName, std::set<int>> resident_; ///< The slices of each array.
     double readyAt_ = -1;
 };
 

@@ -82,6 +82,7 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     timings.modelGpu = survey.predicted.gpuSeconds / size.work;
     kernel.moveSeconds = transferSeconds(survey.moveBytes);
     kernel.everyLaunchSeconds = transferSeconds(survey.everyLaunchBytes);
+    kernel.unreachedBytes = survey.unreachedBytes;
     kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
 
     const auto objects = survey.objects.first(std::min(survey.objects.size(), kMaxObjects));
@@ -144,6 +145,7 @@ void Placer::move(std::size_t index, bool toGpu) {
         if (kernel.group != index)
             continue;
         kernel.arrived = false;
+        kernel.lateBytes = 0;
         for (auto& [sizeClass, timings] : kernel.timings.sizes)
             timings.foreseenGain = 0;
     }
@@ -351,7 +353,7 @@ void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {
         addSaving(groups_[kernel.group], kernel.lastSaving * static_cast<double>(launches));
 }
 
-void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transfers) {
+void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers) {
     Kernel& kernel = kernels_[id];
     Group& group = groups_[kernel.group];
     SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
@@ -363,8 +365,14 @@ void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, dou
         kernel.gpuError = timings.gpu.median() / timings.modelGpu;
     }
 
-    // A kernel's first transfers are the move, which has been paid for.
-    const double toll = std::exchange(kernel.arrived, true) ? transfers : 0;
+    // A kernel's first transfers are the move, which has been paid for. One that works through an array slice by slice
+    // finishes its move later, and that does not recur either.
+    double toll = std::exchange(kernel.arrived, true) ? transfers.seconds : 0;
+    if (const double late = std::min(transfers.bytesToDevice, kernel.unreachedBytes - kernel.lateBytes);
+        toll > 0 && late > 0) {
+        kernel.lateBytes += late;
+        toll *= 1 - late / (transfers.bytesToDevice + transfers.bytesToHost);
+    }
     const Decision after = estimate(kernel, timings, size);
     group.lead += (after.cpuSeconds - after.gpuSeconds) - (before.cpuSeconds - before.gpuSeconds) - toll;
     group.stayTollSeconds += toll;

@@ -39,6 +39,14 @@ struct Survey {
     double moveBytes = 0;                ///< There and back.
     double everyLaunchBytes = 0;         ///< Copied at each launch, since they cannot be resident.
     double secondsTaken = 0;
+    double unreachedBytes = 0; ///< The rest of its objects, which other launches may come to.
+};
+
+/// What a launch on the GPU had to move.
+struct Transfers {
+    double seconds = 0;
+    double bytesToDevice = 0;
+    double bytesToHost = 0;
 };
 
 /// The world outside the process's own kernels.
@@ -104,7 +112,7 @@ public:
     /// After a steady decision, this many more launches like it ran on the CPU.
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
-    void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, double transferSeconds);
+    void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers);
     /// The host fetched data back from the GPU.
     void pulledBack(ObjectName object, double seconds);
 
@@ -129,6 +137,8 @@ private:
         std::vector<ObjectName> objects;
         double moveSeconds = 0;
         double everyLaunchSeconds = 0;
+        double unreachedBytes = 0;
+        double lateBytes = 0;  ///< Of those, what it has sent since its group moved.
         double secondsRun = 0; ///< As the CPU did or would have.
         double surveyDueAt = 0;
         SizeClass lastSize;
