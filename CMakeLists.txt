@@ -11,6 +11,7 @@ add_subdirectory(runtime)
 add_subdirectory(daemon)
 add_subdirectory(tools)
 add_subdirectory(benchmarks/sharing)
+add_subdirectory(packaging)
 
 if(AIRA_TESTS)
     enable_testing()

@@ -2,6 +2,7 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
 configure_file(include/aira/policy.hpp ${PROJECT_BINARY_DIR}/include/aira/policy.hpp COPYONLY)
 
@@ -28,9 +29,15 @@ target_link_libraries(airad_config
 aira_compile_quickly(airad_config)
 
 add_library(airad_service STATIC
-    service/admission.cpp service/coordinator.cpp service/output.cpp service/service.cpp service/tenant.cpp)
+    service/admission.cpp service/coordinator.cpp service/metrics.cpp service/output.cpp service/service.cpp
+    service/tenant.cpp)
+set_source_files_properties(service/metrics.cpp service/output.cpp PROPERTIES UNITY_GROUP json)
+set_target_properties(airad_service PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(airad_service PUBLIC airad_config PRIVATE nlohmann_json::nlohmann_json)
 
-add_executable(airad main.cpp server/server.cpp server/socket_file.cpp)
-target_link_libraries(airad PRIVATE airad_service Boost::headers)
+add_executable(airad
+    main.cpp server/metrics_server.cpp server/server.cpp server/service_manager.cpp server/socket_file.cpp)
+set_source_files_properties(server/metrics_server.cpp server/server.cpp PROPERTIES UNITY_GROUP asio)
+set_target_properties(airad PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_link_libraries(airad PRIVATE airad_service Boost::headers PkgConfig::SYSTEMD)
 aira_compile_quickly(airad)

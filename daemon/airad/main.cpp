@@ -22,10 +22,17 @@ tl::expected<void, std::string> chooseSocket(Options& options) {
 }
 
 tl::expected<void, std::string> run(Options options) {
+    auto inherited = inheritSockets();
+    if (!inherited)
+        return tl::make_unexpected(inherited.error());
     auto settings = loadSettings(options);
     if (!settings)
         return tl::make_unexpected(settings.error());
-    return chooseSocket(options).and_then([&] { return serve(options, std::move(*settings)); });
+    if (inherited->clients)
+        options.socket = inherited->path;
+    else if (auto chosen = chooseSocket(options); !chosen)
+        return chosen;
+    return serve(options, std::move(*settings), std::move(*inherited));
 }
 
 } // namespace

@@ -17,11 +17,15 @@ struct Command {
     std::string_view name;
     std::string_view synopsis;
     std::string_view summary;
+    std::string_view examples;       ///< Lines, each with its newline.
     int (*run)(Arguments arguments); ///< Returns the exit status.
 };
 
 int status(Arguments arguments);
 int run(Arguments arguments);
+int top(Arguments arguments);
+int makeReport(Arguments arguments);
+int runDoctor(Arguments arguments);
 
 /// Prints "aira: MESSAGE" on stderr.
 void complain(const std::string& message);

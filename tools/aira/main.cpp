@@ -7,10 +7,21 @@
 namespace aira::cli {
 namespace {
 
-constexpr std::array<Command, 2> kCommands{{
-    {"status", "[--json]", "Show the daemon's policy and clients. Exits with 1 where no daemon answers.", status},
-    {"run", "[--priority high|normal] -- COMMAND [ARGUMENT]...", "Run a program under AIRA.", run},
-}};
+constexpr auto kCommands = std::to_array<Command>({
+    {"doctor", "", "Check the compiler, GPU, daemon, model and permissions. Exits with 1 if something is broken.",
+     "  aira doctor\n", runDoctor},
+    {"report", "TRACE [-o FILE] [--format html|perfetto]",
+     "Explain a run in one HTML page, or convert its trace for Perfetto.",
+     "  AIRA_TRACE=run.jsonl ./solver && aira report run.jsonl -o run.html\n"
+     "  aira report run.jsonl --format perfetto\n",
+     makeReport},
+    {"run", "[--priority high|normal] -- COMMAND [ARGUMENT]...", "Run a program under AIRA.",
+     "  aira run --priority high -- ./solver input.dat\n", run},
+    {"status", "[--json]", "Show the daemon's policy and clients. Exits with 1 where no daemon answers.",
+     "  aira status --json | jq '.clients[].threads'\n", status},
+    {"top", "[--interval SECONDS] [--once]", "Watch programs, grants, devices, memory and power. Press q to leave.",
+     "  aira top --interval 0.5\n", top},
+});
 
 bool asksForHelp(std::string_view argument) {
     return argument == "--help" || argument == "-h";
@@ -19,9 +30,15 @@ bool asksForHelp(std::string_view argument) {
 void printHelp(std::span<const Command> commands, std::FILE* stream) {
     std::string text = "Usage:\n";
     for (const Command& command : commands) {
-        text.append("  aira ").append(command.name).append(" ").append(command.synopsis);
+        text.append("  aira ")
+            .append(command.name)
+            .append(command.synopsis.empty() ? "" : " ")
+            .append(command.synopsis);
         text.append("\n      ").append(command.summary).append("\n");
     }
+    text += "\nExamples:\n";
+    for (const Command& command : commands)
+        text += command.examples;
     std::fputs(text.c_str(), stream);
 }
 

@@ -13,12 +13,13 @@ namespace {
 
 using Error = tl::unexpected<std::string>;
 
-constexpr std::array<option, 8> kOptions{{
+constexpr std::array<option, 9> kOptions{{
     {"socket", required_argument, nullptr, 's'},
     {"policy", required_argument, nullptr, 'p'},
     {"model", required_argument, nullptr, 'm'},
     {"config", required_argument, nullptr, 'c'},
     {"cores", required_argument, nullptr, 'n'},
+    {"metrics", required_argument, nullptr, 'M'},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, 'v'},
     {},
@@ -51,6 +52,9 @@ tl::expected<Options, std::string> parseOptions(std::span<char*> arguments) {
             break;
         case 'c':
             options.config = optarg;
+            break;
+        case 'M':
+            options.metrics = optarg;
             break;
         case 'n':
             if (!readCores(optarg, options.cores))
@@ -86,7 +90,13 @@ std::string usage() {
            "  --model FILE   a model from aira-train (default: the pretrained one)\n"
            "  --config FILE  a JSON configuration, read again on SIGHUP; options override it\n"
            "  --cores N      the cores to share (default: those of the affinity mask and cgroup quota)\n"
-           "  --help, --version\n";
+           "  --metrics ADDRESS\n"
+           "                 serve Prometheus metrics at PORT on loopback, or at IP:PORT (default: none)\n"
+           "  --help, --version\n\n"
+           "Examples:\n"
+           "  airad &                                     a daemon for your own programs\n"
+           "  airad --policy share+select --cores 8       a published policy, on part of the machine\n"
+           "  airad --config airad.json --metrics 9477    then: curl localhost:9477/metrics\n";
 }
 
 } // namespace aira::airad

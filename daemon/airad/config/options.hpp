@@ -13,6 +13,7 @@ struct Options {
     std::string policy;
     std::string model;
     std::string config;
+    std::string metrics;
     int cores = 0;
     bool help = false;
     bool version = false;

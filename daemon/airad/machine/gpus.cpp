@@ -39,6 +39,7 @@ Gpus::Gpus(const char* library) {
     unsigned count = 0;
     if (!loaded || initialise() != kSuccess || getCount(&count) != kSuccess)
         return;
+    find(nvml, "nvmlDeviceGetPowerUsage", getPower_);
 
     for (unsigned index = 0; index < count; ++index) {
         void* handle = nullptr;
@@ -59,6 +60,16 @@ std::vector<std::uint64_t> Gpus::freeBytes() const {
         bytes.push_back(getMemory_(handles_[i], &memory) == kSuccess ? memory.free : descriptions_[i].totalBytes);
     }
     return bytes;
+}
+
+std::vector<std::optional<double>> Gpus::watts() const {
+    std::vector<std::optional<double>> result;
+    for (void* handle : handles_) {
+        unsigned milliwatts = 0;
+        const bool known = getPower_ != nullptr && getPower_(handle, &milliwatts) == kSuccess;
+        result.push_back(known ? std::optional(milliwatts / 1000.0) : std::nullopt);
+    }
+    return result;
 }
 
 std::string formatUuid(const protocol::GpuUuid& uuid) {

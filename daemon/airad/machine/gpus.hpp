@@ -18,12 +18,16 @@ public:
     /// For each GPU. One that does not say counts as empty, and its clients find out for themselves.
     [[nodiscard]] std::vector<std::uint64_t> freeBytes() const;
 
+    /// For each GPU; nothing for one that does not say.
+    [[nodiscard]] std::vector<std::optional<double>> watts() const;
+
 private:
     struct Memory {
         unsigned long long total, free, used;
     };
 
     int (*getMemory_)(void* handle, Memory* memory) = nullptr;
+    int (*getPower_)(void* handle, unsigned* milliwatts) = nullptr;
     std::vector<void*> handles_;
     std::vector<GpuDescription> descriptions_;
 };

@@ -6,6 +6,7 @@
 #include "server/server.hpp"
 
 #include "protocol/channel.hpp"
+#include "server/metrics_server.hpp"
 #include "server/socket_file.hpp"
 #include "service/service.hpp"
 
@@ -38,12 +39,13 @@ Time now() {
 }
 
 /// Raises the soft limit, which is often just 1,024, as far as it goes.
-std::size_t claimDescriptors() {
+std::size_t claimDescriptors(bool withMetrics) {
     rlimit limit{};
     getrlimit(RLIMIT_NOFILE, &limit);
     if (const rlimit raised{limit.rlim_max, limit.rlim_max}; setrlimit(RLIMIT_NOFILE, &raised) == 0)
         limit = raised;
-    return limit.rlim_cur - std::min(limit.rlim_cur, kReservedDescriptors);
+    const rlim_t reserved = kReservedDescriptors + (withMetrics ? MetricsServer::kMostScrapes + 2 : 0);
+    return limit.rlim_cur - std::min(limit.rlim_cur, reserved);
 }
 
 struct Connection {
@@ -61,30 +63,65 @@ using ConnectionPtr = std::shared_ptr<Connection>;
 
 class Server {
 public:
-    Server(const Options& options, Settings settings)
-        : options_(options), service_(std::move(settings), claimDescriptors()) {}
+    Server(const Options& options, Settings settings, bool withMetrics)
+        : options_(options), service_(std::move(settings), claimDescriptors(withMetrics)) {}
 
-    tl::expected<void, std::string> run() {
-        const auto file = SocketFile::listen(options_.socket);
-        if (!file)
-            return tl::make_unexpected(file.error());
-        acceptor_.assign(Local(), file->duplicate().release());
+    tl::expected<void, std::string> run(InheritedSockets sockets) {
+        if (!sockets.clients) {
+            auto file = SocketFile::listen(options_.socket);
+            if (!file)
+                return tl::make_unexpected(file.error());
+            sockets.clients = file_.emplace(std::move(*file)).duplicate();
+        }
+        acceptor_.assign(Local(), sockets.clients.release());
+        if (auto served = serveMetrics(std::move(sockets.metrics)); !served)
+            return served;
         service_.logSettings("listening", options_.socket);
         awaitSignal();
         accept();
+        notifyReady();
+        if (const auto interval = watchdogInterval())
+            feedWatchdog(*interval);
         loop_.run();
+        notifyStopping();
         log(Severity::Info, "stopped");
         return {};
     }
 
 private:
+    tl::expected<void, std::string> serveMetrics(protocol::Descriptor socket) {
+        if (!socket && !options_.metrics.empty()) {
+            auto listening = listenForMetrics(options_.metrics);
+            if (!listening)
+                return tl::make_unexpected(listening.error());
+            socket = std::move(listening->socket);
+            log(Severity::Info, "metrics", {{"address", listening->address}});
+        }
+        if (socket)
+            metrics_.emplace(loop_, std::move(socket), [this] {
+                std::string text = service_.metrics(now());
+                settle();
+                return text;
+            });
+        return {};
+    }
+
+    /// On the loop, so that it stops when the loop does.
+    void feedWatchdog(std::chrono::microseconds interval) {
+        notifyAlive();
+        watchdog_.expires_after(interval);
+        watchdog_.async_wait([this, interval](const ErrorCode&) { feedWatchdog(interval); });
+    }
+
     void awaitSignal() {
         signals_.async_wait([this](const ErrorCode& error, int signal) {
             if (error || signal != SIGHUP) {
                 loop_.stop();
                 return;
             }
+            notifyReloading();
             reload();
+            notifyReady();
             awaitSignal();
         });
     }
@@ -220,15 +257,19 @@ private:
     asio::steady_timer acceptRetry_{loop_};
     asio::steady_timer tick_{loop_};
     std::optional<Time> tickAt_;
+    asio::steady_timer watchdog_{loop_};
+    std::optional<MetricsServer> metrics_;
     std::map<ConnectionId, ConnectionPtr> connections_;
+    std::optional<SocketFile> file_; ///< Unless the socket is inherited.
 };
 
 } // namespace
 
-tl::expected<void, std::string> serve(const Options& options, Settings settings) {
+tl::expected<void, std::string> serve(const Options& options, Settings settings, InheritedSockets inherited) {
     std::signal(SIGPIPE, SIG_IGN); // Whoever reads the log may go away.
     try {
-        return Server(options, std::move(settings)).run();
+        const bool withMetrics = inherited.metrics || !options.metrics.empty();
+        return Server(options, std::move(settings), withMetrics).run(std::move(inherited));
     } catch (const boost::system::system_error& error) {
         return tl::make_unexpected(error.what());
     }

@@ -154,7 +154,7 @@ std::string Coordinator::status(const std::string& model, Time now) {
     details.reserve(tenants_.size());
     for (const auto& [id, tenant] : tenants_)
         details.push_back(tenant.details());
-    return formatStatus(scheduler_, policyName_, model, details);
+    return formatStatus(scheduler_, policyName_, model, details, gpus_.watts());
 }
 
 } // namespace aira::airad

@@ -85,7 +85,7 @@ void log(Severity severity, const char* event, std::initializer_list<LogField> f
 }
 
 std::string formatStatus(const Scheduler& scheduler, const std::string& policy, const std::string& model,
-                         std::span<const ClientDetails> clients) {
+                         std::span<const ClientDetails> clients, std::span<const std::optional<double>> gpuWatts) {
     const Situation situation = scheduler.situation();
     Json json;
     json["version"] = kStatusVersion;
@@ -104,6 +104,7 @@ std::string formatStatus(const Scheduler& scheduler, const std::string& policy, 
         gpu["total_bytes"] = description.totalBytes;
         gpu["free_bytes"] = situation.gpus[i].freeBytes;
         gpu["running"] = situation.gpus[i].running.length;
+        gpu["power_watts"] = gpuWatts[i] ? Json(*gpuWatts[i]) : Json();
     }
     Json& list = json["clients"] = Json::array();
     for (const ClientDetails& details : clients)

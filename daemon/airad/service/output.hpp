@@ -4,6 +4,7 @@
 #include "scheduler/scheduler.hpp"
 
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -30,6 +31,6 @@ struct ClientDetails {
 };
 
 std::string formatStatus(const Scheduler& scheduler, const std::string& policy, const std::string& model,
-                         std::span<const ClientDetails> clients);
+                         std::span<const ClientDetails> clients, std::span<const std::optional<double>> gpuWatts);
 
 } // namespace aira::airad

@@ -54,6 +54,7 @@ void Service::close(ConnectionId id, Time now) {
     admission_.remove(id, connection.peer.user);
     if (!connection.client)
         return;
+    totals_.launchesOfDeparted += coordinator_.tenant(*connection.client).details().launches;
     coordinator_.remove(*connection.client, now);
     byClient_.erase(*connection.client);
     byProcess_.erase(connection.peer.pid);
@@ -110,6 +111,7 @@ Service::Reply Service::welcome(ConnectionId id, const protocol::Hello& hello, T
         return refuse(lease.error());
     const Admission::Verdict verdict = admission_.promote(id, peer.user, config_.maxClientsPerUser);
     if (!verdict.admitted) {
+        ++totals_.refused;
         dropClients(coordinator_.sweep(now), now); // It will ask again.
         return refuse("airad has no room for another client of user " + std::to_string(peer.user));
     }
@@ -118,6 +120,7 @@ Service::Reply Service::welcome(ConnectionId id, const protocol::Hello& hello, T
 
     const bool highPriority = hello.highPriority && config_.allowsHighPriority(peer);
     const ClientId client = coordinator_.add(peer, highPriority, std::move(lease->page), now);
+    ++totals_.joined;
     connection.client = client;
     byClient_[client] = id;
     if (peer.pid > 0)

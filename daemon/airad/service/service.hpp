@@ -4,6 +4,7 @@
 #include "protocol/messages.hpp"
 #include "service/admission.hpp"
 #include "service/coordinator.hpp"
+#include "service/metrics.hpp"
 
 namespace aira::airad {
 
@@ -24,6 +25,8 @@ public:
     ConnectionId open(Peer peer, Time now);
     Reply handle(ConnectionId id, const protocol::Message& message, Time now);
     void close(ConnectionId id, Time now);
+
+    std::string metrics(Time now) { return formatMetrics(status(now), totals_); }
 
     [[nodiscard]] bool isClient(ConnectionId id) const { return connections_.at(id).client.has_value(); }
 
@@ -57,6 +60,7 @@ private:
     std::map<pid_t, ConnectionId> byProcess_;
     std::vector<ConnectionId> dropped_;
     ConnectionId latestId_ = 0;
+    Totals totals_;
     std::string status_;
     Time statusExpires_{};
 };

@@ -8,8 +8,8 @@ add_library(aira_memory OBJECT
 target_link_libraries(aira_memory PUBLIC aira_device)
 
 add_library(aira_interpose OBJECT
-    interpose/allocation.cpp interpose/interpose.cpp interpose/mappings.cpp interpose/signals.cpp
-    interpose/system_calls.cpp interpose/timers.cpp)
+    interpose/allocation.cpp interpose/interpose.cpp interpose/mappings.cpp interpose/mpi.cpp
+    interpose/redirect.cpp interpose/signals.cpp interpose/system_calls.cpp interpose/timers.cpp)
 target_link_libraries(aira_interpose PUBLIC aira_memory)
 # A stand-in knows its caller by the return address, which a tail call from within libaira would hide.
 target_compile_options(aira_memory PRIVATE -fno-optimize-sibling-calls)

@@ -81,6 +81,11 @@ class DaemonScenario(Scenario):
         self.next_log(daemon, "listening")
         return daemon
 
+    def fake_gpus(self) -> dict[str, str]:
+        """Variables under which a daemon finds the GPUs of tests/unit/daemon/fake_nvml.cpp."""
+        (self.folder / "libnvidia-ml.so.1").symlink_to(self.tree / "tests/unit/daemon/libfake_nvml.so")
+        return {"LD_LIBRARY_PATH": str(self.folder)}
+
     def next_log(self, daemon: subprocess.Popen[str], event: str) -> dict[str, Any]:
         """Reads the log up to the next line of that kind."""
         assert daemon.stderr

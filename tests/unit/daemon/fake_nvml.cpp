@@ -29,6 +29,12 @@ int nvmlDeviceGetName(std::uintptr_t /*handle*/, char* text, unsigned capacity) 
     return 0;
 }
 
+int nvmlDeviceGetPowerUsage(std::uintptr_t handle, unsigned* milliwatts) {
+    constexpr int kNotSupported = 3;
+    *milliwatts = 71500;
+    return handle == 0 ? 0 : kNotSupported;
+}
+
 int nvmlDeviceGetMemoryInfo(std::uintptr_t handle, unsigned long long* totalFreeUsed) {
     totalFreeUsed[0] = 1000;
     totalFreeUsed[1] = 100 + handle;

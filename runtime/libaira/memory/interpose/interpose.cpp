@@ -1,10 +1,11 @@
 #include "memory/interpose/interpose.hpp"
 
 #include "memory/host_access.hpp"
+#include "memory/interpose/mpi.hpp"
+#include "memory/interpose/redirect.hpp"
 #include "memory/manager.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <cerrno>
 
@@ -15,20 +16,14 @@ bool comesToUs(const char* name) {
     void* definition = dlsym(RTLD_DEFAULT, name);
     if (definition == nullptr)
         return false;
-    if (identifyCaller(addressOf(definition)) == Caller::Runtime)
-        return true;
-    // A position-dependent executable that takes a function's address has a stub for it, but does not define it.
-    Dl_info info;
-    ElfW(Sym)* symbol = nullptr;
-    return dladdr1(definition, &info, reinterpret_cast<void**>(&symbol), RTLD_DL_SYMENT) != 0 && symbol != nullptr &&
-           symbol->st_shndx == SHN_UNDEF;
+    return identifyCaller(addressOf(definition)) == Caller::Runtime || isLinkageStub(definition);
 }
 
 [[gnu::constructor]] void startUp() {
     bool first = true;
     for (const char* name : {"malloc", "free", "sigaction", "munmap"})
         first = first && comesToUs(name);
-    if (first)
+    if (first && interposeMpi())
         allowProtection();
     else
         const Locked manager; // registers the heap's fork handlers

@@ -1,0 +1,63 @@
+#include "dispatch/settings.hpp"
+#include "doctor/checks.hpp"
+#include "predictor/model.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace aira::doctor {
+namespace {
+
+Finding checkRuntime(const std::filesystem::path& prefix) {
+    const std::string library = prefix / "lib" / AIRA_RUNTIME_NAME;
+    if (access(library.c_str(), R_OK) == 0)
+        return {Verdict::Fine, "runtime", "AIRA " AIRA_VERSION " in " + prefix.string(), ""};
+    return {Verdict::Broken, "runtime", library + ": " + std::strerror(errno),
+            "Install aira-runtime again. When moving AIRA, keep bin, lib, include and share together."};
+}
+
+Finding checkModel(const std::filesystem::path& prefix, const std::string& named) {
+    const std::string path = named.empty() ? (prefix / "bin" / kPretrainedModel).lexically_normal().string() : named;
+    if (named.empty() && access(path.c_str(), F_OK) != 0)
+        return {Verdict::Note, "model", "there is none at " + path + ", so first guesses come from a roofline estimate",
+                "Make one with aira-train, and name it in AIRA_MODEL or airad --model."};
+    if (const auto model = Model::load(path); !model)
+        return {Verdict::Broken, "model", model.error(),
+                named.empty() ? "Install aira-runtime again."
+                              : "Unset AIRA_MODEL, or make it again with aira-train fit."};
+    return {Verdict::Fine, "model", path, ""};
+}
+
+Finding checkHistory(const std::string& folder) {
+    const char* fix = "Set AIRA_HISTORY to a folder that you can write.";
+    if (folder.empty())
+        return {Verdict::Note, "history", "it is off, so each run learns its timings afresh", fix};
+    std::error_code error;
+    std::filesystem::path existing = std::filesystem::absolute(folder, error);
+    while (!std::filesystem::exists(existing, error) && existing.has_relative_path())
+        existing = existing.parent_path();
+    if (access((existing / ".").c_str(), W_OK | X_OK) != 0)
+        return {Verdict::Broken, "history", "cannot write in " + existing.string() + ": " + std::strerror(errno), fix};
+    return {Verdict::Fine, "history", folder, ""};
+}
+
+} // namespace
+
+Findings checkInstallation(const std::filesystem::path& prefix) {
+    std::vector<std::string> problems;
+    const Settings settings = readSettings(std::getenv, problems);
+    Findings findings{checkRuntime(prefix)};
+    for (const std::string& problem : problems)
+        findings.push_back({Verdict::Broken, "variables", problem, "Correct the variable, or unset it."});
+    if (const char* threads = std::getenv("OMP_NUM_THREADS"); threads != nullptr && std::string_view(threads) == "1")
+        findings.push_back({Verdict::Note, "variables", "OMP_NUM_THREADS is 1, and a team of one is never offloaded",
+                            "Unset it, or set it to 2 or more."});
+    findings.push_back(checkModel(prefix, settings.modelFile));
+    findings.push_back(checkHistory(settings.historyFolder));
+    return findings;
+}
+
+} // namespace aira::doctor
