@@ -8,7 +8,7 @@ target_compile_definitions(aira_dispatch_logic PUBLIC AIRA_BUILDING_RUNTIME)
 
 add_library(aira_dispatch OBJECT
     advisor.cpp api.cpp estimator.cpp launch.cpp offload.cpp own_names.cpp process.cpp registry.cpp stub.cpp
-    team_loop.cpp verification.cpp)
+    shares.cpp team_loop.cpp verification.cpp)
 target_link_libraries(aira_dispatch PUBLIC aira_dispatch_logic)
 
 set_target_properties(aira_dispatch_logic aira_dispatch PROPERTIES

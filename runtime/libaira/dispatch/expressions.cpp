@@ -7,7 +7,7 @@ namespace aira {
 namespace {
 
 int operandCount(std::int32_t op) {
-    if (op <= AIRA_OP_GLOBAL || op == AIRA_OP_TEAM)
+    if (op <= AIRA_OP_GLOBAL || op == AIRA_OP_TEAM || op == AIRA_OP_FIRST)
         return 0;
     return op == AIRA_OP_LOAD || op == AIRA_OP_OBJECT_END ? 1 : 2;
 }
@@ -73,6 +73,8 @@ Value read(const aira_expression& expression, const Value& address, const Expres
         return inputs.loop.iterations <= INT64_MAX ? Value(inputs.loop.iterations) : Value();
     case AIRA_OP_TEAM:
         return inputs.team;
+    case AIRA_OP_FIRST:
+        return inputs.first;
     case AIRA_OP_SLOT_ADDRESS:
         return reinterpret_cast<std::intptr_t>(inputs.loop.slots[expression.value]);
     case AIRA_OP_SLOT_VALUE:

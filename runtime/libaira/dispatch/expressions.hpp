@@ -21,6 +21,7 @@ struct ExpressionInputs {
     std::span<const aira_global> globals;
     Value (*load)(std::uintptr_t address, std::size_t bytes);
     Value (*objectEnd)(std::uintptr_t address);
+    std::uint64_t first = 0;
 };
 
 /// The values of a kernel's expressions in one launch.

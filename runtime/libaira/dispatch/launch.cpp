@@ -4,6 +4,7 @@
 #include "dispatch/offload.hpp"
 #include "dispatch/placement/explanation.hpp"
 #include "dispatch/process.hpp"
+#include "dispatch/shares.hpp"
 #include "dispatch/verification.hpp"
 #include "dispatch/warning.hpp"
 
@@ -82,7 +83,7 @@ bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
     }
     start_ = memory::now();
     Offload offload(binding_, loop, size_.threads, situation.stackFloor);
-    return offload.problem().empty() ? runOnDevice(offload, loop, false) : refuse(offload.problem(), start_);
+    return offload.problem().empty() ? runOnDevice(offload, loop, situation, false) : refuse(offload.problem(), start_);
 }
 
 bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) {
@@ -146,7 +147,7 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     start_ = memory::now();
     if (!offload)
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
-    return offload->problem().empty() ? runOnDevice(*offload, loop, decision.timed)
+    return offload->problem().empty() ? runOnDevice(*offload, loop, situation, decision.timed)
                                       : refuse(offload->problem(), start_);
 }
 
@@ -165,9 +166,12 @@ bool Launch::refuse(std::string_view reason, double since) {
 
 // ---- On a device ---------------------------------------------------------------------------------------------------
 
-bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, bool timed) {
+bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situation& situation, bool timed) {
     Process& process = Process::get();
     const Settings& settings = process.settings();
+    const bool byShares = (binding_.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0;
+    if (byShares && settings.verify)
+        return refuse("AIRA_VERIFY cannot check the results of each thread", start_);
     const client::Device device = settings.device == DeviceChoice::Emu ? client::Device::Emu : client::Device::Gpu;
     const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
     timed = timed || process.trace().enabled();
@@ -179,7 +183,9 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, bool timed) {
         memory::finishLaunches();
         start_ = memory::now() - preparation;
     }
-    memory::LaunchResult result = offload.run(timed, settings.verify);
+    memory::LaunchResult result =
+        byShares ? runByShares(binding_, loop, situation.seats, size_.threads, situation.stackFloor, timed)
+                 : offload.run(timed, settings.verify);
     const double seconds = timed ? memory::now() - start_ : 0;
     client::endDevice(device);
     if (result.outcome == memory::LaunchOutcome::GaveUp)
@@ -206,7 +212,8 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, bool timed) {
         notes().verification.emplace(offload, loop, std::move(result.writes));
         return false;
     }
-    offload.deliverResults();
+    if (!byShares)
+        offload.deliverResults();
     writeTrace(&loop, seconds);
     return true;
 }

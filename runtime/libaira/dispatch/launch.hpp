@@ -12,6 +12,7 @@
 namespace aira {
 
 class Offload;
+struct Seat;
 
 /// One execution of a site, from the choice of a place to its line in the trace.
 ///
@@ -29,6 +30,7 @@ public:
         const char* obstacle = nullptr; ///< Why it must stay on the CPU. Must outlive the launch.
         bool teamIsHere = true;         ///< If not, it stays there, but placement still has its say for the next time.
         const void* stackFloor = nullptr;
+        const Seat* seats = nullptr; ///< The other threads, for an AIRA_KERNEL_BY_SHARES.
     };
 
     /// True if a device has run the loop, which ends the launch. Otherwise the CPU must run it, between beginOnCpu()
@@ -57,7 +59,7 @@ private:
     bool offloadByForce(const aira_loop& loop, const Situation& situation);
     bool offloadByAdvice(const aira_loop& loop, const Situation& situation);
     [[nodiscard]] bool isDivisible(const aira_loop& loop, const Situation& situation, std::uint64_t leastTrips) const;
-    bool runOnDevice(Offload& offload, const aira_loop& loop, bool timed);
+    bool runOnDevice(Offload& offload, const aira_loop& loop, const Situation& situation, bool timed);
     bool refuse(std::string_view reason, double since);
     void reportDifferences();
     void writeTrace(const aira_loop* loop, double seconds);

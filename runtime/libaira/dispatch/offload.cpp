@@ -14,9 +14,9 @@ Value objectEnd(std::uintptr_t address) {
     return object ? Value(object->begin + object->size) : Value();
 }
 
-ExpressionInputs inputsOf(const Binding& binding, const aira_loop& loop, int team) {
+ExpressionInputs inputsOf(const Binding& binding, const aira_loop& loop, int team, std::uint64_t first = 0) {
     const aira_image& image = *binding.loaded->image;
-    return {loop, team, {image.globals, image.global_count}, memory::load, objectEnd};
+    return {loop, team, {image.globals, image.global_count}, memory::load, objectEnd, first};
 }
 
 /// The emulated device is a small one, so that tests of modest size reach every variant.
@@ -33,9 +33,9 @@ double workOf(const Binding& binding, const aira_loop& loop, int team) {
     return std::max(static_cast<double>(loop.iterations), 1.0) * std::max(static_cast<double>(each), 1.0);
 }
 
-Offload::Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor)
+Offload::Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first)
     : binding_(binding), loop_(loop), team_(team),
-      values_({kernel().expressions, kernel().expression_count}, inputsOf(binding, loop, team)),
+      values_({kernel().expressions, kernel().expression_count}, inputsOf(binding, loop, team, first)),
       footprint_(memory::resolve(kernel(), values_.all(), stackFloor)), problem_(memory::summary(*footprint_).problem) {
     if (problem_.empty())
         chooseVariant();

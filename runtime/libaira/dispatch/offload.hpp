@@ -18,8 +18,9 @@ double workOf(const Binding& binding, const aira_loop& loop, int team);
 /// One launch, worked out as far as is possible without a device: its memory, and the variant that suits it.
 class Offload {
 public:
-    /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::resolve().
-    Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor);
+    /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::resolve(); for
+    /// `first`, AIRA_OP_FIRST.
+    Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first = 0);
 
     /// Why these arguments keep it on the CPU; empty if they do not.
     [[nodiscard]] std::string_view problem() const { return problem_; }

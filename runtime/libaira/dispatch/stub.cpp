@@ -107,7 +107,8 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 
     const TeamLoopOutcome outcome = agreeOnLoop(*member, binding, loop, launch, situation);
     if (outcome.verdict.offloaded)
-        return launch != nullptr ? AIRA_DONE_LEADER : AIRA_DONE_FOLLOWER;
+        return launch != nullptr || (binding.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0 ? AIRA_DONE_LEADER
+                                                                                         : AIRA_DONE_FOLLOWER;
     loop.aira_part = outcome.verdict.part;
     if (outcome.met && settings.verify)
         state.verifying = member;

@@ -74,6 +74,12 @@ Team::Arrival Team::attend(Turn turn, std::optional<std::chrono::milliseconds> p
     return isMeeting(word, turn.loop) ? Arrival::Met : Arrival::RunHere;
 }
 
+void Team::sit(Seat& seat) {
+    seat.next = seats_.load();
+    while (!seats_.compare_exchange_weak(seat.next, &seat)) {
+    }
+}
+
 Team::Verdict Team::follow(Turn turn, const aira_loop* dissent, bool spin) {
     if (dissent != nullptr)
         dissent_ = dissent;

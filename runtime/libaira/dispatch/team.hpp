@@ -24,6 +24,13 @@
 
 namespace aira {
 
+/// A thread's loop, for thread 0 to launch with. It must stay where it is until the verdict.
+struct Seat {
+    const aira_loop* loop = nullptr;
+    std::uint64_t thread = 0;
+    const Seat* next = nullptr;
+};
+
 class Team {
 public:
     /// Which loop of the region a thread is at, counting from 1, and who it is.
@@ -62,6 +69,11 @@ public:
     /// several times quicker than thread 0 reading from every other core.
     [[nodiscard]] const aira_loop& leadersLoop() const { return *leadersLoop_.value; }
 
+    /// Before follow(), where thread 0 needs every thread's loop.
+    void sit(Seat& seat);
+    /// After lead(): those who sat.
+    const Seat* takeSeats() { return seats_.exchange(nullptr); }
+
     /// Waits for announce(). `dissent` is this thread's loop if it differs from thread 0's.
     Verdict follow(Turn turn, const aira_loop* dissent, bool spin);
 
@@ -89,6 +101,7 @@ private:
     Apart<std::atomic<std::uint64_t>> word_; ///< The loop's number, whether it is a meeting, and who is there.
     Apart<const aira_loop*> leadersLoop_;
     std::atomic<const aira_loop*> dissent_{nullptr};
+    std::atomic<const Seat*> seats_{nullptr};
     Apart<std::atomic<unsigned>> following_;
     Verdict verdict_;
     std::atomic<std::uint64_t> decided_{0}; ///< The loop that the verdict is for.

@@ -95,6 +95,9 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
     if (!situation.teamIsHere)
         return {{launch != nullptr && launch->offload(loop, situation)}, false};
     if (launch == nullptr) {
+        Seat seat{&loop, static_cast<std::uint64_t>(member.threadNumber)};
+        if ((binding.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0)
+            team.sit(seat);
         const bool agrees = disagreement(*binding.kernel, loop, team.leadersLoop()).empty();
         return {team.follow(turn, agrees ? nullptr : &loop, spin), true};
     }
@@ -103,6 +106,7 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
         binding.hints.meetingsCalledOff.store(0, std::memory_order_relaxed);
     if (const aira_loop* dissent = team.lead(turn, spin))
         situation.obstacle = launch->keep(disagreement(*binding.kernel, loop, *dissent));
+    situation.seats = team.takeSeats();
     const bool offloaded = launch->offload(loop, situation);
     const Team::Verdict verdict{offloaded, launch->part()};
     team.announce(turn.loop, verdict);

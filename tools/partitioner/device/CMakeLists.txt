@@ -5,8 +5,8 @@ aira_compiler_library(aira_device_passes
         costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp
         footprint.cpp hoist.cpp inline.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
         mapping.cpp markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
-        shared_loop.cpp state.cpp support.cpp thread_memory.cpp tiles.cpp transactions.cpp unit.cpp update.cpp
-        variable_cells.cpp variables.cpp
+        shared_loop.cpp shares.cpp state.cpp support.cpp thread_memory.cpp tiles.cpp transactions.cpp unit.cpp
+        update.cpp variable_cells.cpp variables.cpp
     LIBRARIES aira_features aira_plan)
 target_precompile_headers(aira_device_passes PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
                           <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)

@@ -74,6 +74,7 @@ struct Kernel {
     std::vector<llvm::WeakVH> checkedArrays; ///< Private arrays that an iteration might read before it writes.
     std::vector<std::pair<llvm::GlobalVariable*, unsigned>> boundGlobals; ///< With their slots.
     std::vector<Carrier> carriers;
+    Verdict shareObstacle; ///< What stops it, unless it is launched by shares.
     unsigned stateBytes = 0;
     bool needsDisjoint = false; ///< No variant is right unless AIRA_VARIANT_DISJOINT holds.
     bool seesTeam = false;

@@ -12,6 +12,7 @@
 #include "device/link_callees.hpp"
 #include "device/mapping.hpp"
 #include "device/pack_unit.hpp"
+#include "device/shares.hpp"
 #include "device/thread_memory.hpp"
 #include "device/variables.hpp"
 #include "features/count.hpp"
@@ -73,6 +74,8 @@ Verdict buildVariants(Kernel& kernel, const std::string& entry) {
         return verdict;
     if (Verdict verdict = describeFootprint(kernel))
         return verdict;
+    if (Verdict verdict = checkSharesOnlyRead(kernel))
+        return verdict;
     estimateCosts(kernel);
     std::vector<Variant> variants = mapOntoThreads(kernel);
     return buildEntries(kernel, variants, entry);
@@ -80,7 +83,8 @@ Verdict buildVariants(Kernel& kernel, const std::string& entry) {
 
 /// In what ways the CPU may depart from the loop's own schedule.
 std::int32_t freedomsOf(const Kernel& kernel) {
-    if (kernel.seesTeam || kernel.plan.fixedTeam || !findMarkers(*kernel.body, Marker::GiveUp).empty())
+    if (kernel.seesTeam || kernel.shareObstacle || kernel.plan.fixedTeam ||
+        !findMarkers(*kernel.body, Marker::GiveUp).empty())
         return 0;
     // Which of two equals is the best, or which write is the last, depends on the order of a thread's iterations.
     const bool ordered = any_of(kernel.carriers, [](const Carrier& carrier) {

@@ -95,14 +95,14 @@ private:
                                 use.reads.empty() ? use.writes.front() : use.reads.front());
     }
 
-    /// Adds a carrier, unless the threads go on to use their own shares of it.
+    /// Adds a carrier, and notes if the threads go on to use their own shares of it.
     Verdict carry(Carrier carrier, ArrayRef<const CellUse*> uses) {
         for (const CellUse* use : uses) {
             const Capture& capture = captureOf(use->cell.slot);
             if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards != Afterwards::Dead &&
                 (capture.afterwards == Afterwards::Used ||
                  !survivesMerge(carrier, use == uses.front(), capture.reduction)))
-                return blame(Cause::LeftInThread, *use);
+                kernel_.shareObstacle = kernel_.shareObstacle.value_or(blame(Cause::LeftInThread, *use));
             if (carrier.kind != Carrier::Kind::Latest && capture.afterwards == Afterwards::Used &&
                 (capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate))
                 return blame(Cause::Carried, *use);

@@ -3,6 +3,7 @@
 #include "device/bind.hpp"
 #include "device/criticals.hpp"
 #include "device/roles.hpp"
+#include "device/shares.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -41,6 +42,8 @@ public:
             if (Verdict verdict =
                     livesInRegisters(kernel_.plan, variable) ? placeInRegisters(variable) : placeWhole(variable))
                 return verdict;
+        if (Verdict verdict = launchByShares(kernel_))
+            return verdict;
         finishCarriers();
         for (const auto& [read, flag] : checks_)
             giveUpBefore(read, IRBuilder<>(read).CreateNot(IRBuilder<>(read).CreateLoad(entry_.getInt1Ty(), flag)));
@@ -56,6 +59,7 @@ private:
 
     Verdict classify(std::vector<VariableUse>& variables) {
         kernel_.carriers.clear();
+        kernel_.shareObstacle.reset();
         roles_.cells.clear();
         std::vector<VariableUse*> scalars;
         for (VariableUse& variable : variables)

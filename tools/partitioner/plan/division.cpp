@@ -16,7 +16,7 @@ bool clausesAllow(const OMPExecutableDirective& directive) {
 /// The type to do a bound's arithmetic in; null if it is not an integer.
 QualType typeOf(const Expr* bound, QualType counter, const ASTContext& ast) {
     const QualType own = bound->IgnoreImpCasts()->getType().getCanonicalType().getUnqualifiedType();
-    if (bound->isValueDependent() || !own->isIntegerType())
+    if (bound->isValueDependent() || !own->isIntegerType() || bound->IgnoreImpCasts()->refersToBitField())
         return {};
     const QualType promoted = ast.isPromotableIntegerType(own) ? ast.getPromotedIntegerType(own) : own;
     if (!promoted->isBuiltinType())

@@ -58,6 +58,7 @@ struct KernelPlan {
     std::optional<unsigned> chunkSlot; ///< The chunk size in its schedule.
     bool sections = false;             ///< Each iteration is one part of a `sections` construct.
     bool hasKernels = false;           ///< A region whose loops speak for it in reports.
+    bool evenShares = false;           ///< One loop, which its schedule lets each thread have an even stretch of.
     bool watchesErrno = false;
     bool fixedTeam = false; ///< A pragma forbids a grant to shrink its team.
 };

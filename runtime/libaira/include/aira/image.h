@@ -35,7 +35,8 @@ enum aira_op {
     AIRA_OP_MAX,
     AIRA_OP_WITHIN,  /* a if 0 <= a - b <= value; else unknown. Guards against narrow types that wrap */
     AIRA_OP_OR_ELSE, /* a if it is known, else b */
-    AIRA_OP_TEAM     /* how many threads the loop has, or would have, on the CPU with no grant */
+    AIRA_OP_TEAM,    /* how many threads the loop has, or would have, on the CPU with no grant */
+    AIRA_OP_FIRST    /* the iteration at which a share begins; AIRA_OP_ITERATIONS is then its length */
 };
 
 #define AIRA_NONE (-1) /* in place of an index; as an expression, unknown */
@@ -150,7 +151,10 @@ enum aira_kernel_flags {
     /* The program cannot tell how many threads run it, so a grant may shrink its team. */
     AIRA_KERNEL_ANY_TEAM = 2,
     /* The program cannot tell which thread runs an iteration, so the loop may be run in parts. */
-    AIRA_KERNEL_DIVISIBLE = 4
+    AIRA_KERNEL_DIVISIBLE = 4,
+    /* Each thread uses a result of its own, so each one's share of a static schedule is launched by itself. It writes
+     * no memory. */
+    AIRA_KERNEL_BY_SHARES = 8
 };
 
 #define AIRA_STATIC_FEATURES 9
