@@ -10,6 +10,7 @@ namespace aira::airad {
 std::vector<protocol::CpuMask> findDomains(const protocol::CpuMask& usable) {
     // hwloc's plug-ins only find I/O devices, and would load OpenCL, X11 and the like to do it.
     setenv("HWLOC_PLUGINS_PATH", "", 0);
+    setenv("HWLOC_HIDE_ERRORS", "2", 0); // It would print them into the log, which is JSON.
     hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0)
         return {};

@@ -1,11 +1,11 @@
 #include "device/legality.hpp"
 
+#include "device/allocations.hpp"
 #include "device/control_flow.hpp"
 #include "device/inline.hpp"
 #include "device/pack_unit.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -28,14 +28,6 @@ bool printsOrReads(StringRef name) {
            is_contained({"puts", "fputs", "putchar", "putc", "fputc", "fwrite", "fread", "fflush", "perror", "write",
                          "read", "fopen", "fclose", "fgets", "getchar"},
                         name);
-}
-
-bool allocates(StringRef name) {
-    return is_contained({"malloc", "calloc", "_Znwm", "_Znam"}, name);
-}
-
-bool releases(StringRef name) {
-    return is_contained({"free", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"}, name);
 }
 
 bool isCriticalCall(StringRef name) {
@@ -74,40 +66,6 @@ void cutErrorPaths(Kernel& kernel) {
     for (const WeakVH& start : starts)
         if (start != nullptr)
             giveUpBefore(cast<Instruction>(start));
-}
-
-/// An allocation outside inner loops that the iteration also frees is a private array.
-void privatiseAllocations(Kernel& kernel) {
-    kernel.pipeline.forget();
-    const LoopInfo& loops = kernel.pipeline.get<LoopAnalysis>(*kernel.body);
-    const auto isTemporary = [&](const Value* value) {
-        const auto* call = dyn_cast<CallInst>(value);
-        return call != nullptr && allocates(calleeName(*call)) && loops.getLoopFor(call->getParent()) == nullptr;
-    };
-    SetVector<CallInst*> freed;
-    for (CallInst* call : hostCalls(*kernel.body)) {
-        if (!releases(calleeName(*call)))
-            continue;
-        SmallVector<const Value*> objects;
-        getUnderlyingObjects(call->getArgOperand(0), objects);
-        llvm::erase_if(objects, [](const Value* object) { return isa<ConstantPointerNull>(object); });
-        if (!all_of(objects, isTemporary))
-            continue;
-        for (const Value* object : objects)
-            freed.insert(const_cast<CallInst*>(cast<CallInst>(object)));
-        call->eraseFromParent();
-    }
-    for (CallInst* call : freed) {
-        IRBuilder<> builder(call);
-        const bool zeroed = calleeName(*call) == "calloc";
-        Value* size =
-            zeroed ? builder.CreateMul(call->getArgOperand(0), call->getArgOperand(1)) : call->getArgOperand(0);
-        AllocaInst* array = builder.CreateAlloca(builder.getInt8Ty(), size);
-        array->setAlignment(Align(16));
-        if (zeroed)
-            builder.CreateMemSet(array, builder.getInt8(0), size, Align(16));
-        replaceAndErase(call, array);
-    }
 }
 
 /// Clang follows an atomic construct that is not relaxed with a flush; relaxAtomics() puts a fence there.

@@ -1,5 +1,6 @@
 #include "device/lower_unit.hpp"
 
+#include "device/allocations.hpp"
 #include "device/arithmetic.hpp"
 #include "device/bind.hpp"
 #include "device/costs.hpp"
@@ -72,6 +73,7 @@ void optimise(Kernel& kernel) {
 Verdict buildVariants(Kernel& kernel, const std::string& entry) {
     if (Verdict verdict = kernel.unit.strict ? checkRounding(kernel) : Verdict())
         return verdict;
+    boundPrivateArrays(kernel);
     if (Verdict verdict = describeFootprint(kernel))
         return verdict;
     if (Verdict verdict = checkSharesOnlyRead(kernel))

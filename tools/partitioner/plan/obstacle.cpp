@@ -37,7 +37,7 @@ constexpr auto kWordings = std::to_array<Wording>({
      "collect the values in an array, and print them after the loop"},
     {Cause::HostState, "host-state", "it calls %(), whose state lives on the host",
      "derive the value from the iteration number, or compute it before the loop"},
-    {Cause::Allocation, "allocation", "it calls %() for memory that outlives an iteration, or grows in one",
+    {Cause::Allocation, "allocation", "it calls %() for memory that may outlive an iteration",
      "allocate before the loop"},
     {Cause::MissingBody, "missing-body", "it calls %(), whose definition is not among the files that AIRA compiled",
      "compile its file with aira-cc and -fopenmp too, or name that file in the same report"},

@@ -75,6 +75,38 @@ double _Complex csqrt(double _Complex z) {
                              __builtin_copysign(__real__ z >= 0 ? small : large, __imag__ z));
 }
 
+double _Complex csinh(double _Complex z) {
+    return __builtin_complex(__builtin_sinh(__real__ z) * __builtin_cos(__imag__ z),
+                             __imag__ z == 0 ? __imag__ z : __builtin_cosh(__real__ z) * __builtin_sin(__imag__ z));
+}
+
+double _Complex ccosh(double _Complex z) {
+    return __builtin_complex(__builtin_cosh(__real__ z) * __builtin_cos(__imag__ z),
+                             __imag__ z == 0 ? __imag__ z * __builtin_copysign(1.0, __real__ z)
+                                             : __builtin_sinh(__real__ z) * __builtin_sin(__imag__ z));
+}
+
+double _Complex csin(double _Complex z) {
+    const double _Complex turned = csinh(__builtin_complex(-__imag__ z, __real__ z));
+    return __builtin_complex(__imag__ turned, -__real__ turned);
+}
+
+double _Complex ccos(double _Complex z) {
+    return ccosh(__builtin_complex(-__imag__ z, __real__ z));
+}
+
+float _Complex csinhf(float _Complex z) {
+    return (float _Complex)csinh(z);
+}
+float _Complex ccoshf(float _Complex z) {
+    return (float _Complex)ccosh(z);
+}
+float _Complex csinf(float _Complex z) {
+    return (float _Complex)csin(z);
+}
+float _Complex ccosf(float _Complex z) {
+    return (float _Complex)ccos(z);
+}
 float cabsf(float _Complex z) {
     return (float)cabs(z);
 }
@@ -118,6 +150,42 @@ double frexp(double value, int* exponent) {
 
 float frexpf(float value, int* exponent) {
     return (float)frexp(value, exponent);
+}
+
+typedef struct {
+    int quot, rem;
+} div_t;
+typedef struct {
+    long quot, rem;
+} ldiv_t;
+
+div_t div(int a, int b) {
+    return (div_t){a / b, a % b};
+}
+ldiv_t ldiv(long a, long b) {
+    return (ldiv_t){a / b, a % b};
+}
+
+/* The sequence of glibc's: 11, 10 and 10 bits from three steps of the C standard's sample generator. */
+int rand_r(unsigned* seed) {
+    int result = 0;
+    for (int step = 0; step < 3; ++step) {
+        *seed = *seed * 1103515245U + 12345U;
+        result = result << 10 ^ (int)(*seed >> 16 & (step == 0 ? 2047U : 1023U));
+    }
+    return result;
+}
+
+char* strcpy(char* to, const char* from) {
+    for (size_t at = 0; (to[at] = from[at]) != 0;)
+        ++at;
+    return to;
+}
+
+char* strchr(const char* text, int wanted) {
+    while (*text != 0 && *text != (char)wanted)
+        ++text;
+    return *text == (char)wanted ? (char*)text : NULL;
 }
 
 size_t strlen(const char* text) {
