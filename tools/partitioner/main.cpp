@@ -55,8 +55,12 @@ Error emitHost(const CommandLine& line, ArrayRef<SourceFile> files) {
     if (files.size() != 1)
         return createStringError("--emit-host takes one file");
     auto result = partition(files.front(), partitionOptions(line));
-    return result ? writeFile(line.value("--emit-host"), result->hostSource + emitUnitSection(result->unit))
-                  : result.takeError();
+    if (!result)
+        return result.takeError();
+    if (result->unchanged && line.has("--emit-unit"))
+        if (Error error = writeFile(line.value("--emit-unit"), serialise(result->unit) + "\n"))
+            return error;
+    return writeFile(line.value("--emit-host"), result->hostSource + emitUnitSection(result->unit));
 }
 
 Expected<std::vector<Unit>> unitsInFile(const std::string& path) {
@@ -171,6 +175,7 @@ int main(int count, const char** words) {
                                     {"--aira-strict", "", "keep on the CPU whatever would round differently"},
                                     {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: those here)"},
                                     {"--emit-host", "FILE", "aira-cc's compile step"},
+                                    {"--emit-unit", "FILE", "with it: the IR alone, if the source needs no change"},
                                     {"--emit-image", "FILE", "aira-cc's link step"}}},
                                   {words, static_cast<size_t>(count)}, aira::run);
 }

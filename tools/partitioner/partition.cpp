@@ -153,8 +153,10 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     packUnit(*module, id, instances, result.unit);
     if (!unmatched.empty())
         result.unit.functions.clear();
-    result.hostSource = prelude + emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) +
-                        emitStaticAliases(result.unit);
+    const std::string aliases = emitStaticAliases(result.unit);
+    result.hostSource = prelude + emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) + aliases;
+    result.unchanged =
+        plan->sites.empty() && plan->airaPragmas.empty() && plan->staticLocals.empty() && aliases.empty();
     return result;
 }
 

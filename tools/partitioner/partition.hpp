@@ -24,6 +24,7 @@ struct Partition {
     std::string hostSource; ///< With its stubs, but without the unit.
     Unit unit;
     bool cxx = false;
+    bool unchanged = false; ///< The original would do for the host source.
 };
 
 /// An error in the user's own `#pragma aira` lines, which unlike other errors must not be passed over.

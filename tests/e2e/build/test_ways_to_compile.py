@@ -11,6 +11,14 @@ class WaysToCompile(BuildScenario):
         self.succeed(["aira-cc", "-fopenmp", "main.o", "weight.o"])
         self.assert_offloads(kernel="main.c:6")
 
+    def test_a_file_whose_static_variable_is_hidden_in_a_header(self):
+        self.write(
+            "factor.h", "static int factor;\n__attribute__((constructor)) static void set(void) { factor = 2; }\n"
+        )
+        self.write("weight.c", '#include "factor.h"\nint weight(int i) { return factor * i; }\n')
+        self.succeed(["aira-cc", "-O2", "-fopenmp", "main.c", "weight.c"])
+        self.assert_offloads()
+
     def test_by_way_of_assembly(self):
         self.succeed(["aira-cc", "-fopenmp", "-S", "alone.c"])
         self.succeed(["aira-cc", "-fopenmp", "alone.s"])

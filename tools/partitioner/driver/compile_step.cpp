@@ -2,8 +2,11 @@
 
 #include "stand_in.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
+#include <ranges>
 #include <unistd.h>
 
 namespace aira::driver {
@@ -29,11 +32,23 @@ bool mentionsGeneratedCode(const std::string& diagnostics, const StandIn& standI
     return mentions("aira_") || mentions("AIRA_") || mentions("aira/stub.h") || mentions(standIn.path.native());
 }
 
+/// A guess that aira-partition will find nothing to change: no directive, and no static variable to give a name to.
+bool seemsToNeedNoChange(std::string_view source) {
+    const auto hasPart = [](std::string_view text, const char* part) { return text.find(part) != text.npos; };
+    return std::ranges::none_of(std::views::split(source, '\n'), [&](const auto& characters) {
+        const std::string_view line(characters.begin(), characters.end());
+        return (hasPart(line, "pragma") && (hasPart(line, "omp") || hasPart(line, "aira"))) ||
+               line.starts_with("namespace {") ||
+               (line.starts_with("static ") && !hasPart(line, "(") && !hasPart(line, "const") &&
+                (hasPart(line, ";") || hasPart(line, "=")));
+    });
+}
+
 class Compilation {
 public:
     Compilation(const CommandLine& command, const Argument& input, const Path& output, Toolchain& toolchain)
         : command_(command), input_(input), toolchain_(toolchain), language_(command.sourceLanguage(input)),
-          flags_(command.wordsOf(Role::Flag)),
+          flags_(command.wordsOf(Role::Flag)), output_(output),
           destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
 
     int run() {
@@ -44,8 +59,27 @@ public:
                                " stays on the CPU: its folder is read-only and shares header names with another");
             return compileOriginal({});
         }
-        const Outcome partition = toolchain_.partition("--emit-host=" + standIn->path.string(),
-                                                       Words{source, "--"} + flags_ + Words{"-x", language_});
+        const Path unit = toolchain_.scratchFile("unit");
+        const auto runPartition = [&] {
+            return toolchain_.partition("--emit-host=" + standIn->path.string(),
+                                        Words{"--emit-unit=" + unit.string(), source, "--"} + flags_ +
+                                            Words{"-x", language_});
+        };
+        // Most files of a project have no regions. Those are compiled as they are, while their IR is being made.
+        const bool early = mayCompileEarly();
+        auto pending =
+            std::async(early ? std::launch::async | std::launch::deferred : std::launch::deferred, runPartition);
+        const Outcome compiled =
+            early ? toolchain_.host(colourFlags() + flags_ + destination_ + spell({input_}), Output::Captured)
+                  : Outcome();
+        const Outcome partition = pending.get();
+        if (early && (!compiled.succeeded() || (partition.succeeded() && attach(unit)))) {
+            show(compiled);
+            return compiled.status;
+        }
+        if (std::error_code ignored; early && isRegularFile(output_))
+            std::filesystem::remove(output_, ignored);
+
         if (partition.status == kWrongPragma) {
             show(partition);
             return EXIT_FAILURE;
@@ -58,6 +92,20 @@ public:
     }
 
 private:
+    [[nodiscard]] bool mayCompileEarly() const {
+        return command_.stage != Stage::Assembly && !command_.has({"-flto*", "-emit-llvm"}) &&
+               seemsToNeedNoChange(readFile(input_.front()).value_or(""));
+    }
+
+    /// objcopy would leave Clang's table of significant addresses pointing at the wrong symbols.
+    [[nodiscard]] bool attach(const Path& unit) const {
+        return isRegularFile(unit) && isRegularFile(output_) &&
+               toolchain_
+                   .tool({"objcopy", "--remove-section=.llvm_addrsig",
+                          std::string("--add-section=") + kIrSection + "=" + unit.string(), Path(".") / output_})
+                   .succeeded();
+    }
+
     int compilePartitioned(const StandIn& standIn) {
         const Outcome attempt = compileStandIn(standIn, colourFlags());
         if (attempt.succeeded() && !mentionsGeneratedCode(attempt.output, standIn)) {
@@ -90,6 +138,7 @@ private:
     Toolchain& toolchain_;
     std::string language_;
     Words flags_;
+    Path output_;
     Words destination_;
 };
 

@@ -15,7 +15,6 @@
 namespace aira::driver {
 namespace {
 
-constexpr const char* kIrSection = ".aira.ir";
 constexpr const char* kRuntimeLibrary = "libaira.so";
 constexpr int kNoRegions = 3; // aira-partition's status
 

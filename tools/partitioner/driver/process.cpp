@@ -21,11 +21,12 @@ constexpr int kSignalled = 128;
 constexpr std::array kEndingSignals = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 
 std::atomic<int> pendingSignal;
-std::atomic<pid_t> runningChild;
+std::array<std::atomic<pid_t>, 2> runningChildren; // 0 where there is none
 
 void forwardPendingSignal() {
-    if (const pid_t child = runningChild; child && pendingSignal)
-        kill(child, pendingSignal);
+    for (const pid_t child : runningChildren)
+        if (child && pendingSignal)
+            kill(child, pendingSignal);
 }
 
 void onSignal(int number) {
@@ -62,6 +63,8 @@ Outcome cannotStart(const Words& command, int error, Output output) {
 }
 
 int waitFor(pid_t child) {
+    pid_t none = 0;
+    auto& runningChild = runningChildren.at(runningChildren[0].compare_exchange_strong(none, child) ? 0 : 1);
     runningChild = child;
     forwardPendingSignal(); // it may have come while the child was being started
     int status = 0;

@@ -17,7 +17,7 @@ struct Outcome {
 enum class Output { Shown, Captured };
 
 /// Runs a command to its end. `command[0]` is a path, or a name to look for on PATH. `variables`, each `NAME=value`,
-/// replace those of this process.
+/// replace those of this process. Two threads may do so at once.
 Outcome run(const Words& command, Output output, const Words& variables);
 
 /// Becomes the command. Returns the status to exit with if that fails.

@@ -6,6 +6,9 @@
 
 namespace aira::driver {
 
+/// Where an object carries its IR.
+inline constexpr const char* kIrSection = ".aira.ir";
+
 /// The programs that one aira-cc command runs, and the folder for what passes between them.
 class Toolchain {
 public:
