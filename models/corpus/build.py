@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds the training corpus with aira-cc, and lists its commands for `aira-train profile --commands`.
 
-The corpus is the generated kernels of kernels.py, the calibration probe and the benchmarks. The commands are relative
+The corpus is the generated kernels of kernels.py, probe.c and the benchmarks. The commands are relative
 to the output folder, which can be copied to the machine that is to be profiled.
 """
 

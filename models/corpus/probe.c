@@ -1,6 +1,4 @@
-/* What `aira-train calibrate` times: each kernel is limited by another of the machine's rates, and the smallest sizes
- * by the cost of a launch. It is part of the corpus too, so that the pretrained model knows these kernels well and what
- * it gets wrong about them on another machine is the machine. */
+/* Each kernel is limited by another of the machine's rates, and the smallest sizes by the cost of a launch. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "train/evaluation.hpp"
 
+#include "train/decision_tree.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,14 +17,17 @@ constexpr double kBytesPerSecond = 10e9;
 
 using Predictions = std::vector<Prediction>;
 
+double copySeconds(const Sample& sample, bool copied) {
+    return copied ? (sample.features.memoryTx + sample.features.memoryRx) / kBytesPerSecond : 0;
+}
+
 Choices judge(const Profile& samples, const Predictions& predictions, bool copied) {
     double clear = 0;
     double right = 0;
     double chosenSeconds = 0;
     double bestSeconds = 0;
     for (std::size_t i = 0; i < samples.size(); ++i) {
-        const Features& features = samples[i].features;
-        const double copies = copied ? (features.memoryTx + features.memoryRx) / kBytesPerSecond : 0;
+        const double copies = copySeconds(samples[i], copied);
         const double cpu = samples[i].measured.cpuSeconds;
         const double gpu = samples[i].measured.gpuSeconds + copies;
         const bool choseGpu = predictions[i].gpuSeconds + copies < predictions[i].cpuSeconds;
@@ -104,6 +109,26 @@ tl::expected<Predictions, std::string> predictHeldOut(const Profile& samples, co
     return predictions;
 }
 
+/// A tree names a device, so it is trained anew for each way of charging copies.
+Choices judgeTree(const Profile& samples, std::size_t folds, bool copied) {
+    const auto programs = numberPrograms(samples);
+    Profile judged;
+    Predictions predictions;
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+        Profile training;
+        Profile unseen;
+        std::ranges::partition_copy(samples, std::back_inserter(unseen), std::back_inserter(training),
+                                    [&](const Sample& sample) { return programs.at(sample.program) % folds == fold; });
+        std::vector<bool> gpuWins;
+        for (const Sample& sample : training)
+            gpuWins.push_back(sample.measured.gpuSeconds + copySeconds(sample, copied) < sample.measured.cpuSeconds);
+        for (const bool gpu : classifyByTree(training, gpuWins, unseen))
+            predictions.push_back(gpu ? Prediction{HUGE_VAL, 0} : Prediction{0, HUGE_VAL});
+        judged.insert(judged.end(), unseen.begin(), unseen.end());
+    }
+    return judge(judged, predictions, copied);
+}
+
 } // namespace
 
 tl::expected<Evaluation, std::string> crossValidate(const Profile& samples, const FitOptions& options) {
@@ -112,6 +137,8 @@ tl::expected<Evaluation, std::string> crossValidate(const Profile& samples, cons
                                    std::to_string(programs));
     Evaluation evaluation = withBaselines(samples);
     evaluation.folds = std::min(evaluation.programs, kMaxFolds);
+    evaluation.scores.push_back({"Grewe's tree", judgeTree(samples, evaluation.folds, false),
+                                 judgeTree(samples, evaluation.folds, true), std::nullopt});
     FitOptions published = FitOptions::published();
     published.seed = options.seed;
     for (const auto& [name, configuration] : {std::pair("published", published), std::pair("model", options)}) {

@@ -1,4 +1,4 @@
-// The only file that uses OpenCV. What it trains is exported as four plain layers:
+// What OpenCV trains is exported as four plain layers:
 //
 //     inputs ─ scaling and PCA ─ every network's hidden layer ─ every network's outputs ─ their mean, unscaled
 //

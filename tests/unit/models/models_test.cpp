@@ -74,6 +74,20 @@ TEST(Fit, UnusableSamplesAreAnErrorAndNeverAModel) {
     EXPECT_THAT(fit(profile, {}).error(), HasSubstr("emulated"));
 }
 
+TEST(Evaluate, TheTreeFindsAThresholdInTheWorkItems) {
+    Profile profile = madeUpProfile(4, 60);
+    std::vector<double> items;
+    for (const Sample& sample : profile)
+        items.push_back(sample.features.workItems);
+    std::ranges::sort(items);
+    for (Sample& sample : profile)
+        sample.measured = {1, sample.features.workItems > items[items.size() / 2] ? 0.1 : 10};
+    FitOptions quick;
+    quick.networks = 1;
+    const Evaluation evaluation = crossValidate(profile, quick).value();
+    EXPECT_GT(std::ranges::find(evaluation.scores, "Grewe's tree", &Score::name)->resident.right, 0.95);
+}
+
 TEST(Evaluate, AProgramIsPredictedByNetworksThatNeverSawIt) {
     // Its GPU times follow no rule that the other program could teach.
     Profile profile = madeUpProfile(2, 15);
