@@ -26,7 +26,8 @@ class Outcome:
 
 def isolated_environment(folder: Path) -> dict[str, str]:
     """Four threads that sleep while they wait, no daemon, no history, and temporary files in `folder`."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("AIRA_", "OMP_", "GOMP_"))}
+    dropped = ("AIRA_", "CCACHE_", "OMP_", "GOMP_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     return inherited | {
         "AIRA_HISTORY": "off",
         "AIRA_SOCKET": str(folder / "airad.sock"),

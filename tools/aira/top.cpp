@@ -93,7 +93,9 @@ private:
 /// Takes two looks, so that there are rates to show.
 int printOneFrame(std::chrono::milliseconds interval) {
     Display display;
-    const auto look = [&] { return DaemonStatus::fetch().map([&](auto status) { return display.frame(status); }); };
+    const auto look = [&] {
+        return DaemonStatus::fetch().map([&](auto status) { return display.frame(std::move(status)); });
+    };
     const auto lines = look().and_then([&](const auto&) {
         std::this_thread::sleep_for(interval);
         return look();

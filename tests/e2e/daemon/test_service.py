@@ -10,8 +10,9 @@ import subprocess
 import sys
 import unittest
 
-import processes
 from airad_scenario import INPUTS, DaemonScenario
+
+import processes
 
 # Puts the given descriptors at 3, 4, ... and becomes the daemon, as systemd does.
 LAUNCHER = """

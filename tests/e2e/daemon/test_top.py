@@ -6,8 +6,9 @@ import signal
 import subprocess
 import termios
 
-import processes
 from airad_scenario import DaemonScenario
+
+import processes
 
 
 class Top(DaemonScenario):

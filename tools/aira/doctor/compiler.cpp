@@ -67,9 +67,8 @@ Findings checkCompiler(const std::filesystem::path& prefix, bool withGpu) {
         return broken("aira-cc cannot build an OpenMP program: " + lastLineOf(built.output),
                       "Install GCC, or name a compiler that has OpenMP in AIRA_CC.");
     if (const std::string problem = problemOn("emu", probe); !problem.empty())
-        return broken(
-            "a test program does not run on the emulated device: " + problem,
-            "aira-cc --aira-verbose -fopenmp FILE.c shows the step that fails. It needs Clang 19's headers.");
+        return broken("a test program does not run on the emulated device: " + problem,
+                      "aira-cc --aira-verbose -fopenmp FILE.c shows the step that fails. It needs Clang 19's headers.");
 
     Findings findings{{Verdict::Fine, "compiler", "aira-cc builds a program that offloads correctly", ""}};
     if (driver::readFile(probe).value_or("").find(".entry") == std::string::npos)

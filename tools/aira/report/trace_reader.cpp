@@ -23,6 +23,7 @@ public:
     std::optional<double> start;
     double version = kTraceVersion;
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON's handlers override by hiding.
     bool StartObject() { return ++depth_ > 0; }
     bool EndObject(rapidjson::SizeType /*members*/) { return --depth_ >= 0; }
     bool StartArray() { return depth_++ > 0; }
@@ -69,6 +70,7 @@ public:
             return true;
         return sane;
     }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
     std::string_view* textField() {
