@@ -180,13 +180,6 @@ public:
         return status;
     }
 
-    DeviceStatus lend(const std::function<DeviceStatus(void* stream)>& borrower) override {
-        const CurrentContext current(driver_, context_);
-        const DeviceStatus status = borrower(stream_);
-        const DeviceStatus waited = wait();
-        return waited.ok() ? status : waited;
-    }
-
     void claimFault() override {}
 
 private:

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -116,10 +115,6 @@ public:
     virtual DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
                                 double* seconds) = 0;
     virtual DeviceStatus wait() = 0;
-
-    /// Calls host code that gives the device work of its own, as cuBLAS does, and waits for that work. On a GPU the
-    /// context is current meanwhile, and the code is told the stream.
-    virtual DeviceStatus lend(const std::function<DeviceStatus(void* stream)>& borrower) = 0;
 
     /// Called for a segmentation fault inside one of the calls above. Does not return if a kernel caused it.
     virtual void claimFault() = 0;

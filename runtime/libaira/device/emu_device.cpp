@@ -198,8 +198,6 @@ public:
 
     DeviceStatus wait() override { return {}; }
 
-    DeviceStatus lend(const std::function<DeviceStatus(void* stream)>& borrower) override { return borrower(nullptr); }
-
     void claimFault() override {
         if (running_.exchange(false))
             siglongjmp(recovery_, 1);

@@ -57,8 +57,7 @@ double unreachedBytes(const memory::FootprintSummary& summary) {
     return std::max(bytes, 0.0);
 }
 
-} // namespace
-
+/// The models of the processors, found without loading the driver. Machines that share a home folder need this.
 std::string describeHardware() {
     std::string description = lineOf("/proc/cpuinfo", "model name");
     const std::string gpus = "/proc/driver/nvidia/gpus/";
@@ -69,6 +68,8 @@ std::string describeHardware() {
     }
     return description;
 }
+
+} // namespace
 
 Advisor& Advisor::get() {
     Advisor* advisor = instance.load(std::memory_order_acquire);

@@ -13,9 +13,6 @@
 
 namespace aira {
 
-/// The models of the processors, found without loading the driver. Machines that share a home folder need this.
-std::string describeHardware();
-
 /// Connects the placer to the process under AIRA_DEVICE=auto: to threads, the clock, the model, the state of the
 /// device and the history on disk. Its lock is never held while the program's memory is touched.
 class Advisor {

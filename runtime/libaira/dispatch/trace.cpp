@@ -111,10 +111,6 @@ void Trace::write(const LaunchEvent& event) {
     appendJsonString(line, event.device);
     line += ",\"reason\":";
     appendJsonString(line, event.reason);
-    if (!event.variant.empty()) {
-        line += ",\"variant\":";
-        appendJsonString(line, event.variant);
-    }
     if (event.features)
         appendFeatures(line, *event.features);
 

@@ -16,7 +16,6 @@ struct LaunchEvent {
     std::string_view kernel;
     std::string_view device = "cpu";
     std::string_view reason;
-    std::string_view variant; ///< Of a component.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;

@@ -9,7 +9,7 @@
 namespace aira::memory {
 
 /// Device memory that launches use besides the program's data.
-enum class Workspace : std::uint8_t { Partials, Scratch, Snapshot, Staging };
+enum class Workspace : std::uint8_t { Partials, Scratch, Snapshot };
 
 class Backing {
 public:
@@ -53,7 +53,7 @@ private:
     Twins& twins_;
     std::map<Address, Chunk> chunks_; ///< by their ends
     RangeSet occupied_;               ///< offsets in the mirror
-    std::array<Buffer, 4> workspaces_;
+    std::array<Buffer, 3> workspaces_;
     std::size_t usedBytes_ = 0;
     std::uint64_t clock_ = 0;
 };

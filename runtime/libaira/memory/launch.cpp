@@ -4,7 +4,6 @@
 /// runs and handed over only afterwards. The exception is a launch that nobody waits for. That is allowed only when the
 /// device already holds the only copy of something, so that a failure would end the program in any case.
 #include "memory/faults.hpp"
-#include "memory/guest.hpp"
 #include "memory/layout.hpp"
 #include "memory/manager.hpp"
 #include "memory/pins.hpp"
@@ -34,8 +33,6 @@ public:
             status = execute();
         if (status.ok())
             status = conclude();
-        if (status.ok() && request_.guest != nullptr)
-            storeGuestResults(manager_, *request_.guest, result_);
         if (!status.ok()) {
             result_.outcome = LaunchOutcome::Refused;
             result_.reason = status.message;
@@ -59,12 +56,11 @@ private:
     }
 
     DeviceStatus prepare() {
-        DeviceStatus status = request_.guest == nullptr ? findEntry() : DeviceStatus{};
-        // A guest's staged bytes can share pages with the footprint, and fetching them changes those pages' states.
-        inPlace_ = footprint_.inPlaceAt == residency_.epoch() && request_.guest == nullptr;
+        DeviceStatus status = findEntry();
+        inPlace_ = footprint_.inPlaceAt == residency_.epoch();
         if (status.ok() && !inPlace_)
             status = timed([&] { return planAndBack(); });
-        if (status.ok() && request_.guest == nullptr)
+        if (status.ok())
             status = fillHeader();
         if (status.ok() && !inPlace_)
             status = timed([&] { return shareGuarded(); });
@@ -216,10 +212,6 @@ private:
     }
 
     DeviceStatus execute() {
-        if (request_.guest != nullptr) {
-            waited_ = true;
-            return runGuest(manager_, *request_.guest, plan_.granules, result_);
-        }
         const bool needsOutcome = mayUndo_ || results_.host != nullptr;
         const bool pulls = !plan_.looseWritten.empty();
         waited_ = request_.timed || needsOutcome || pulls || !residency_.holdsOnlyCopies();

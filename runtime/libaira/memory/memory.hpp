@@ -145,8 +145,6 @@ void bringHome(Footprint& footprint);
 
 // ---- Launches --------------------------------------------------------------------------------------------------
 
-struct Guest;
-
 struct LaunchRequest {
     const aira_image* image = nullptr;
     const aira_kernel* kernel = nullptr;
@@ -160,9 +158,6 @@ struct LaunchRequest {
     bool timed = false;
     /// Report what the kernel wrote and then undo it, so that the loop can also be run on the CPU.
     bool rehearsal = false;
-
-    /// Runs in place of a variant, and needs only `kernel`, for its accesses; see guest.hpp.
-    const Guest* guest = nullptr;
 };
 
 /// Bytes that a rehearsed kernel was allowed to write.

@@ -5,6 +5,9 @@
 #include <cmath>
 
 namespace aira::placement {
+namespace {
+
+using Why = Decision::Why;
 
 std::string duration(double seconds) {
     const double size = std::abs(seconds);
@@ -16,10 +19,6 @@ std::string duration(double seconds) {
     char* end = std::to_chars(digits.begin(), digits.end(), seconds * factor, std::chars_format::fixed, decimals).ptr;
     return std::string(digits.data(), end) + unit;
 }
-
-namespace {
-
-using Why = Decision::Why;
 
 std::string verdict(const Decision& decision) {
     const std::string savings = duration(decision.savings);

@@ -72,13 +72,14 @@ tl::expected<KernelTimings, std::string> parse(const std::string& body) {
     return timings;
 }
 
-} // namespace
-
+/// Failures show when the file is written. The folders are private because timings tell what a user runs.
 void createFolders(const std::string& folder) {
     for (std::size_t slash = folder.find('/', 1); slash != std::string::npos; slash = folder.find('/', slash + 1))
         mkdir(folder.substr(0, slash).c_str(), 0700);
     mkdir(folder.c_str(), 0700);
 }
+
+} // namespace
 
 History::History(std::string folder, std::string_view hardware)
     : folder_(std::move(folder)), hardwareHash_(hashText(hardware)) {}

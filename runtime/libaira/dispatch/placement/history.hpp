@@ -10,9 +10,6 @@
 
 namespace aira::placement {
 
-/// Failures show when a file is written there. The folders are private because timings tell what a user runs.
-void createFolders(const std::string& folder);
-
 /// Timings that persist between runs: a small file for each kernel, named after its code and the hardware.
 ///
 /// A file is replaced whole, so concurrent runs and kills corrupt nothing; the last run to end has the last word.
