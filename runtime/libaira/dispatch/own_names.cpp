@@ -1,5 +1,7 @@
 #include "dispatch/own_names.hpp"
 
+#include "memory/interpose/redirect.hpp"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -70,12 +72,8 @@ const char* nameTakenFromDriver() {
         void* definition = dlsym(RTLD_DEFAULT, name);
         Dl_info info;
         link_map* object = nullptr;
-        ElfW(Sym)* symbol = nullptr;
-        if (dladdr1(definition, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0 ||
-            dladdr1(definition, &info, reinterpret_cast<void**>(&symbol), RTLD_DL_SYMENT) == 0)
-            continue;
-        // An executable that only takes the function's address has a stub for it, which is no definition.
-        if (object->l_prev == nullptr && symbol != nullptr && symbol->st_shndx != SHN_UNDEF)
+        if (dladdr1(definition, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 &&
+            object->l_prev == nullptr && !memory::isLinkageStub(definition))
             return name;
     }
     return nullptr;
