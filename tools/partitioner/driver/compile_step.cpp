@@ -59,39 +59,43 @@ public:
                                " stays on the CPU: its folder is read-only and shares header names with another");
             return compileOriginal({});
         }
+        return mayCompileEarly() ? compileWhilePartitioning(*standIn) : finish(*standIn, runPartition(*standIn, {}));
+    }
+
+private:
+    Outcome runPartition(const StandIn& standIn, const Words& moreOptions) {
+        return toolchain_.partition("--emit-host=" + standIn.path.string(),
+                                    moreOptions + Words{input_.front(), "--"} + flags_ + Words{"-x", language_});
+    }
+
+    /// Most files of a project have no regions. Those are compiled as they are, while their IR is being made.
+    int compileWhilePartitioning(const StandIn& standIn) {
         const Path unit = toolchain_.scratchFile("unit");
-        const auto runPartition = [&] {
-            return toolchain_.partition("--emit-host=" + standIn->path.string(),
-                                        Words{"--emit-unit=" + unit.string(), source, "--"} + flags_ +
-                                            Words{"-x", language_});
-        };
-        // Most files of a project have no regions. Those are compiled as they are, while their IR is being made.
-        const bool early = mayCompileEarly();
-        auto pending =
-            std::async(early ? std::launch::async | std::launch::deferred : std::launch::deferred, runPartition);
+        auto pending = std::async([&] { return runPartition(standIn, {"--emit-unit=" + unit.string()}); });
         const Outcome compiled =
-            early ? toolchain_.host(colourFlags() + flags_ + destination_ + spell({input_}), Output::Captured)
-                  : Outcome();
+            toolchain_.host(colourFlags() + flags_ + destination_ + spell({input_}), Output::Captured);
         const Outcome partition = pending.get();
-        if (early && (!compiled.succeeded() || (partition.succeeded() && attach(unit)))) {
+        if (!compiled.succeeded() || (partition.succeeded() && attach(unit))) {
             show(compiled);
             return compiled.status;
         }
-        if (std::error_code ignored; early && isRegularFile(output_))
+        if (std::error_code ignored; isRegularFile(output_))
             std::filesystem::remove(output_, ignored);
+        return finish(standIn, partition);
+    }
 
+    int finish(const StandIn& standIn, const Outcome& partition) {
         if (partition.status == kWrongPragma) {
             show(partition);
             return EXIT_FAILURE;
         }
         if (!partition.succeeded()) {
-            toolchain_.explain(source + " stays on the CPU: aira-partition failed", partition);
+            toolchain_.explain(input_.front() + " stays on the CPU: aira-partition failed", partition);
             return compileOriginal({});
         }
-        return compilePartitioned(*standIn);
+        return compilePartitioned(standIn);
     }
 
-private:
     [[nodiscard]] bool mayCompileEarly() const {
         return command_.stage != Stage::Assembly && !command_.has({"-flto*", "-emit-llvm"}) &&
                seemsToNeedNoChange(readFile(input_.front()).value_or(""));
