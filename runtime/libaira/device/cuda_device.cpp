@@ -137,12 +137,13 @@ public:
         if (!loaded.status.ok())
             return loaded.status;
 
-        int blocks = 0;
+        constexpr int kWarp = 32;
         Result result = driver_.moduleFunction(&entry.handle, loaded.handle, variant.entry);
-        if (result == kSuccess)
-            result = driver_.occupancy(&blocks, entry.handle, variant.block_threads, 0);
-        entry.blockThreads = variant.block_threads;
-        entry.residentBlocks = std::max(1, blocks) * info_.multiprocessors;
+        for (int threads = variant.block_threads, blocks = 0; result == kSuccess && threads >= kWarp; threads /= 2) {
+            result = driver_.occupancy(&blocks, entry.handle, threads, 0);
+            entry.sizes.push_back({static_cast<std::uint32_t>(threads),
+                                   static_cast<std::uint64_t>(std::max(1, blocks)) * info_.multiprocessors});
+        }
         return driver_.check(result, "looking up a kernel");
     }
 
@@ -154,14 +155,13 @@ public:
         std::ignore = afterWaiting("unloading code", [&] { return driver_.moduleUnload(loaded.mapped().handle); });
     }
 
-    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
-                        double* seconds) override {
+    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t blockThreads,
+                        std::span<const std::byte> parameters, double* seconds) override {
         const CurrentContext current(driver_, context_);
         void* argument = const_cast<std::byte*>(parameters.data());
         Result result = seconds != nullptr ? driver_.eventRecord(started_, stream_) : kSuccess;
         if (result == kSuccess)
-            result =
-                driver_.launch(entry.handle, blocks, 1, 1, entry.blockThreads, 1, 1, 0, stream_, &argument, nullptr);
+            result = driver_.launch(entry.handle, blocks, 1, 1, blockThreads, 1, 1, 0, stream_, &argument, nullptr);
         if (result != kSuccess || seconds == nullptr)
             return driver_.check(result, "starting a kernel");
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace aira {
 
@@ -60,11 +61,15 @@ struct Transfer {
     std::size_t bytes = 0;
 };
 
+struct BlockSize {
+    std::uint32_t threads = 1;
+    std::uint64_t resident = 1; ///< how many such blocks the device runs at once
+};
+
 /// A kernel entry, ready to launch.
 struct DeviceEntry {
     void* handle = nullptr;
-    std::uint32_t blockThreads = 1;
-    std::uint64_t residentBlocks = 1; ///< how many blocks the device runs at once
+    std::vector<BlockSize> sizes{}; ///< largest first
 };
 
 /// Memory that kernels write and the host reads in place.
@@ -112,8 +117,8 @@ public:
     virtual void unload(const aira_module& module) = 0;
 
     /// Starts a kernel. With `seconds`, also waits for it and says how long it ran.
-    virtual DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
-                                double* seconds) = 0;
+    virtual DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t blockThreads,
+                                std::span<const std::byte> parameters, double* seconds) = 0;
     virtual DeviceStatus wait() = 0;
 
     /// Called for a segmentation fault inside one of the calls above. Does not return if a kernel caused it.

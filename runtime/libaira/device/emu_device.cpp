@@ -171,7 +171,7 @@ public:
                 return status;
         }
         // Few enough blocks that large loops make them stride, and a prime so that strides line up with nothing.
-        entry = {dlsym(library, variant.entry), 1, 61};
+        entry = {dlsym(library, variant.entry), {{1, 61}}};
         if (entry.handle == nullptr)
             return {DeviceStatus::Code::Refused, std::string("its code has no entry ") + variant.entry};
         return {};
@@ -182,8 +182,8 @@ public:
         libraries_.erase(&module);
     }
 
-    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::span<const std::byte> parameters,
-                        double* seconds) override {
+    DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t /*blockThreads*/,
+                        std::span<const std::byte> parameters, double* seconds) override {
         parameters_.assign(parameters.begin(), parameters.end());
         const auto start = std::chrono::steady_clock::now();
         if (sigsetjmp(recovery_, 1) != 0)

@@ -1,7 +1,8 @@
 # The parts that need neither a device nor a daemon, and so can be tested alone.
 add_library(aira_dispatch_logic OBJECT
     comparison.cpp expressions.cpp json.cpp settings.cpp team.cpp trace.cpp warning.cpp
-    placement/explanation.cpp placement/history.cpp placement/placer.cpp placement/timings.cpp)
+    placement/contest.cpp placement/course.cpp placement/explanation.cpp placement/history.cpp placement/placer.cpp
+    placement/timings.cpp)
 target_include_directories(aira_dispatch_logic PUBLIC ..)
 target_link_libraries(aira_dispatch_logic PUBLIC aira_headers aira_predictor)
 target_compile_definitions(aira_dispatch_logic PUBLIC AIRA_BUILDING_RUNTIME)

@@ -147,6 +147,8 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
 
     placement::Conditions now = conditions(terms);
     now.divisible = divisible && !terms.contended;
+    if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever)
+        now.outlook = threadsCourse.outlook(memory::now());
     Advice advice{placer_.decide(*kernel.id, size, now), kernel.model};
     const bool onGpu = advice.decision.onGpu();
     if (now.gpu == Gpu::Closed && (advice.decision.startGpu || onGpu))

@@ -13,6 +13,8 @@
 
 namespace aira {
 
+inline constinit thread_local placement::Course threadsCourse;
+
 /// Connects the placer to the process under AIRA_DEVICE=auto: to threads, the clock, the model, the state of the
 /// device and the history on disk. Its lock is never held while the program's memory is touched.
 class Advisor {

@@ -183,9 +183,8 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         memory::finishLaunches();
         start_ = memory::now() - preparation;
     }
-    memory::LaunchResult result =
-        byShares ? runByShares(binding_, loop, situation.seats, size_.threads, situation.stackFloor, timed)
-                 : offload.run(timed, settings.verify);
+    memory::LaunchResult result = byShares ? runByShares(binding_, situation.seats, situation.stackFloor, timed)
+                                           : offload.run(timed, settings.verify);
     const double seconds = timed ? memory::now() - start_ : 0;
     client::endDevice(device);
     if (result.outcome == memory::LaunchOutcome::GaveUp)

@@ -3,16 +3,17 @@
 #include "client/client.hpp"
 #include "dispatch/placement/timings.hpp"
 #include "dispatch/registry.hpp"
+#include "dispatch/team.hpp"
 
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace aira {
 
 class Offload;
-struct Seat;
 
 /// One execution of a site, from the choice of a place to its line in the trace.
 ///
@@ -30,7 +31,7 @@ public:
         const char* obstacle = nullptr; ///< Why it must stay on the CPU. Must outlive the launch.
         bool teamIsHere = true;         ///< If not, it stays there, but placement still has its say for the next time.
         const void* stackFloor = nullptr;
-        const Seat* seats = nullptr; ///< The other threads, for an AIRA_KERNEL_BY_SHARES.
+        std::span<const Seat> seats{}; ///< For an AIRA_KERNEL_BY_SHARES.
     };
 
     /// True if a device has run the loop, which ends the launch. Otherwise the CPU must run it, between beginOnCpu()

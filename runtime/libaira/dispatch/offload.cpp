@@ -3,7 +3,9 @@
 #include "dispatch/process.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace aira {
@@ -33,7 +35,7 @@ double workOf(const Binding& binding, const aira_loop& loop, int team) {
     return std::max(static_cast<double>(loop.iterations), 1.0) * std::max(static_cast<double>(each), 1.0);
 }
 
-Offload::Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first)
+Offload::Offload(Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first)
     : binding_(binding), loop_(loop), team_(team),
       values_({kernel().expressions, kernel().expression_count}, inputsOf(binding, loop, team, first)),
       footprint_(memory::resolve(kernel(), values_.all(), stackFloor)), problem_(memory::summary(*footprint_).problem) {
@@ -48,14 +50,35 @@ void Offload::chooseVariant() {
             obstacle = "its arguments are outside what its device code was compiled for";
         } else if (!values_[variant.items] || (variant.scratch_bytes != AIRA_NONE && !values_[variant.scratch_bytes])) {
             obstacle = "its size cannot be worked out before it runs";
-        } else if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && !memory::groupsAreDisjoint(*footprint_)) {
+        } else if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
+                   !memory::groupsAreDisjoint(*footprint_)) {
             obstacle = "its arrays overlap";
-        } else if (values_.count(variant.items) >= enoughItems(variant)) {
-            variant_ = &variant;
-            return;
+        } else {
+            constexpr int kBenefitOfDoubt = 4;
+            const std::uint64_t items = values_.count(variant.items);
+            if (items >= enoughItems(variant) / kBenefitOfDoubt)
+                contenders_ |= 1U << (&variant - kernel().variants);
+            if (items >= enoughItems(variant) && variant_ == nullptr)
+                variant_ = &variant;
+            if (variant.enough_items == 0)
+                break;
         }
     }
-    problem_ = obstacle;
+    if (variant_ == nullptr)
+        problem_ = obstacle;
+}
+
+std::size_t Offload::listWays(std::span<Way> ways) const {
+    using memory::Grid;
+    std::size_t count = 0;
+    for (const Grid grid : {Grid::Usual, Grid::SmallBlocks, Grid::OneWave}) {
+        ways[count++] = {variant_, grid};
+        for (unsigned others = contenders_; others != 0 && grid != Grid::SmallBlocks; others &= others - 1) {
+            if (const aira_variant* other = kernel().variants + std::countr_zero(others); other != variant_)
+                ways[count++] = {other, grid};
+        }
+    }
+    return count;
 }
 
 Features Offload::features() const {
@@ -71,7 +94,7 @@ Features Offload::features() const {
     features.floatOperations = count(kernel().float_operations);
     features.memoryBytes = count(kernel().memory_bytes);
     features.scattered = count(variant_->scattered);
-    features.deviceItems = count((variant_->enough_items > 0 ? variant_ + 1 : variant_)->items);
+    features.deviceItems = count(kernel().variants[std::bit_width(contenders_) - 1].items);
     features.cpuThreads = team_;
     return sanitised(features);
 }
@@ -92,15 +115,31 @@ std::vector<std::byte> Offload::packParameters() const {
 }
 
 memory::LaunchResult Offload::run(bool timed, bool rehearsal) {
+    const std::unique_lock lock(binding_.contestsMutex, std::try_to_lock);
+    if (!lock)
+        return runAs({variant_}, timed, rehearsal);
+    const double work = std::max(static_cast<double>(loop_.iterations) * values_.count(kernel().instructions), 1.0);
+    placement::Contest& contest = binding_.contests[{std::ilogb(work), contenders_}];
+    std::array<Way, placement::Contest::kMaxWays> ways;
+    const placement::Contest::Turn turn = contest.next(listWays(ways));
+    memory::LaunchResult result = runAs(ways.at(turn.way), timed || turn.timed, rehearsal);
+    if (turn.timed && result.outcome == memory::LaunchOutcome::Done)
+        contest.record(turn.way, result.kernelSeconds, work);
+    return result;
+}
+
+memory::LaunchResult Offload::runAs(Way way, bool timed, bool rehearsal) {
     std::vector<std::byte> parameters = packParameters();
     results_.assign(kernel().result_bytes, {});
     return memory::launch({.image = binding_.loaded->image,
                            .kernel = &kernel(),
-                           .variant = variant_,
+                           .variant = way.variant,
                            .parameters = parameters,
                            .results = results_,
-                           .items = values_.count(variant_->items),
-                           .scratchBytes = values_.count(variant_->scratch_bytes),
+                           .items = values_.count(way.variant->items),
+                           .scratchBytes = values_.count(way.variant->scratch_bytes),
+                           .lanes = values_.count(way.variant->lanes),
+                           .grid = way.grid,
                            .timed = timed,
                            .rehearsal = rehearsal},
                           *footprint_);

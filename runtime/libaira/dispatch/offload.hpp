@@ -20,7 +20,7 @@ class Offload {
 public:
     /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::resolve(); for
     /// `first`, AIRA_OP_FIRST.
-    Offload(const Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first = 0);
+    Offload(Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first = 0);
 
     /// Why these arguments keep it on the CPU; empty if they do not.
     [[nodiscard]] std::string_view problem() const { return problem_; }
@@ -39,15 +39,25 @@ public:
     [[nodiscard]] memory::Footprint& footprint() const { return *footprint_; }
 
 private:
+    /// A variant, and the grid to run it on.
+    struct Way {
+        const aira_variant* variant = nullptr;
+        memory::Grid grid = memory::Grid::Usual;
+    };
+
     void chooseVariant();
+    /// The usual way comes first.
+    std::size_t listWays(std::span<Way> ways) const;
+    memory::LaunchResult runAs(Way way, bool timed, bool rehearsal);
     [[nodiscard]] std::vector<std::byte> packParameters() const;
 
-    const Binding& binding_;
+    Binding& binding_;
     const aira_loop& loop_;
     int team_;
     Values values_;
     memory::FootprintPtr footprint_;
     const aira_variant* variant_ = nullptr;
+    unsigned contenders_ = 0; ///< A bit for each variant that is worth measuring.
     std::string_view problem_;
     std::vector<std::byte> results_;
 };

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "dispatch/placement/contest.hpp"
+
 #include <aira/image.h>
 #include <aira/stub.h>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -49,6 +53,10 @@ struct Binding {
     aira_openmp openmp{};                      ///< Every function is callable.
     std::vector<aira_expression> instructions; ///< The slice that gives aira_kernel.instructions.
     SiteHints hints;
+
+    /// By the magnitude of the work, and a bit for each variant that can run. Nobody waits for the lock.
+    std::map<std::pair<int, unsigned>, placement::Contest> contests;
+    std::mutex contestsMutex;
 };
 
 // These take no lock, so a fork or a library's constructor can come at any moment.

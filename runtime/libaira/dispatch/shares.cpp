@@ -5,24 +5,22 @@
 
 namespace aira {
 
-memory::LaunchResult runByShares(const Binding& binding, const aira_loop& leaders, const Seat* others, int team,
-                                 const void* stackFloor, bool timed) {
-    const std::uint64_t least = leaders.iterations / team;
-    const std::uint64_t longer = leaders.iterations % team;
+memory::LaunchResult runByShares(Binding& binding, std::span<const Seat> seats, const void* stackFloor, bool timed) {
+    const std::uint64_t least = seats.front().loop->iterations / seats.size();
+    const std::uint64_t longer = seats.front().loop->iterations % seats.size();
     std::deque<aira_loop> loops;
     std::deque<Offload> shares;
     memory::LaunchResult total;
     total.outcome = memory::LaunchOutcome::Done;
 
-    const Seat first{&leaders, 0, others};
-    for (const Seat* seat = &first; seat != nullptr; seat = seat->next) {
+    for (std::uint64_t thread = 0; thread < seats.size(); ++thread) {
         aira_loop& loop = loops.emplace_back();
-        loop.slots = seat->loop->slots;
-        loop.iterations = least + (seat->thread < longer ? 1 : 0);
+        loop.slots = seats[thread].loop->slots;
+        loop.iterations = least + (thread < longer ? 1 : 0);
         if (loop.iterations == 0)
             continue;
         Offload& share =
-            shares.emplace_back(binding, loop, team, stackFloor, seat->thread * least + std::min(seat->thread, longer));
+            shares.emplace_back(binding, loop, seats.size(), stackFloor, thread * least + std::min(thread, longer));
         memory::LaunchResult result;
         result.reason = share.problem();
         if (share.problem().empty())

@@ -7,7 +7,6 @@ namespace aira {
 
 /// Runs an AIRA_KERNEL_BY_SHARES: a launch for each thread's share of a static schedule, with that thread's variables.
 /// They get their results only if every launch is Done. `others` are all the threads but thread 0.
-memory::LaunchResult runByShares(const Binding& binding, const aira_loop& leaders, const Seat* others, int team,
-                                 const void* stackFloor, bool timed);
+memory::LaunchResult runByShares(Binding& binding, std::span<const Seat> seats, const void* stackFloor, bool timed);
 
 } // namespace aira

@@ -7,6 +7,7 @@
 #include "dispatch/team_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 
 namespace aira {
@@ -96,8 +97,7 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 
     // Every thread must come to the same conclusion here, so this uses nothing that can change or differ.
     const Settings& settings = Process::get().settings();
-    if (!joined || threads == 1 || threads > static_cast<int>(Team::kMaxSize) || binding.reason != nullptr ||
-        settings.device == DeviceChoice::Cpu) {
+    if (!joined || threads == 1 || binding.reason != nullptr || settings.device == DeviceChoice::Cpu) {
         if (situation.obstacle == nullptr)
             situation.obstacle = "its team was started by a region that AIRA does not follow";
         if (launch != nullptr)
@@ -133,6 +133,7 @@ int aira_loop_begin(aira_loop* loop) {
     auto& state = create<LoopState>(loop);
     Binding& binding = bind(*loop->site, loop->instance);
     markEnclosingRegion(currentRegion());
+    threadsCourse.launched();
 
     const aira_outcome outcome = loop->site->kind == AIRA_SITE_TEAM_LOOP
                                      ? beginTeamLoop(*loop, binding, program, frame)
@@ -186,7 +187,7 @@ void aira_region_end(aira_region* region) {
     state.launch->endOnCpu(nullptr, !state.heldLoop);
     if (state.heldLoop)
         markEnclosingRegion(state.outer);
-    state.launch.reset();
+    std::destroy_at(&state);
 }
 
 void aira_region_join(aira_region* region, aira_member* member) {
@@ -204,6 +205,15 @@ void aira_region_join(aira_region* region, aira_member* member) {
 void aira_region_leave(aira_member* member) {
     if (currentMember == static_cast<void*>(member->state))
         currentMember = currentMember->outer;
+}
+
+int aira_trip(unsigned long id, double counter, double bound, double step, int goesOn) {
+    const ProgramState program;
+    if (goesOn != 0)
+        threadsCourse.trip(id, std::abs(bound - counter), step, memory::now);
+    else
+        threadsCourse.leave(id);
+    return goesOn;
 }
 
 void aira_image_add(const aira_image* image) {

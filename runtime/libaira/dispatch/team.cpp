@@ -6,24 +6,19 @@
 
 #include <algorithm>
 #include <ctime>
+#include <memory>
 
 namespace aira {
 namespace {
 
-// The word: the loop's number, then a bit that proposes a meeting, then the threads that have arrived at it.
-constexpr std::uint64_t kMeeting = std::uint64_t{Team::kMaxSize} + 1;
-constexpr std::uint64_t kLoopUnit = kMeeting * 2;
+// The word: the loop's number, and below it the stage.
+constexpr std::uint64_t kOnCpu = 0;
+constexpr std::uint64_t kOpen = 1;
+constexpr std::uint64_t kClosed = 2;
+constexpr std::uint64_t kStages = 4;
 
-std::uint64_t loopOf(std::uint64_t word) {
-    return word / kLoopUnit;
-}
-
-bool isMeeting(std::uint64_t word, std::uint64_t loop) {
-    return loopOf(word) == loop && (word & kMeeting) != 0;
-}
-
-unsigned arrivals(std::uint64_t word) {
-    return word & Team::kMaxSize;
+std::uint64_t wordFor(std::uint64_t loop, std::uint64_t stage) {
+    return loop * kStages + stage;
 }
 
 void relax() {
@@ -34,100 +29,114 @@ void relax() {
 
 } // namespace
 
+template <class Predicate>
+bool Team::Bell::waitUntil(Predicate done, std::optional<std::chrono::milliseconds> patience, bool spin) {
+    using Clock = std::chrono::steady_clock;
+    constexpr int kSpins = 8000; // Some hundreds of microseconds: a typical launch, and several futex round trips.
+    for (int spins = spin ? kSpins : 1; spins > 0; --spins) {
+        if (done())
+            return true;
+        relax();
+    }
+    const Clock::time_point deadline = patience ? Clock::now() + *patience : Clock::time_point::max();
+    bool result = false;
+    for (++sleepers_;;) {
+        const std::uint32_t rings = rings_.load();
+        result = done();
+        const std::chrono::nanoseconds left = deadline - Clock::now();
+        if (result || left.count() <= 0)
+            break;
+        constexpr long kLongestNap = 999'999'999;
+        const timespec nap{0, std::min<long>(left.count(), kLongestNap)};
+        syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, &nap, nullptr, 0);
+    }
+    --sleepers_;
+    return result;
+}
+
+void Team::Bell::ring() {
+    if (sleepers_.load() == 0)
+        return;
+    ++rings_;
+    syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, INT32_MAX, nullptr, nullptr, 0);
+}
+
 bool Team::proposed(std::uint64_t loop) const {
-    return loopOf(word_.value.load(std::memory_order_relaxed)) >= loop;
+    return word_.value.load(std::memory_order_relaxed) >= wordFor(loop, 0);
 }
 
-bool Team::join(Turn turn, const aira_loop& mine, bool meet) {
-    if (turn.leader)
-        leadersLoop_.value = &mine;
+bool Team::join(std::uint64_t loop, bool meet) {
     std::uint64_t word = word_.value.load();
-    std::uint64_t next = 0;
-    do {
-        if (loopOf(word) < turn.loop)
-            next = turn.loop * kLoopUnit + (meet ? kMeeting + 1 : 0);
-        else if (isMeeting(word, turn.loop))
-            next = word + 1;
-        else
-            return false;
-    } while (!word_.value.compare_exchange_weak(word, next));
-
-    if (arrivals(next) == turn.size)
-        wake();
-    return isMeeting(next, turn.loop);
+    while (word < wordFor(loop, 0)) {
+        if (word_.value.compare_exchange_weak(word, wordFor(loop, meet ? kOpen : kOnCpu)))
+            return meet;
+    }
+    return word == wordFor(loop, kOpen);
 }
 
-/// Once the whole team has come, the word stays as it is until the verdict.
-Team::Arrival Team::attend(Turn turn, std::optional<std::chrono::milliseconds> patience, bool spin) {
-    const Deadline deadline = patience ? std::chrono::steady_clock::now() + *patience : Deadline::max();
-    std::uint64_t word = 0;
-    const auto settled = [&] {
-        word = word_.value.load();
-        return !isMeeting(word, turn.loop) || arrivals(word) == turn.size;
+bool Team::end(std::uint64_t loop, std::uint64_t stage) {
+    std::uint64_t open = wordFor(loop, kOpen);
+    if (!word_.value.compare_exchange_strong(open, wordFor(loop, stage)))
+        return false;
+    if (stage == kOnCpu) {
+        leadersBell_.ring();
+        followersBell_.value.ring();
+    }
+    return true;
+}
+
+std::span<Seat> Team::seats(unsigned size) {
+    Seat* seats = seats_.value.load();
+    if (seats == nullptr) {
+        auto fresh = std::make_unique<Seat[]>(size);
+        if (seats_.value.compare_exchange_strong(seats, fresh.get()))
+            seats = fresh.release();
+    }
+    return {seats, size};
+}
+
+Team::Arrival Team::attend(const Turn& turn, const aira_loop& mine, Verdict& verdict) {
+    Seat& seat = seats(turn.size)[turn.thread];
+    seat.loop = &mine;
+    seat.meeting = turn.loop;
+    return turn.thread == 0 ? lead(turn) : follow(turn, verdict);
+}
+
+Team::Arrival Team::follow(const Turn& turn, Verdict& verdict) {
+    leadersBell_.ring();
+    // The verdict is announced before the word can move on, and stays until this thread has come to another meeting.
+    const auto decided = [&] { return decided_.value.load() == turn.loop; };
+    const auto over = [&] {
+        const std::uint64_t word = word_.value.load();
+        return (word != wordFor(turn.loop, kOpen) && word != wordFor(turn.loop, kClosed)) || decided();
     };
-    while (!waitUntil(settled, deadline, spin)) {
-        if (word_.value.compare_exchange_strong(word, turn.loop * kLoopUnit)) {
-            wake();
+    if (!followersBell_.value.waitUntil(over, turn.patience, turn.spin)) {
+        if (end(turn.loop, kOnCpu))
             return Arrival::CalledOff;
-        }
+        followersBell_.value.waitUntil(over, std::nullopt, false);
     }
-    return isMeeting(word, turn.loop) ? Arrival::Met : Arrival::RunHere;
+    if (!decided())
+        return Arrival::RunHere;
+    verdict = verdict_;
+    return Arrival::Met;
 }
 
-void Team::sit(Seat& seat) {
-    seat.next = seats_.load();
-    while (!seats_.compare_exchange_weak(seat.next, &seat)) {
-    }
-}
-
-Team::Verdict Team::follow(Turn turn, const aira_loop* dissent, bool spin) {
-    if (dissent != nullptr)
-        dissent_ = dissent;
-    if (++following_.value == turn.size - 1)
-        wake();
-    waitUntil([&] { return decided_.load() == turn.loop; }, Deadline::max(), spin);
-    return verdict_;
-}
-
-const aira_loop* Team::lead(Turn turn, bool spin) {
-    waitUntil([&] { return following_.value.load() == turn.size - 1; }, Deadline::max(), spin);
-    following_.value.store(0, std::memory_order_relaxed);
-    return dissent_.exchange(nullptr);
+Team::Arrival Team::lead(const Turn& turn) {
+    const auto isSeated = [&](const Seat& seat) { return seat.meeting.load() == turn.loop; };
+    // Not all_of, which would wait for each cache line before it asks for the next.
+    const auto settled = [&] {
+        return std::ranges::count_if(seats(turn.size), isSeated) == turn.size ||
+               word_.value.load() != wordFor(turn.loop, kOpen);
+    };
+    if (leadersBell_.waitUntil(settled, turn.patience, turn.spin))
+        return end(turn.loop, kClosed) ? Arrival::Met : Arrival::RunHere;
+    return end(turn.loop, kOnCpu) ? Arrival::CalledOff : Arrival::RunHere;
 }
 
 void Team::announce(std::uint64_t loop, Verdict verdict) {
     verdict_ = verdict;
-    decided_.store(loop);
-    wake();
-}
-
-template <class Predicate>
-bool Team::waitUntil(Predicate done, Deadline deadline, bool spin) {
-    constexpr int kSpins = 8000; // Some hundreds of microseconds: a typical launch, and several futex round trips.
-    for (int spins = spin ? kSpins : 0;;) {
-        const std::uint32_t signal = signal_.load();
-        if (done())
-            return true;
-        // Spinning on what `done` reads would take its cache line from the threads that have yet to change it.
-        for (; spins > 0 && signal_.load(std::memory_order_relaxed) == signal; --spins)
-            relax();
-        if (spins > 0)
-            continue;
-        const std::chrono::nanoseconds left = deadline - std::chrono::steady_clock::now();
-        if (left.count() <= 0)
-            return false;
-        constexpr long kLongestNap = 999'999'999;
-        const timespec nap{0, std::min<long>(left.count(), kLongestNap)};
-        ++sleepers_.value;
-        syscall(SYS_futex, &signal_, FUTEX_WAIT_PRIVATE, signal, &nap, nullptr, 0);
-        --sleepers_.value;
-    }
-}
-
-void Team::wake() {
-    ++signal_;
-    if (sleepers_.value.load() > 0)
-        syscall(SYS_futex, &signal_, FUTEX_WAKE_PRIVATE, INT32_MAX, nullptr, nullptr, 0);
+    decided_.value.store(loop);
+    followersBell_.value.ring();
 }
 
 } // namespace aira

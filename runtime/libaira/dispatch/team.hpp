@@ -10,8 +10,9 @@
 /// that its loop ran on the CPU, since nobody gets past a meeting that it has not attended, unless the meeting is
 /// called off, which also means the CPU.
 ///
-/// At a meeting thread 0 waits for the rest, decides, launches, and announces the verdict. A thread that waits too long
-/// for the others calls the meeting off: one of them may be spinning on a flag that a waiting thread has yet to set.
+/// At a meeting each thread takes its seat, which is in a cache line of its own. Thread 0 waits for them all, closes
+/// the meeting, decides, launches, and announces the verdict. A thread that waits too long for a meeting to be closed
+/// calls it off: another may be spinning on a flag that a waiting thread has yet to set.
 #pragma once
 
 #include <aira/stub.h>
@@ -21,29 +22,36 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 namespace aira {
 
-/// A thread's loop, for thread 0 to launch with. It must stay where it is until the verdict.
-struct Seat {
-    const aira_loop* loop = nullptr;
-    std::uint64_t thread = 0;
-    const Seat* next = nullptr;
+/// One thread's place at meetings.
+struct alignas(64) Seat {
+    std::atomic<std::uint64_t> meeting{0}; ///< The last that it came to.
+    const aira_loop* loop = nullptr;       ///< Its own at that meeting. Thread 0 may use it until the verdict.
 };
 
 class Team {
 public:
-    /// Which loop of the region a thread is at, counting from 1, and who it is.
+    Team() = default;
+    Team(const Team&) = delete;
+    Team& operator=(const Team&) = delete;
+    ~Team() { delete[] seats_.value.load(); }
+
+    /// Which loop of the region a thread is at, counting from 1, and how it is to wait.
     struct Turn {
-        std::uint64_t loop;
-        unsigned size;
-        bool leader;
+        std::uint64_t loop = 0;
+        unsigned size = 1;
+        unsigned thread = 0;
+        std::optional<std::chrono::milliseconds> patience{};
+        bool spin = false; ///< Each thread has a core to itself, so that a short wait need not sleep.
     };
 
     enum class Arrival : std::uint8_t {
         RunHere,   ///< The loop runs on the CPU: another thread gave up waiting.
         CalledOff, ///< So it does, and it was this thread.
-        Met,       ///< All have come. Thread 0 must go on with lead(), and the others with follow().
+        Met,
     };
 
     struct Verdict {
@@ -53,39 +61,21 @@ public:
         friend bool operator==(const Verdict&, const Verdict&) = default;
     };
 
-    static constexpr unsigned kMaxSize = 0xffff;
-
     /// Whether some thread has proposed already, which saves working out a proposal.
     [[nodiscard]] bool proposed(std::uint64_t loop) const;
 
-    /// Never waits. True if there is a meeting, which this thread must then attend; otherwise the loop runs on the CPU.
-    /// `meet` counts only from the first thread to arrive.
-    bool join(Turn turn, const aira_loop& mine, bool meet);
+    /// Never waits. True if there is a meeting, which this thread must then attend; otherwise the loop runs on
+    /// the CPU. `meet` counts only from the first thread to arrive.
+    bool join(std::uint64_t loop, bool meet);
 
-    /// `spin` says that each thread has a core to itself, so that a short wait need not sleep.
-    Arrival attend(Turn turn, std::optional<std::chrono::milliseconds> patience, bool spin);
+    /// If they met, thread 0 must now announce a verdict, and the others have been given it.
+    Arrival attend(const Turn& turn, const aira_loop& mine, Verdict& verdict);
 
-    /// Thread 0's loop, for the others to compare theirs with before they follow. They do that side by side, which is
-    /// several times quicker than thread 0 reading from every other core.
-    [[nodiscard]] const aira_loop& leadersLoop() const { return *leadersLoop_.value; }
-
-    /// Before follow(), where thread 0 needs every thread's loop.
-    void sit(Seat& seat);
-    /// After lead(): those who sat.
-    const Seat* takeSeats() { return seats_.exchange(nullptr); }
-
-    /// Waits for announce(). `dissent` is this thread's loop if it differs from thread 0's.
-    Verdict follow(Turn turn, const aira_loop* dissent, bool spin);
-
-    /// Waits for all others to follow, and returns one's dissent.
-    const aira_loop* lead(Turn turn, bool spin);
-
-    /// Releases the other threads.
+    /// By thread number. They are made for the first meeting.
+    std::span<Seat> seats(unsigned size);
     void announce(std::uint64_t loop, Verdict verdict);
 
 private:
-    using Deadline = std::chrono::steady_clock::time_point;
-
     /// Keeps what follows out of its cache line.
     template <class Value>
     struct Apart {
@@ -93,20 +83,30 @@ private:
         std::array<char, 64> gap;
     };
 
-    /// Sleeps until `done()` or the deadline, and returns `done()`.
-    template <class Predicate>
-    bool waitUntil(Predicate done, Deadline deadline, bool spin);
-    void wake();
+    /// Where threads sleep until something changes.
+    class Bell {
+    public:
+        /// Returns `done()`, once it is true or the patience has run out.
+        template <class Predicate>
+        bool waitUntil(Predicate done, std::optional<std::chrono::milliseconds> patience, bool spin);
+        void ring();
 
-    Apart<std::atomic<std::uint64_t>> word_; ///< The loop's number, whether it is a meeting, and who is there.
-    Apart<const aira_loop*> leadersLoop_;
-    std::atomic<const aira_loop*> dissent_{nullptr};
-    std::atomic<const Seat*> seats_{nullptr};
-    Apart<std::atomic<unsigned>> following_;
+    private:
+        std::atomic<std::uint32_t> rings_{0};
+        std::atomic<unsigned> sleepers_{0};
+    };
+
+    Arrival lead(const Turn& turn);
+    Arrival follow(const Turn& turn, Verdict& verdict);
+    /// Fails if the meeting is no longer open.
+    bool end(std::uint64_t loop, std::uint64_t stage);
+
+    Apart<std::atomic<std::uint64_t>> word_; ///< The loop's number, and the stage of its meeting.
     Verdict verdict_;
-    std::atomic<std::uint64_t> decided_{0}; ///< The loop that the verdict is for.
-    std::atomic<std::uint32_t> signal_{0};  ///< A futex that changes whenever a waiter might be done.
-    Apart<std::atomic<unsigned>> sleepers_;
+    Apart<std::atomic<std::uint64_t>> decided_; ///< The loop that the verdict is for.
+    Bell leadersBell_;
+    Apart<Bell> followersBell_;
+    Apart<std::atomic<Seat*>> seats_;
 };
 
 } // namespace aira

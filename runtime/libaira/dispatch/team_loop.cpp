@@ -61,20 +61,38 @@ bool maySpin(int teamSize) {
 }
 
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.
-std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, const aira_loop& theirs) {
-    if (theirs.site != mine.site || theirs.iterations != mine.iterations)
-        return "its threads are not all at the same loop";
-    for (const aira_uniform& uniform : std::span(kernel.uniforms, kernel.uniform_count)) {
-        const void* a = mine.slots[uniform.slot];
-        const void* b = theirs.slots[uniform.slot];
-        if (a != b && (uniform.size == 0 || std::memcmp(a, b, uniform.size) != 0))
-            return std::string("'") + uniform.name + "' differs from thread to thread";
+/// Everything that is compared lies in other cores' caches, so each step is asked of all of them at once.
+std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, std::span<const Seat> seats) {
+    const std::span uniforms(kernel.uniforms, kernel.uniform_count);
+    for (const Seat& seat : seats) {
+        __builtin_prefetch(seat.loop);
+        __builtin_prefetch(&seat.loop->iterations);
+    }
+    for (const Seat& seat : seats) {
+        if (seat.loop->site != mine.site || seat.loop->iterations != mine.iterations)
+            return "its threads are not all at the same loop";
+        for (const aira_uniform& uniform : uniforms)
+            __builtin_prefetch(&seat.loop->slots[uniform.slot]);
+    }
+    for (const Seat& seat : seats) {
+        for (const aira_uniform& uniform : uniforms)
+            __builtin_prefetch(seat.loop->slots[uniform.slot]);
+    }
+    for (const Seat& seat : seats) {
+        for (const aira_uniform& uniform : uniforms) {
+            const void* a = mine.slots[uniform.slot];
+            const void* b = seat.loop->slots[uniform.slot];
+            if (a != b && (uniform.size == 0 || std::memcmp(a, b, uniform.size) != 0))
+                return std::string("'") + uniform.name + "' differs from thread to thread";
+        }
     }
     return "";
 }
 
-Team::Turn nextTurn(Member& member) {
-    return {++member.loops, static_cast<unsigned>(member.teamSize), member.threadNumber == 0};
+Arrival attend(Member& member, const aira_loop& loop, std::optional<milliseconds> patience, Team::Verdict& verdict) {
+    const Team::Turn turn{member.loops, static_cast<unsigned>(member.teamSize),
+                          static_cast<unsigned>(member.threadNumber), patience, maySpin(member.teamSize)};
+    return member.team->attend(turn, loop, verdict);
 }
 
 } // namespace
@@ -82,47 +100,34 @@ Team::Turn nextTurn(Member& member) {
 TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& loop, Launch* launch,
                             Launch::Situation situation) {
     Team& team = *member.team;
-    const Team::Turn turn = nextTurn(member);
+    const std::uint64_t number = ++member.loops;
     Arrival arrival = Arrival::RunHere;
-    bool spin = false;
-    if (team.join(turn, loop, !team.proposed(turn.loop) && shouldPropose(binding, loop, member.teamSize))) {
-        spin = maySpin(member.teamSize);
-        arrival = team.attend(turn, patience(), spin);
-    }
+    Team::Verdict verdict;
+    if (team.join(number, !team.proposed(number) && shouldPropose(binding, loop, member.teamSize)))
+        arrival = attend(member, loop, patience(), verdict);
     if (arrival == Arrival::CalledOff)
         noteCallOff(binding.hints);
     situation.teamIsHere = arrival == Arrival::Met;
+    if (launch == nullptr)
+        return {verdict, situation.teamIsHere};
     if (!situation.teamIsHere)
-        return {{launch != nullptr && launch->offload(loop, situation)}, false};
-    if (launch == nullptr) {
-        Seat seat{&loop, static_cast<std::uint64_t>(member.threadNumber)};
-        if ((binding.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0)
-            team.sit(seat);
-        const bool agrees = disagreement(*binding.kernel, loop, team.leadersLoop()).empty();
-        return {team.follow(turn, agrees ? nullptr : &loop, spin), true};
-    }
+        return {{launch->offload(loop, situation)}, false};
 
     if (binding.hints.meetingsCalledOff.load(std::memory_order_relaxed) != 0)
         binding.hints.meetingsCalledOff.store(0, std::memory_order_relaxed);
-    if (const aira_loop* dissent = team.lead(turn, spin))
-        situation.obstacle = launch->keep(disagreement(*binding.kernel, loop, *dissent));
-    situation.seats = team.takeSeats();
-    const bool offloaded = launch->offload(loop, situation);
-    const Team::Verdict verdict{offloaded, launch->part()};
-    team.announce(turn.loop, verdict);
+    situation.seats = team.seats(member.teamSize);
+    if (std::string problem = disagreement(*binding.kernel, loop, situation.seats); !problem.empty())
+        situation.obstacle = launch->keep(std::move(problem));
+    verdict.offloaded = launch->offload(loop, situation);
+    verdict.part = launch->part();
+    team.announce(number, verdict);
     return {verdict, true};
 }
 
 void holdTeam(Member& member, const aira_loop& loop) {
-    Team& team = *member.team;
-    const Team::Turn turn = nextTurn(member);
-    const bool spin = maySpin(member.teamSize);
-    team.join(turn, loop, true);
-    team.attend(turn, std::nullopt, spin);
-    if (turn.leader)
-        team.lead(turn, spin);
-    else
-        team.follow(turn, nullptr, spin);
+    Team::Verdict unused;
+    member.team->join(++member.loops, true);
+    attend(member, loop, std::nullopt, unused);
 }
 
 void dismissTeam(Member& member) {

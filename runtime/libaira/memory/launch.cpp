@@ -18,6 +18,22 @@ constexpr std::size_t kPartialsHeaderBytes = 64;
 /// Blocks that need no memory of their own are cheap, and more of them balance uneven iterations.
 constexpr std::uint64_t kWaves = 32;
 
+/// The largest, unless smaller ones fit far more threads on the device, or are needed to reach all of it.
+BlockSize chooseBlockSize(const DeviceEntry& entry, const LaunchRequest& request, std::uint64_t multiprocessors) {
+    constexpr double kFarMore = 1.2;
+    std::size_t chosen = 0;
+    const auto mayShrink = [&] {
+        return chosen + 1 < entry.sizes.size() && entry.sizes[chosen + 1].threads >= request.lanes;
+    };
+    const auto capacity = [&](std::size_t size) {
+        return static_cast<double>(entry.sizes[size].threads * entry.sizes[size].resident);
+    };
+    while (mayShrink() && (capacity(chosen + 1) > kFarMore * capacity(chosen) ||
+                           request.items < 2 * multiprocessors * entry.sizes[chosen].threads))
+        ++chosen;
+    return entry.sizes[chosen + (request.grid == Grid::SmallBlocks && mayShrink() ? 1 : 0)];
+}
+
 class Launch {
 public:
     Launch(Manager& manager, const LaunchRequest& request, Footprint& footprint)
@@ -74,16 +90,19 @@ private:
     }
 
     DeviceStatus findEntry() {
-        if (const auto known = manager_.entries.find(request_.variant); known != manager_.entries.end()) {
-            entry_ = known->second;
-            return {};
-        }
         const aira_variant& variant = *request_.variant;
-        DeviceStatus status =
-            timed([&] { return device_.load(request_.image->modules[variant.module], variant, entry_); });
-        if (status.ok())
-            manager_.entries.emplace(&variant, entry_);
-        return status;
+        auto known = manager_.entries.find(&variant);
+        if (known == manager_.entries.end()) {
+            DeviceEntry entry;
+            DeviceStatus status =
+                timed([&] { return device_.load(request_.image->modules[variant.module], variant, entry); });
+            if (!status.ok())
+                return status;
+            known = manager_.entries.emplace(&variant, std::move(entry)).first;
+        }
+        entry_ = &known->second;
+        block_ = chooseBlockSize(*entry_, request_, device_.info().multiprocessors);
+        return {};
     }
 
     DeviceStatus planAndBack() {
@@ -120,11 +139,12 @@ private:
 
     std::uint64_t chooseBlocks(std::uint64_t scratchStride) const {
         const bool needsMemory = request_.kernel->partial_bytes > 0 || scratchStride > 0;
-        std::uint64_t blocks =
-            std::min(request_.items / entry_.blockThreads + (request_.items % entry_.blockThreads != 0),
-                     entry_.residentBlocks * (needsMemory ? 1 : kWaves));
+        const bool oneWave =
+            needsMemory || request_.grid == Grid::OneWave || (request_.variant->flags & AIRA_VARIANT_ONE_WAVE) != 0;
+        std::uint64_t blocks = std::min(request_.items / block_.threads + (request_.items % block_.threads != 0),
+                                        block_.resident * (oneWave ? 1 : kWaves));
         if (needsMemory) {
-            const std::uint64_t blockBytes = scratchStride * entry_.blockThreads + request_.kernel->partial_bytes;
+            const std::uint64_t blockBytes = scratchStride * block_.threads + request_.kernel->partial_bytes;
             blocks = std::min(blocks, manager_.backing.capacity() / 8 / blockBytes);
         }
         return std::max<std::uint64_t>(blocks, 1);
@@ -152,7 +172,7 @@ private:
             status = device_.upload({&transfer, 1});
         }
         if (status.ok() && header.scratch_stride > 0)
-            status = reserve(Workspace::Scratch, header.scratch_stride * entry_.blockThreads * blocks_, scratch);
+            status = reserve(Workspace::Scratch, header.scratch_stride * block_.threads * blocks_, scratch);
         if (status.ok() && kernel.result_bytes > 0 &&
             (status = device_.resultBlock(kernel.result_bytes, results_)).ok())
             std::memset(results_.host, 0, sizeof(std::uint64_t));
@@ -215,8 +235,8 @@ private:
         const bool needsOutcome = mayUndo_ || results_.host != nullptr;
         const bool pulls = !plan_.looseWritten.empty();
         waited_ = request_.timed || needsOutcome || pulls || !residency_.holdsOnlyCopies();
-        DeviceStatus status =
-            device_.launch(entry_, blocks_, request_.parameters, request_.timed ? &result_.kernelSeconds : nullptr);
+        DeviceStatus status = device_.launch(*entry_, blocks_, block_.threads, request_.parameters,
+                                             request_.timed ? &result_.kernelSeconds : nullptr);
         // Timing has waited already, and pulling is about to.
         if (status.ok() && waited_ && !request_.timed && (needsOutcome || !pulls))
             status = device_.wait();
@@ -288,7 +308,8 @@ private:
     bool inPlace_ = false;
     bool planLasts_ = true;
     bool waited_ = false;
-    DeviceEntry entry_;
+    const DeviceEntry* entry_ = nullptr;
+    BlockSize block_;
     std::uint64_t blocks_ = 1;
     ResultBlock results_;
     Ranges unread_; ///< shared without being uploaded

@@ -145,6 +145,13 @@ void bringHome(Footprint& footprint);
 
 // ---- Launches --------------------------------------------------------------------------------------------------
 
+/// How a launch's threads are cut into blocks.
+enum class Grid : std::uint8_t {
+    Usual,
+    SmallBlocks,
+    OneWave ///< as many blocks as the device runs at once, which stride over the items
+};
+
 struct LaunchRequest {
     const aira_image* image = nullptr;
     const aira_kernel* kernel = nullptr;
@@ -153,6 +160,8 @@ struct LaunchRequest {
     std::span<std::byte> results;    ///< `result_bytes`, which receive the result block; not the program's memory
     std::uint64_t items = 0;         ///< the value of `variant->items`
     std::uint64_t scratchBytes = 0;  ///< the value of `variant->scratch_bytes`, or 0
+    std::uint64_t lanes = 0;         ///< the value of `variant->lanes`, or 0
+    Grid grid = Grid::Usual;
 
     /// Wait for the kernel and measure it. Otherwise `launch` returns early where the program cannot tell.
     bool timed = false;

@@ -37,3 +37,16 @@ void elimination(int n, double a[n][n], int k) {
         for (int j = k + 1; j < n; j++)
             a[i][j] -= a[i][k] * a[k][j];
 }
+
+void rowOfSums(int n, const float* a, const float* b, float* c) {
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        float sum[64] = {0};
+        for (int k = 0; k < n; k++)
+            for (int j = 0; j < 64; j++)
+                sum[j] += a[i * n + k] * b[k * 64 + j];
+        for (int j = 0; j < 64; j++)
+            c[i * 64 + j] = sum[j];
+    }
+}

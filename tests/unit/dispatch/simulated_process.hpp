@@ -43,6 +43,8 @@ public:
         }
         Conditions now = conditions();
         now.divisible = divisible;
+        course_.launched();
+        now.outlook = course_.outlook(clock);
         Decision decision = placer_.decide(id, size, now);
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
@@ -90,6 +92,18 @@ public:
         }
     }
 
+    /// The same in a counted loop, whose first launch is `disturbance` longer.
+    void runCounted(int steps, double disturbance = 0) {
+        static double time = 0;
+        for (int step = 0; step < steps; ++step) {
+            time = clock;
+            course_.trip(1, steps - step, 1, [] { return time; });
+            for (std::size_t id = 0; id < kernels_.size(); ++id)
+                launch(id, std::exchange(disturbance, 0));
+        }
+        course_.leave(1);
+    }
+
     [[nodiscard]] bool driverLoaded() const { return readyAt_ >= 0; }
     [[nodiscard]] std::uint64_t moves() const { return placer_.moves(); }
 
@@ -119,6 +133,7 @@ private:
 
     std::vector<SimulatedKernel> kernels_;
     Placer placer_;
+    Course course_;
     std::map<ObjectName, std::set<int>> resident_; ///< The slices of each array.
     double readyAt_ = -1;
 };

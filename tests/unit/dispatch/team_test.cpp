@@ -13,8 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using Arrival = Team::Arrival;
 
-const aira_loop kLoop{};
-
 template <class Body>
 void runTeam(unsigned size, Body body) {
     std::vector<std::jthread> threads;
@@ -26,16 +24,17 @@ void runTeam(unsigned size, Body body) {
 TEST(Team, OnTheCpuOneThreadCanRunFarAheadAndTheRestFollowItsChoice) {
     Team team;
     for (std::uint64_t loop = 1; loop <= 100; ++loop)
-        EXPECT_FALSE(team.join({loop, 2, false}, kLoop, false));
+        EXPECT_FALSE(team.join(loop, false));
     for (std::uint64_t loop = 1; loop <= 100; ++loop)
-        EXPECT_FALSE(team.join({loop, 2, true}, kLoop, true));
+        EXPECT_FALSE(team.join(loop, true));
 }
 
 TEST(Team, AMeetingIsCalledOffWhenAnotherThreadWaitsForThisOne) {
     Team team;
-    ASSERT_TRUE(team.join({1, 2, true}, kLoop, true));
-    EXPECT_EQ(team.attend({1, 2, true}, 1ms, false), Arrival::CalledOff);
-    EXPECT_FALSE(team.join({1, 2, false}, kLoop, true));
+    ASSERT_TRUE(team.join(1, true));
+    Team::Verdict verdict;
+    EXPECT_EQ(team.attend({1, 2, 0, 1ms}, {}, verdict), Arrival::CalledOff);
+    EXPECT_FALSE(team.join(1, true));
 }
 
 /// Threads propose at random, drift apart, and have so little patience that meetings are called off as others arrive.
@@ -51,18 +50,12 @@ void checkAgreement(std::optional<std::chrono::milliseconds> patience) {
                 std::this_thread::sleep_for(1ms);
             aira_loop loop{};
             loop.iterations = count;
-            const Team::Turn turn{count, kSize, number == 0};
-            const bool spin = count % 500 == 0;
+            const Team::Turn turn{count, kSize, number, patience, count % 500 == 0};
             Team::Verdict& verdict = verdicts[number].emplace_back();
-            if (!team.join(turn, loop, random() % 3 == 0) || team.attend(turn, patience, spin) != Arrival::Met)
+            if (!team.join(count, random() % 3 == 0) || team.attend(turn, loop, verdict) != Arrival::Met || number != 0)
                 continue;
-            if (!turn.leader) {
-                EXPECT_EQ(team.leadersLoop().iterations, count);
-                verdict = team.follow(turn, count % 8 == number ? &loop : nullptr, spin);
-                continue;
-            }
-            const aira_loop* dissent = team.lead(turn, spin);
-            EXPECT_EQ(dissent != nullptr ? dissent->iterations : 0, count % 8 > 0 && count % 8 < kSize ? count : 0);
+            for (const Seat& seat : team.seats(kSize))
+                EXPECT_EQ(seat.loop->iterations, count);
             verdict = {random() % 4 != 0, count};
             team.announce(count, verdict);
         }

@@ -1,6 +1,7 @@
 aira_compiler_library(aira_device_passes
     SOURCES
-        add_dimension.cpp allocations.cpp architectures.cpp
+        add_dimension.cpp allocations.cpp architectures.cpp contraction.cpp interleaving.cpp tallies.cpp
+        tile_addresses.cpp
         arithmetic.cpp backend.cpp bind.cpp build_image.cpp coalescing.cpp control_flow.cpp
         costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp
         footprint.cpp hoist.cpp inline.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp

@@ -1,5 +1,6 @@
 #include "device/add_dimension.hpp"
 
+#include "device/contraction.hpp"
 #include "device/dependence.hpp"
 #include "device/shared_loop.hpp"
 
@@ -32,10 +33,13 @@ public:
             for (Instruction* work : work_)
                 if (Loop* loop = depth <= kMaxDepth ? loopAt(work, depth) : contiguousLoop(work))
                     choice.insert(loop);
+            if (depth > kMaxDepth)
+                addLoopsOverPrivateArrays(choice);
             if (!choice.empty() && tried.insert(choice).second && apply(choice))
                 return true;
         }
-        return false;
+        const std::set<Loop*> choice = loops_.getTopLevelLoops().size() > 1 ? bestOfEachNest() : std::set<Loop*>();
+        return !choice.empty() && !tried.contains(choice) && apply(choice);
     }
 
 private:
@@ -78,6 +82,43 @@ private:
         return innermost;
     }
 
+    /// Those that fill a private array for the chosen loops to read, outside them.
+    void addLoopsOverPrivateArrays(std::set<Loop*>& choice) {
+        for (const MemoryAccess& access : accesses_)
+            if (isa<StoreInst>(access.instruction) && !origins_.mayBeOnHost(access.pointer()) &&
+                chosenRound(choice, access.instruction) == nullptr)
+                if (Loop* loop = contiguousLoop(access.instruction))
+                    choice.insert(loop);
+    }
+
+    /// Nests that follow each other may be parallel at different depths.
+    std::set<Loop*> bestOfEachNest() {
+        std::set<Loop*> all;
+        for (const Loop* nest : loops_) {
+            std::set<Loop*> choice;
+            for (unsigned depth = 1; depth <= kMaxDepth && choice.empty(); ++depth) {
+                for (Instruction* work : work_)
+                    if (nest->contains(work))
+                        choice.insert(loopAt(work, depth));
+                if (conditionFor(choice, nest) == kUnknown)
+                    choice.clear();
+            }
+            if (choice.empty())
+                return {};
+            all.merge(choice);
+        }
+        return all;
+    }
+
+    /// For the accesses in `nest`, or for all if it is null.
+    Expression conditionFor(const std::set<Loop*>& choice, const Loop* nest) {
+        std::vector<Shared> accesses;
+        for (const MemoryAccess& access : accesses_)
+            if (nest == nullptr || nest->contains(access.instruction))
+                accesses.push_back({access, chosenRound(choice, access.instruction)});
+        return independenceCondition(kernel_, origins_, ranges_, accesses, nullptr);
+    }
+
     static Loop* chosenRound(const std::set<Loop*>& choice, const Instruction* instruction) {
         const auto found = find_if(choice, [&](const Loop* loop) { return loop->contains(instruction); });
         return found == choice.end() ? nullptr : *found;
@@ -98,7 +139,9 @@ private:
 
     bool apply(const std::set<Loop*>& choice) {
         Expressions& e = kernel_.expressions;
-        if (!covers(choice))
+        const std::optional<Contraction> contraction =
+            covers(choice) ? Contraction::find(choice, accesses_, origins_, ranges_) : std::nullopt;
+        if (!contraction)
             return false;
         std::vector<SharedLoop> shared;
         Expression count = e.constant(1);
@@ -106,20 +149,15 @@ private:
             if (!choice.contains(loop))
                 continue;
             auto candidate = SharedLoop::recognise(loop, evolution_);
-            if (!candidate || leavesPrivateData(loop, origins_) ||
-                any_of(candidate->totals(),
-                       [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
+            if (!candidate || any_of(candidate->totals(),
+                                     [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
                 return false;
             shared.push_back(std::move(*candidate));
             count = e.max(count, ranges_.tripsOf(loop));
         }
-        std::vector<Shared> accesses;
-        accesses.reserve(accesses_.size());
-        for (const MemoryAccess& access : accesses_)
-            accesses.push_back({access, chosenRound(choice, access.instruction)});
         if (count == kUnknown || e.constantValue(count).value_or(kFewTrips) < kFewTrips)
             return false;
-        const Expression condition = independenceCondition(kernel_, origins_, ranges_, accesses, nullptr);
+        const Expression condition = conditionFor(choice, nullptr);
         if (condition == kUnknown)
             return false;
 
@@ -133,6 +171,7 @@ private:
             if (allAsLong)
                 loop.assumeInRange();
         }
+        contraction->apply();
         IRBuilder<> entry(&body_.getEntryBlock().front());
         Value* index = createMarker(entry, Marker::Index, entry.getInt64Ty(), std::ssize(variant_.counts));
         Value* isFirst = entry.CreateIsNull(index);
@@ -159,26 +198,13 @@ private:
 
 } // namespace
 
-bool leavesPrivateData(const Loop* loop, Origins& origins) {
-    for (const MemoryAccess& access : memoryAccesses(*loop->getHeader()->getParent())) {
-        if (!access.writes || !loop->contains(access.instruction))
-            continue;
-        for (const auto& [source, place] : origins.of(access.pointer()))
-            if (origins[source].kind == Origins::Kind::Private &&
-                none_of(origins[source].value->users(), [&](const User* user) {
-                    return isa<LifetimeIntrinsic>(user) && loop->contains(cast<Instruction>(user));
-                }))
-                return true;
-    }
-    return false;
-}
-
 bool addDimension(Kernel& kernel, Variant& variant) {
     kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
     const bool added = !kernel.pipeline.get<LoopAnalysis>(*variant.body).empty() && Attempt(kernel, variant).run();
     if (added)
-        kernel.pipeline.run(*variant.body, "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-                                           "loop-mssa(licm),gvn<no-pre;no-load-pre>,adce");
+        kernel.pipeline.run(*variant.body,
+                            "sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+                            "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,adce");
     return added;
 }
 

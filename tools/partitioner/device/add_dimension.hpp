@@ -1,9 +1,6 @@
 #pragma once
 
-#include "device/origins.hpp"
 #include "device/variant.hpp"
-
-#include <llvm/Analysis/LoopInfo.h>
 
 namespace aira {
 
@@ -13,8 +10,5 @@ namespace aira {
 /// whole body but only trip k of some loops, chosen so that they hold everything that the body writes. They may
 /// follow each other, or sit in loops that stay serial, as the j loops of an i-k-j matrix product do.
 bool addDimension(Kernel& kernel, Variant& variant);
-
-/// Whether a write in `loop` to the thread's private memory can be read by another trip, or after the loop.
-bool leavesPrivateData(const llvm::Loop* loop, Origins& origins);
 
 } // namespace aira

@@ -25,7 +25,7 @@ constexpr size_t kMaxPairs = 4000;
 
 class PairTest {
 public:
-    PairTest(Expressions& expressions, Ranges& ranges) : e_(expressions), ranges_(ranges) {}
+    PairTest(Kernel& kernel, Ranges& ranges) : e_(kernel.expressions), counts_(kernel.counts), ranges_(ranges) {}
 
     Expression run(const Shared& a, const Shared& b, const Loop* scope) {
         const Ranges::Copy first{1, scope};
@@ -105,9 +105,17 @@ private:
     /// `condition`, unless it fails for all of a few everyday sizes. The recurrence a[j] = a[j - 1] is parallel when
     /// it has one trip, but a variant for that would only stand in the way of a useful one.
     Expression plausible(Expression condition) {
-        constexpr std::int64_t kSize = 1000;
-        for (const std::int64_t slope : {0, 4, -4}) {
-            const auto guess = [&](Expression leaf) { return kSize + slope * (leaf % 200); };
+        struct Sizes {
+            std::int64_t typical, slope;
+            bool blocked; ///< Iterations stand for blocks, so there are far fewer of them than elements in a row.
+        };
+        constexpr std::int64_t kBlocks = 16;
+        for (const Sizes sizes :
+             {Sizes{1000, 0, false}, {1000, 4, false}, {1000, -4, false}, {30'000, 130, true}, {30'000, -130, true}}) {
+            const auto guess = [&](Expression leaf) {
+                return sizes.blocked && is_contained(counts_, leaf) ? kBlocks
+                                                                    : sizes.typical + sizes.slope * (leaf % 200);
+            };
             if (condition != kUnknown && e_.evaluate(condition, guess) > 0)
                 return condition;
         }
@@ -116,6 +124,7 @@ private:
 
     using Counters = std::optional<std::pair<unsigned, unsigned>>;
     Expressions& e_;
+    ArrayRef<Expression> counts_;
     Ranges& ranges_;
     Expression sizeA_ = kUnknown;
     Expression sizeB_ = kUnknown;
@@ -137,7 +146,7 @@ bool commute(const Instruction* a, const Instruction* b) {
 Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& ranges, ArrayRef<Shared> accesses,
                                  const Loop* scope) {
     Expressions& e = kernel.expressions;
-    PairTest test(e, ranges);
+    PairTest test(kernel, ranges);
     std::set<Expression> conditions;
     size_t pairs = 0;
     for (const Shared& write : accesses) {

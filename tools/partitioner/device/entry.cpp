@@ -4,6 +4,7 @@
 #include "device/device_memory.hpp"
 #include "device/state.hpp"
 #include "device/support.hpp"
+#include "device/tallies.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -40,15 +41,23 @@ public:
             state->setAlignment(Align(16));
             return state;
         };
+        const auto tallies = lowerTallies(*item);
+        if (tallies)
+            callLibrary(builder, "aira_tallies_begin", builder.getVoidTy(), {})->setConvergent();
         callLibrary(builder, "aira_run", builder.getVoidTy(),
                     {entry->getArg(0), entry->getArg(1), item, state_.reset, state_.combine, state_.commit, buffer(),
                      buffer(), builder.getInt32(kernel_.stateBytes / 4)});
+        if (tallies)
+            callLibrary(builder, "aira_tallies_end", builder.getVoidTy(), {builder.getInt32(*tallies)})
+                ->setConvergent();
         builder.CreateRetVoid();
 
         const Expression condition = e.constantValue(variant.condition) ? kUnknown : variant.condition;
         image_.variants.push_back(
-            {{nullptr, static_cast<int>(variant.fallback), variant.disjoint ? AIRA_VARIANT_DISJOINT : 0, condition,
-              itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered, variant.enoughItems},
+            {{nullptr, static_cast<int>(variant.fallback),
+              (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0), condition,
+              itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered, variant.enoughItems,
+              variant.lanes},
              name});
     }
 
@@ -57,9 +66,11 @@ public:
             return kernel_.obstacle(Cause::TooLarge, "it takes more than 500 values from the code round it", nullptr);
         for (Function* entry : entries_)
             entry->addDereferenceableParamAttr(0, image_.parameterBytes);
-        std::vector<Expression*> roots{&image_.instructions, &image_.floatOperations, &image_.memoryBytes};
+        std::vector<Expression*> roots{&image_.instructions, &image_.floatOperations, &image_.memoryBytes,
+                                       &image_.apart};
         for (auto& [record, name] : image_.variants)
-            roots.insert(roots.end(), {&record.items, &record.scattered, &record.condition, &record.scratch_bytes});
+            roots.insert(roots.end(),
+                         {&record.items, &record.scattered, &record.condition, &record.scratch_bytes, &record.lanes});
         for (aira_parameter& parameter : image_.parameters)
             roots.push_back(&parameter.index);
         for (auto& [record, name] : image_.accesses)
@@ -238,7 +249,8 @@ Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::
     kernel.pipeline.forget();
     EntryBuilder builder(kernel);
     for (Variant& variant : variants)
-        builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.fallback ? "_plain" : ""));
+        builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.tallies ? "_tallied" : "") +
+                                 (variant.fallback ? "_plain" : ""));
     return builder.finish();
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace aira {
 
@@ -13,6 +14,11 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned kBothSides = 3;
+
+bool readsConstant(const LoadInst& load) {
+    const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(load.getPointerOperand()));
+    return table != nullptr && table->isConstant();
+}
 
 /// Each varying value's copies, for every item of the tile; items that agree share one.
 class Copies {
@@ -62,7 +68,25 @@ std::optional<Jam> Jam::analyse(Function& body, Dimensions dimensions) {
         if (jam.sides_.contains(&instruction))
             jam.varying_.push_back(&instruction);
     }
-    return jam;
+    return jam.reliesOnWrittenData() ? std::nullopt : std::optional(std::move(jam));
+}
+
+/// Whether an address or a division depends on memory that another tile may be writing.
+bool Jam::reliesOnWrittenData() const {
+    SmallSetVector<const Value*, 32> doubtful;
+    for (const Instruction* instruction : varying_)
+        if (isa<LoadInst>(instruction) && !instruction->hasMetadata(LLVMContext::MD_invariant_load) &&
+            !readsConstant(*cast<LoadInst>(instruction)))
+            doubtful.insert(instruction);
+    for (size_t next = 0; next < doubtful.size(); ++next) {
+        for (const User* user : doubtful[next]->users()) {
+            if (getLoadStorePointerOperand(user) == doubtful[next] ||
+                (cast<Instruction>(user)->isIntDivRem() && !isSafeToSpeculativelyExecute(cast<Instruction>(user))))
+                return true;
+            doubtful.insert(user);
+        }
+    }
+    return false;
 }
 
 bool Jam::findFolds() {
@@ -104,9 +128,10 @@ unsigned Jam::copiesOf(const Value* value, Lengths lengths) const {
     return ((sides & 1) != 0 ? lengths[0] : 1) * ((sides & 2) != 0 ? lengths[1] : 1);
 }
 
-void Jam::apply(const std::array<std::vector<Position>, kSides>& positions) {
+void Jam::apply(const std::array<std::vector<Position>, kSides>& positions, function_ref<void(const Access&)> visit) {
     Copies copies({static_cast<unsigned>(positions[0].size()), static_cast<unsigned>(positions[1].size())});
-    std::vector<std::pair<Instruction*, unsigned>> clones;
+    std::vector<std::tuple<Instruction*, unsigned, Instruction*>> clones; // with its item and its original
+    std::map<int, Value*> starts;
     std::vector<Instruction*> results;
     std::vector<Instruction*> replaced;
     for (Instruction* original : varying_) {
@@ -115,33 +140,48 @@ void Jam::apply(const std::array<std::vector<Position>, kSides>& positions) {
             results.push_back(original);
         } else if (const auto field = markerNumber(original, Marker::In)) {
             Value* identity = identityOf(folds_.at(*field), original->getType());
-            copies.define(original, sides, [&](unsigned item) { return item == 0 ? original : identity; });
+            starts[*field] = original;
+            copies.define(original, sides, [&](unsigned) { return identity; });
         } else {
             replaced.push_back(original);
             copies.define(original, sides, [&](unsigned item) -> Value* {
                 if (const size_t side = sides / 2; markerNumber(original, Marker::Index))
                     return positions.at(side)[copies.along(side, item)].index;
-                clones.emplace_back(original->clone(), item).first->insertBefore(original);
-                return clones.back().first;
+                Instruction* clone = original->clone();
+                clone->insertBefore(original);
+                clones.emplace_back(clone, item, original);
+                return clone;
             });
         }
     }
-    for (const auto& [clone, item] : clones)
+    for (const auto& [clone, item, original] : clones)
         for (Use& operand : clone->operands())
             operand.set(copies.of(operand, item));
+    for (const auto& [clone, item, original] : clones)
+        if (isa<LoadInst, StoreInst>(clone))
+            visit({original, clone, {copies.along(0, item), copies.along(1, item)}});
 
+    const auto isOwn = [&](Instruction* before, unsigned item, unsigned sides) {
+        IRBuilder<> builder(before);
+        Value* own = builder.getTrue();
+        for (const size_t side : {0, 1})
+            if ((sides & (1U << side)) != 0)
+                own = builder.CreateAnd(positions.at(side)[copies.along(side, item)].own, own);
+        return own;
+    };
     for (Instruction* result : results) {
         IRBuilder<> builder(result);
-        const Fold fold = folds_.at(markerNumber(result, Marker::Out).value_or(0));
-        Value* part = result->getOperand(0);
-        Value* total = copies.of(part, 0);
-        for (unsigned item = 1; item < copies.items(); ++item) {
-            Value* exists = builder.CreateAnd(positions[0][copies.along(0, item)].exists,
-                                              positions[1][copies.along(1, item)].exists);
-            total = builder.CreateSelect(exists, createFold(builder, fold, total, copies.of(part, item)), total);
+        const int field = markerNumber(result, Marker::Out).value_or(0);
+        Value* total = starts.at(field);
+        for (unsigned item = 0; item < copies.items(); ++item) {
+            Value* more = createFold(builder, folds_.at(field), total, copies.of(result->getOperand(0), item));
+            total = builder.CreateSelect(isOwn(result, item, kBothSides), more, total);
         }
         result->setOperand(0, total);
     }
+    for (const auto& [clone, item, original] : clones)
+        if (isa<StoreInst>(clone))
+            clone->moveBefore(SplitBlockAndInsertIfThen(isOwn(clone, item, sides_.lookup(original)), clone, false));
     for (Instruction* original : replaced)
         original->dropAllReferences();
     for (Instruction* original : replaced)

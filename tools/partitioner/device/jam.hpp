@@ -9,8 +9,9 @@ namespace aira {
 /// The items form a tile, with up to two sides. What does not vary along a side is computed once for all items on it,
 /// which is where a matrix product finds its reuse. The items must all take the same path.
 ///
-/// A tile that overhangs its dimension repeats its first item there. That is harmless, because the two load the same
-/// values and then store the same values; their contributions to results are left out.
+/// A tile that would overhang its dimension is moved back, onto items of another tile. It runs those as well, but
+/// leaves out their stores and contributions. What it loads for them may be half updated, and so must lead to nothing
+/// else.
 class Jam {
 public:
     static constexpr size_t kSides = 2;
@@ -20,7 +21,14 @@ public:
     /// One item along a side.
     struct Position {
         llvm::Value* index = nullptr;
-        llvm::Value* exists = nullptr;
+        llvm::Value* own = nullptr; ///< False where it is another tile's.
+    };
+
+    /// One item's copy of a load or store.
+    struct Access {
+        const llvm::Instruction* original = nullptr;
+        llvm::Instruction* copy = nullptr;
+        Lengths place{};
     };
 
     /// Fails if items that differ in these dimensions may take different paths, or if one cannot be repeated.
@@ -29,11 +37,18 @@ public:
     /// How many times a tile of this shape has `value`.
     [[nodiscard]] unsigned copiesOf(const llvm::Value* value, Lengths lengths) const;
 
-    /// Replaces the sides' Marker::Index by `positions`, which must dominate them.
-    void apply(const std::array<std::vector<Position>, kSides>& positions);
+    [[nodiscard]] bool varies(const llvm::Value* value, size_t side) const {
+        return (sides_.lookup(value) & (1U << side)) != 0;
+    }
+
+    /// Replaces the sides' Marker::Index by `positions`, which must dominate them. `visit` sees the accesses that vary,
+    /// in the order in which they stand in each block.
+    void apply(const std::array<std::vector<Position>, kSides>& positions,
+               llvm::function_ref<void(const Access&)> visit);
 
 private:
     bool findFolds();
+    [[nodiscard]] bool reliesOnWrittenData() const;
     void spread(llvm::Value* source, unsigned sides);
     [[nodiscard]] bool canRepeat(const llvm::Instruction& instruction) const;
 

@@ -27,6 +27,7 @@ struct KernelImage {
     Expression instructions = kUnknown;
     Expression floatOperations = kUnknown;
     Expression memoryBytes = kUnknown;
+    Expression apart = kUnknown;
     std::uint32_t parameterBytes = 0;
     std::uint32_t resultBytes = 0;
     std::uint32_t partialBytes = 0;

@@ -1,7 +1,7 @@
 #include "device/lanes.hpp"
 
-#include "device/add_dimension.hpp"
 #include "device/coalescing.hpp"
+#include "device/contraction.hpp"
 #include "device/costs.hpp"
 #include "device/dependence.hpp"
 #include "device/entry.hpp"

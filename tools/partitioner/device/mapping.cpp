@@ -3,7 +3,9 @@
 #include "device/add_dimension.hpp"
 #include "device/coalescing.hpp"
 #include "device/costs.hpp"
+#include "device/interleaving.hpp"
 #include "device/lanes.hpp"
+#include "device/tallies.hpp"
 #include "device/tiles.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -96,6 +98,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     if (!kernel.followsLists) {
         Variant& best = variants.emplace_back(copyOf(kernel));
         best.disjoint |= separateGroups(kernel, *best.body);
+        if (best.disjoint)
+            kernel.image.apart = interleavingCondition(kernel);
         kernel.pipeline.run(
             *best.body,
             "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
@@ -116,6 +120,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     if (std::optional<Variant> tiled = tile(kernel, variants.front())) {
         kernel.image.tile = tiled->tile;
         variants.insert(variants.begin(), std::move(*tiled));
+    } else if (std::optional<Variant> tallied = tally(kernel, variants.front())) {
+        variants.insert(variants.begin(), std::move(*tallied));
     }
     return variants;
 }

@@ -165,7 +165,7 @@ Polynomial Ranges::opaque(const SCEV* value, Copy copy) {
         const auto bound = [&](Expression end) {
             return end == kUnknown ? std::nullopt : std::optional(parameter(end));
         };
-        return Atom{false, false, kUnknown, bound(low), bound(high)};
+        return Atom{false, false, kUnknown, bound(low), bound(high), value};
     });
     return atoms_[number].parameter ? parameter(atoms_[number].expression) : Polynomial::atom(number);
 }

@@ -42,6 +42,8 @@ public:
     bool hasFixedTrips(const llvm::Loop* loop);
 
     [[nodiscard]] bool isParameter(unsigned atom) const { return atoms_[atom].parameter; }
+    /// What an opaque atom stands for; null for the others.
+    [[nodiscard]] const llvm::SCEV* sourceOf(unsigned atom) const { return atoms_[atom].source; }
     [[nodiscard]] bool isInvariant(const Polynomial& value) const;
 
     /// Whether `value` can differ between two iterations of the kernel, inner loops apart.
@@ -54,6 +56,7 @@ private:
         Expression expression = kUnknown;
         std::optional<Polynomial> lower;
         std::optional<Polynomial> upper;
+        const llvm::SCEV* source = nullptr;
     };
     enum class Sign : std::uint8_t { Signed, Unsigned, Subscript };
 

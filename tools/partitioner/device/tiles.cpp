@@ -3,11 +3,13 @@
 #include "device/coalescing.hpp"
 #include "device/inline.hpp"
 #include "device/jam.hpp"
+#include "device/tile_addresses.hpp"
 #include "features/count.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace aira {
 
@@ -18,6 +20,7 @@ namespace {
 constexpr std::int64_t kWarp = 32;
 constexpr size_t kAcross = 0; ///< The side that lies across the threads of a warp.
 constexpr size_t kAlong = 1;  ///< The side in the fastest dimension. Its items are a warp apart.
+constexpr Jam::Lengths kSteps{1, kWarp};
 
 constexpr unsigned kMaxInstructions = 1200;
 constexpr unsigned kMaxCarriedBits = 80 * 32;
@@ -41,7 +44,8 @@ struct Shape {
 class Chooser {
 public:
     Chooser(Kernel& kernel, const Variant& variant)
-        : variant_(variant), body_(*variant.body), loops_(kernel.pipeline.get<LoopAnalysis>(body_)) {
+        : e_(kernel.expressions), variant_(variant), body_(*variant.body),
+          loops_(kernel.pipeline.get<LoopAnalysis>(body_)) {
         Origins origins(kernel, body_);
         Ranges ranges(kernel, body_, variant.counts);
         for (const Instruction& instruction : instructions(body_)) {
@@ -83,7 +87,7 @@ private:
             // A short item gains from the loads in flight too, which its cost does not show.
             const double gain = alone / costOfItem(*jam, lengths) * (isShort() ? kLeastGain : 1);
             if (gain > kLeastGain * gain_ || (best_ && gain > 1.1 * gain_)) {
-                if (!fits(*jam, lengths))
+                if (!fits(*jam, lengths) || !suitsCounts({dimensions, lengths}))
                     continue;
                 best_ = {dimensions, lengths};
                 gain_ = gain;
@@ -97,6 +101,16 @@ private:
             cost +=
                 costs_.lookup(&instruction) * staticWeight(&instruction, loops_) * jam.copiesOf(&instruction, lengths);
         return cost / (lengths[0] * lengths[1]);
+    }
+
+    /// As far as they are constants.
+    [[nodiscard]] bool suitsCounts(const Shape& shape) const {
+        return all_of(std::array{kAcross, kAlong}, [&](size_t side) {
+            const auto dimension = shape.dimensions.at(side);
+            const auto count = dimension ? e_.constantValue(variant_.counts[*dimension]) : std::nullopt;
+            const std::int64_t span = shape.lengths.at(side) * kSteps.at(side);
+            return !count || (*count >= span && 3 * alignTo(*count, span) <= 4 * static_cast<std::uint64_t>(*count));
+        });
     }
 
     /// Whether the tile's code is of a reasonable length, and what its loops carry leaves registers for the rest.
@@ -114,6 +128,7 @@ private:
                all_of(make_second_range(carried), [](std::uint64_t bits) { return bits <= kMaxCarriedBits; });
     }
 
+    const Expressions& e_;
     const Variant& variant_;
     Function& body_;
     const LoopInfo& loops_;
@@ -131,7 +146,7 @@ public:
         : e_(kernel.expressions), variant_(variant), shape_(shape), counts_(std::exchange(variant.counts, {})),
           indices_(findMarkers(*variant.body, Marker::Index)), builder_(variant.body->getContext()) {}
 
-    void run(Jam& jam) {
+    void run(Jam& jam, TileAddresses& addresses) {
         BasicBlock& entry = variant_.body->getEntryBlock();
         SplitBlock(&entry, entry.begin());
         builder_.SetInsertPoint(entry.getTerminator());
@@ -145,18 +160,13 @@ public:
         Value* along = shape_.dimensions[kAlong] ? addTiles(fastest, kWarp * shape_.lengths[kAlong]) : nullptr;
         if (const auto across = shape_.dimensions[kAcross])
             positions[kAcross] =
-                lineUp(*across, addTiles(*across, shape_.lengths[kAcross]), shape_.lengths[kAcross], 1);
-        if (along != nullptr) {
-            along = builder_.CreateNUWAdd(along, addDimension(e_.constant(kWarp)));
-            positions[kAlong] = lineUp(fastest, along, shape_.lengths[kAlong], kWarp);
-            ReplaceInstWithInst(
-                SplitBlockAndInsertIfThen(builder_.CreateICmpUGE(along, countOf(fastest)), entry.getTerminator(), true),
-                ReturnInst::Create(builder_.getContext()));
-        } else {
+                lineUp(kAcross, *across, addTiles(*across, shape_.lengths[kAcross]), builder_.getInt64(0));
+        if (along != nullptr)
+            positions[kAlong] = lineUp(kAlong, fastest, along, addDimension(e_.constant(kWarp)));
+        else
             keep(fastest);
-        }
         variant_.fastest = variant_.counts.size() - 1;
-        jam.apply(positions);
+        jam.apply(positions, [&](const Jam::Access& access) { addresses.rewrite(access); });
         for (const auto& [marker, index] : kept_)
             replaceAndErase(marker, index);
     }
@@ -179,18 +189,21 @@ private:
     /// Returns the index at which this thread's tile begins. A quarter of the tiles' room may go to waste.
     Value* addTiles(unsigned dimension, std::int64_t span) {
         const Expression tiles = e_.divide(e_.plus(counts_[dimension], span - 1), e_.constant(span));
-        variant_.condition =
-            e_.both(variant_.condition, e_.atMost(e_.times(tiles, 3 * span), e_.times(counts_[dimension], 4)));
+        const Expression needed = e_.max(e_.times(tiles, 3 * span), e_.constant(4 * span));
+        variant_.condition = e_.both(variant_.condition, e_.atMost(needed, e_.times(counts_[dimension], 4)));
         return builder_.CreateNUWMul(addDimension(tiles), builder_.getInt64(span));
     }
 
-    std::vector<Jam::Position> lineUp(unsigned dimension, Value* first, unsigned length, std::int64_t step) {
-        std::vector<Jam::Position> positions{{first, builder_.getTrue()}};
-        while (positions.size() < length) {
-            Value* index = builder_.CreateNUWAdd(first, builder_.getInt64(step * positions.size()));
-            Value* exists = builder_.CreateICmpULT(index, countOf(dimension));
-            positions.push_back({builder_.CreateSelect(exists, index, first), exists});
-        }
+    std::vector<Jam::Position> lineUp(size_t side, unsigned dimension, Value* start, Value* lane) {
+        const std::uint64_t step = kSteps.at(side);
+        const std::uint64_t span = shape_.lengths.at(side) * step;
+        Value* latest = builder_.CreateNUWSub(countOf(dimension), builder_.getInt64(span));
+        Value* first = builder_.CreateNUWAdd(builder_.CreateBinaryIntrinsic(Intrinsic::umin, start, latest), lane);
+        Value* overlap = builder_.CreateTrunc(builder_.CreateSub(start, first), builder_.getInt32Ty());
+        std::vector<Jam::Position> positions;
+        for (std::uint64_t offset = 0; offset < span; offset += step)
+            positions.push_back({builder_.CreateNUWAdd(first, builder_.getInt64(offset)),
+                                 builder_.CreateICmpSLE(overlap, builder_.getInt32(offset))});
         return positions;
     }
 
@@ -202,6 +215,16 @@ private:
     std::vector<std::pair<CallInst*, Value*>> kept_;
     IRBuilder<> builder_;
 };
+
+/// A tile's registers leave room for few threads, so each must have several trips' loads in flight.
+void unrollShortLoops(Kernel& kernel, Function& body) {
+    constexpr unsigned kShortLoop = 160;
+    constexpr unsigned kTripsInFlight = 4;
+    kernel.pipeline.run(body, "early-cse<memssa>,adce,loop-mssa(licm)");
+    for (Loop* loop : kernel.pipeline.get<LoopAnalysis>(body).getLoopsInPreorder())
+        if (loop->getNumBlocks() == 1 && loop->getHeader()->size() <= kShortLoop)
+            addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kTripsInFlight);
+}
 
 } // namespace
 
@@ -219,8 +242,11 @@ std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
     variant.body = CloneFunction(from.body, copies);
     variant.enoughItems = chooser.isShort() ? kEnoughShortTiles : kEnoughLongTiles;
     variant.tile = shape->lengths[0] * shape->lengths[1];
-    if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions))
-        Tiler(kernel, variant, *shape).run(*jam);
+    if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions)) {
+        TileAddresses addresses(kernel, variant, *jam, shape->dimensions, kSteps);
+        Tiler(kernel, variant, *shape).run(*jam, addresses);
+    }
+    unrollShortLoops(kernel, *variant.body);
     Expressions& e = kernel.expressions;
     variant.condition = e.both(variant.condition, e.within(itemsOf(variant, e), 1, kMaxTiles));
     return variant;

@@ -6,6 +6,7 @@
 #include <aira/stub.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 #include <array>
 
@@ -212,6 +213,12 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
         else
             writer.writeLoop();
         templates |= site.inTemplate && !site.plan.obstacle;
+    }
+    for (const TimeLoop& loop : plan.timeLoops) {
+        const std::uint64_t id = llvm::xxh3_64bits(path + ":" + std::to_string(loop.condition.begin));
+        edits.open(loop.condition.begin,
+                   formatv("AIRA_TRIP({0:x}UL, ({1}), ({2}), {3}, (", id, loop.counter, loop.bound, loop.step));
+        edits.close(loop.condition.end, "))");
     }
     std::string source = "#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";
     if (templates)

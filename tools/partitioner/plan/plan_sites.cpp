@@ -4,6 +4,7 @@
 #include "plan/directions.hpp"
 #include "plan/evaluation_order.hpp"
 #include "plan/static_locals.hpp"
+#include "plan/time_loops.hpp"
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/Attr.h>
@@ -245,6 +246,8 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
         if (line.begin.isFileID() && line.end.isFileID() && sources.isWrittenInMainFile(line.begin))
             result.airaPragmas.push_back({sources.getFileOffset(line.begin), sources.getFileOffset(line.end)});
     result.staticLocals = findStaticLocals(parsed, text);
+    if (llvm::any_of(result.sites, [](const Site& site) { return !site.plan.obstacle; }))
+        result.timeLoops = findTimeLoops(index);
     result.unportable = findOrderDependence(index);
     return result;
 }

@@ -11,6 +11,7 @@ struct SourcePlan {
     std::vector<TextSpan> airaPragmas; ///< The host compiler must not see these.
     std::vector<Obstacle> unportable;  ///< Expressions that the host compiler and Clang evaluate differently.
     std::vector<StaticLocal> staticLocals;
+    std::vector<TimeLoop> timeLoops;
     std::string errors; ///< Diagnostics for wrong pragmas.
 };
 

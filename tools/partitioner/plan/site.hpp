@@ -24,6 +24,14 @@ struct StaticLocal {
     std::string resume;
 };
 
+/// A serial loop that launches kernels until its counter reaches its bound.
+struct TimeLoop {
+    TextSpan condition;
+    std::string counter;
+    std::string bound;
+    std::int64_t step = 0; ///< 0 if it is no constant.
+};
+
 /// One `for` of a worksharing loop, as source text.
 struct LoopText {
     enum class Test : std::uint8_t { Less, LessEqual, Greater, GreaterEqual };

@@ -43,6 +43,23 @@ bool needsMeasuring(const SizeTimings& timings, const Decision& decision) {
            decision.cpuSeconds * kDoubt > decision.cost;
 }
 
+/// Savings forgone, as evidence of more.
+struct Prospect {
+    double behind = 0; ///< From before the present loop, which may or may not come again.
+    double ahead = 0;  ///< What the rest of that loop would save.
+};
+
+/// A loop's first trips may be its heaviest, so one that has hardly begun counts for less.
+Prospect prospectOf(double forgone, const std::optional<Outlook>& outlook) {
+    constexpr double kLeastTrust = 0.2;
+    constexpr double kTrustSeconds = 0.05;
+    if (!outlook || outlook->elapsed <= 0)
+        return {forgone, 0};
+    const double inLoop = std::min(forgone, outlook->elapsed);
+    const double trust = std::min(kLeastTrust + outlook->elapsed / kTrustSeconds, 1.0);
+    return {forgone - inLoop, trust * outlook->left * inLoop / outlook->elapsed};
+}
+
 double transferSeconds(double bytes) {
     return bytes > 0 ? kCopySeconds + bytes / kBytesPerSecond : 0;
 }
@@ -225,7 +242,8 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double backoff = std::exp2(group.retreats);
     const double movePrice = group.moveSeconds * backoff;
     const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
-    decision.savings = std::max(group.balance + group.foreseen + gain, 0.0);
+    const Prospect own = prospectOf(group.balance, conditions.outlook);
+    decision.savings = std::max(group.balance + std::max(group.foreseen, own.ahead) + gain, 0.0);
     decision.cost = conditions.startSeconds + movePrice;
 
     // Only a launch that gains more than the wait is worth waiting with: otherwise the CPU may as well work.
@@ -239,9 +257,10 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     } else if (gain <= 0) {
         decision.why = Why::CpuFaster;
     } else {
-        decision.startGpu = conditions.gpu == Gpu::Closed &&
-                            (group.foreseen > decision.cost ||
-                             (group.balance > 0 && !wasForeseen && forgone_ > kStartEarly * decision.cost));
+        const Prospect all = prospectOf(forgone_, conditions.outlook);
+        const bool promising = group.balance > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
+        decision.startGpu =
+            conditions.gpu == Gpu::Closed && (group.foreseen > decision.cost || (promising && !wasForeseen));
         const bool starting = decision.startGpu || conditions.gpu == Gpu::Opening;
         decision.why = starting && decision.savings > movePrice ? Why::GpuStarting : Why::NotPaidYet;
     }

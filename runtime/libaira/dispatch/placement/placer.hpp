@@ -6,7 +6,8 @@
 /// That is ski rental. While a group is on the CPU, each launch adds to its balance what the GPU would have saved.
 /// The group moves when the balance covers the move, so if the estimates hold it never pays more than twice the best
 /// choice. Three things shorten the wait: a launch whose own gain covers the move goes at once; launches that the last
-/// run made are credited in advance; and the GPU, which starts in the background, is started at half the price.
+/// run made, or that a counted loop is yet to make, are credited in advance; and where nothing tells what is to come,
+/// the GPU, which starts in the background, is started at half the price.
 ///
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
@@ -19,6 +20,7 @@
 /// measured of the other is dropped. One outlier thus bans nothing for good, and exploring costs about 2%.
 #pragma once
 
+#include "dispatch/placement/course.hpp"
 #include "dispatch/placement/timings.hpp"
 #include "predictor/features.hpp"
 
@@ -58,6 +60,7 @@ struct Conditions {
     double cpuSlowdown = 1;  ///< From sharing the machine.
     double gpuSlowdown = 1;
     bool divisible = false; ///< A part of the launch could be run first.
+    std::optional<Outlook> outlook{};
 };
 
 struct Decision {

@@ -122,12 +122,15 @@ struct aira_uniform {
 /* ---- Kernels --------------------------------------------------------------------------------------------------- */
 enum aira_variant_flags {
     /* Needs that no byte which an access may write is also reached by an access of another group. */
-    AIRA_VARIANT_DISJOINT = 1
+    AIRA_VARIANT_DISJOINT = 1,
+    /* Each block has a fixed cost, so no more are launched than the device runs at once. */
+    AIRA_VARIANT_ONE_WAVE = 2
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
  *
- * CUDA: `entry` takes the parameter block by value; the grid has one dimension, and blocks have `block_threads`.
+ * CUDA: `entry` takes the parameter block by value; the grid has one dimension. A block's threads are a power of two
+ * from 32 to `block_threads`, and at least `lanes`.
  * Emulated: `void entry(const void* parameters, uint64_t block)` runs one block, which is one thread; blocks may
  * run in any order and at the same time.
  */
@@ -139,9 +142,9 @@ struct aira_variant {
     int32_t items;         /* expression: how many threads it can keep busy */
     int32_t scratch_bytes; /* expression: private memory for each thread, or AIRA_NONE */
     int32_t block_threads;
-    int32_t scattered; /* expression: memory accesses an iteration in which neighbouring threads are far apart */
-    /* With fewer items, a GPU is better served by the next variant, whose items this one runs several to a thread. */
-    int32_t enough_items;
+    int32_t scattered;    /* expression: memory accesses an iteration in which neighbouring threads are far apart */
+    int32_t enough_items; /* with fewer, a GPU is probably better served by the next variant */
+    int32_t lanes;        /* expression: how many neighbouring threads work together, or AIRA_NONE */
 };
 
 enum aira_kernel_flags {
@@ -171,6 +174,8 @@ struct aira_kernel {
     double features[AIRA_STATIC_FEATURES];
     /* Expressions, always known: one iteration's cost, with this launch's inner trip counts where they can be told */
     int32_t instructions, float_operations, memory_bytes;
+    int32_t
+        apart; /* expression, or AIRA_NONE: where it is positive, AIRA_VARIANT_DISJOINT is met though ranges overlap */
 
     uint32_t parameter_bytes, result_bytes, partial_bytes; /* result_bytes is 0 where nothing comes back */
     uint32_t expression_count, access_count, parameter_count, result_count, uniform_count, variant_count;

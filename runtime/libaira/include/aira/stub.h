@@ -96,6 +96,13 @@ AIRA_STUB_ENTRY void aira_region_end(struct aira_region* aira_region);
 AIRA_STUB_ENTRY void aira_region_join(struct aira_region* aira_region, struct aira_member* aira_member);
 AIRA_STUB_ENTRY void aira_region_leave(struct aira_member* aira_member);
 
+/* Stands round the condition of a serial loop that launches kernels, so that libaira can tell how much is to come.
+ * `id` tells the loop from others; `step` is 0 where it is not a constant. Returns `goes_on`. */
+AIRA_STUB_ENTRY int aira_trip(unsigned long aira_id, double aira_counter, double aira_bound, double aira_step,
+                              int aira_goes_on);
+#define AIRA_TRIP(id, counter, bound, step, condition)                                                                 \
+    (aira_trip ? aira_trip(id, (double)(counter), (double)(bound), step, (condition) != 0) != 0 : (condition))
+
 #ifdef __cplusplus
 }
 

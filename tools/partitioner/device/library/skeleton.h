@@ -6,7 +6,7 @@
 
 #include <aira/image.h>
 
-#define AIRA_BLOCK_THREADS 256
+#define AIRA_BLOCK_THREADS 256 /* at most */
 #define AIRA_MAX_STATE_WORDS 256
 #define AIRA_PARTIALS_OFFSET 64 /* the count of finished blocks comes first */
 
@@ -35,5 +35,22 @@ void aira_lanes_wait(uint64_t lanes);
 /* The value of the lane whose number differs from this one's in the bit `distance`. */
 uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes);
 uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes);
+
+/* See tallies.hpp. `amount` holds the bits of a value of that kind. */
+enum aira_tally_kind { AIRA_TALLY_32, AIRA_TALLY_64, AIRA_TALLY_FLOAT, AIRA_TALLY_DOUBLE };
+void aira_tallies_begin(void);
+void aira_tally(int kind, void* address, uint64_t amount);
+void aira_tallies_end(int kind);
+
+static inline void aira_add_atomically(int kind, void* address, uint64_t amount) {
+    if (kind == AIRA_TALLY_32)
+        __atomic_fetch_add((uint32_t*)address, (uint32_t)amount, __ATOMIC_RELAXED);
+    else if (kind == AIRA_TALLY_64)
+        __atomic_fetch_add((uint64_t*)address, amount, __ATOMIC_RELAXED);
+    else if (kind == AIRA_TALLY_FLOAT)
+        __atomic_fetch_add((float*)address, __builtin_bit_cast(float, (uint32_t)amount), __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_add((double*)address, __builtin_bit_cast(double, amount), __ATOMIC_RELAXED);
+}
 
 #endif

@@ -5,12 +5,15 @@
 
 #define WARP 32
 #define WARPS (AIRA_BLOCK_THREADS / WARP)
+#define TALLIES 2048
 #define ALL_LANES 0xffffffffU
 #define GLOBAL __attribute__((address_space(1)))
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 
 static SHARED aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
 static SHARED aira_word exchange[AIRA_BLOCK_THREADS];
+static SHARED uint64_t tallied[TALLIES]; /* the address that each tally is for, or 0 */
+static SHARED uint64_t tallies[TALLIES];
 
 static char* device_address(uint64_t address) {
     return (char*)(GLOBAL char*)address;
@@ -18,6 +21,10 @@ static char* device_address(uint64_t address) {
 
 static uint32_t thread_in_block(void) {
     return (uint32_t)__nvvm_read_ptx_sreg_tid_x();
+}
+
+static uint32_t block_threads(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_ntid_x();
 }
 
 /* Leaves in lane 0 the total of the first `lanes` lanes. */
@@ -46,19 +53,19 @@ static void combine_block(aira_parameters launch, aira_combine* combine, aira_wo
     if (thread < WARP) {
 #pragma unroll
         for (uint32_t word = 0; word < words; ++word)
-            total[word] = warp_totals[word * WARPS + thread % WARPS];
-        combine_warp(launch, combine, total, spare, words, WARPS);
+            total[word] = warp_totals[word * WARPS + (thread & (block_threads() / WARP - 1))];
+        combine_warp(launch, combine, total, spare, words, (int)(block_threads() / WARP));
     }
 }
 
 void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
     const uint32_t thread = thread_in_block();
-    const uint64_t first = block * AIRA_BLOCK_THREADS + thread;
+    const uint64_t first = block * block_threads() + thread;
     char* scratch = device_address(launch->scratch) + first * launch->scratch_stride;
     reset(launch, total);
 #pragma nounroll
-    for (uint64_t number = first; number < launch->items; number += launch->blocks * AIRA_BLOCK_THREADS) {
+    for (uint64_t number = first; number < launch->items; number += launch->blocks * block_threads()) {
         reset(launch, spare);
         item(launch, number, spare, scratch);
         combine(launch, total, spare);
@@ -82,7 +89,7 @@ void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_upda
         return;
     reset(launch, total);
 #pragma nounroll
-    for (uint64_t other = thread; other < launch->blocks; other += AIRA_BLOCK_THREADS) {
+    for (uint64_t other = thread; other < launch->blocks; other += block_threads()) {
 #pragma unroll
         for (uint32_t word = 0; word < words; ++word)
             spare[word] = partials[other * words + word];
@@ -134,4 +141,45 @@ uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes) {
 
 uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {
     return aira_lanes_swap32(value >> 32, distance, lanes) << 32 | (uint32_t)aira_lanes_swap32(value, distance, lanes);
+}
+
+void aira_tallies_begin(void) {
+#pragma nounroll
+    for (uint32_t place = thread_in_block(); place < TALLIES; place += block_threads()) {
+        tallied[place] = 0;
+        tallies[place] = 0;
+    }
+    __syncthreads();
+}
+
+static uint32_t tally_bytes(int kind) {
+    return kind == AIRA_TALLY_32 || kind == AIRA_TALLY_FLOAT ? 4 : 8;
+}
+
+/* Narrow tallies lie side by side, so that they use all of the memory's banks. */
+static void* tally_at(int kind, uint32_t place) {
+    return (char*)tallies + place * tally_bytes(kind);
+}
+
+void aira_tally(int kind, void* address, uint64_t amount) {
+    const uint32_t place = (uint64_t)address / tally_bytes(kind) % TALLIES;
+    uint64_t owner = ((volatile uint64_t*)tallied)[place];
+    if (owner == 0 && __atomic_compare_exchange_n((uint64_t*)tallied + place, &owner, (uint64_t)address, 0,
+                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        owner = (uint64_t)address;
+    if (owner == (uint64_t)address)
+        aira_add_atomically(kind, tally_at(kind, place), amount);
+    else
+        aira_add_atomically(kind, address, amount);
+}
+
+void aira_tallies_end(int kind) {
+    __syncthreads();
+#pragma nounroll
+    for (uint32_t place = thread_in_block(); place < TALLIES; place += block_threads()) {
+        const void* tally = tally_at(kind, place);
+        if (tallied[place] != 0)
+            aira_add_atomically(kind, device_address(tallied[place]),
+                                tally_bytes(kind) == 4 ? *(const aira_word*)tally : *(const uint64_t*)tally);
+    }
 }

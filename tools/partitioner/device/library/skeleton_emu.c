@@ -56,3 +56,13 @@ uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {
     (void)lanes;
     return value;
 }
+
+void aira_tallies_begin(void) {}
+
+void aira_tally(int kind, void* address, uint64_t amount) {
+    aira_add_atomically(kind, address, amount);
+}
+
+void aira_tallies_end(int kind) {
+    (void)kind;
+}

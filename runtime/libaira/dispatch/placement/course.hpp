@@ -1,0 +1,48 @@
+/// Follows one thread through the serial loops that launch kernels, to tell how long they will go on.
+///
+/// Without this, the only evidence that the GPU will pay is the time already lost, so a long program would start it
+/// late and one that is about to end would start it for nothing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace aira::placement {
+
+/// Of the loop that has the longest to go, in seconds at its present pace.
+struct Outlook {
+    double elapsed = 0;
+    double left = 0;
+};
+
+class Course {
+public:
+    /// A loop begins a trip. `distance` is how far its counter is from its bound; `step` is 0 if it is not known.
+    void trip(std::uint64_t id, double distance, double step, double (*clock)());
+    void leave(std::uint64_t id);
+    void launched() { ++launches_; }
+
+    [[nodiscard]] std::optional<Outlook> outlook(double now) const;
+
+private:
+    struct Loop {
+        std::uint64_t id = 0;
+        double step = 0;
+        double start = 0;
+        double distance = 0; ///< This and the next two are from the last trip that followed a launch.
+        double time = 0;
+        std::uint64_t launches = 0;
+        std::array<double, 2> paces{}; ///< Seconds for a unit of distance, in the last two trips; 0 until then.
+    };
+
+    [[nodiscard]] std::size_t find(std::uint64_t id) const;
+    [[nodiscard]] std::optional<double> secondsLeft(const Loop& loop, double now) const;
+
+    std::array<Loop, 6> loops_{}; ///< Outermost first.
+    std::size_t depth_ = 0;
+    std::uint64_t launches_ = 0;
+};
+
+} // namespace aira::placement

@@ -1,0 +1,57 @@
+#include "simulated_process.hpp"
+
+#include <gtest/gtest.h>
+
+namespace aira::placement {
+namespace {
+
+constexpr double kStep = 5e-3;
+
+SimulatedProcess solver() {
+    return SimulatedProcess({{kStep, 1e-4, {1, 2}}});
+}
+
+TEST(Course, ALongCountedLoopStartsTheGpuWithinItsFirstTrips) {
+    SimulatedProcess process = solver();
+    process.runCounted(2000);
+    EXPECT_LT(process.clock, SimulatedProcess::kStartSeconds + 2000 * 1e-4 + 0.06);
+}
+
+TEST(Course, NoCountedLoopStartsTheGpuWithoutGaining) {
+    for (int steps = 1; steps < 400; ++steps) {
+        SimulatedProcess process = solver();
+        process.runCounted(steps);
+        EXPECT_TRUE(!process.driverLoaded() || process.gpuLaunches[0] > 0) << steps;
+        EXPECT_LE(process.clock, 1.05 * steps * kStep) << steps;
+    }
+}
+
+TEST(Course, ASlowFirstTripIsNotTakenForThePace) {
+    SimulatedProcess process = solver();
+    process.runCounted(40, 0.05);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Course, ShortLoopsThatKeepComingStartItInTheEnd) {
+    SimulatedProcess process = solver();
+    for (int round = 0; round < 100; ++round)
+        process.runCounted(10);
+    EXPECT_GT(process.gpuLaunches[0], 800);
+}
+
+TEST(Course, TheOuterOfTwoLoopsGivesTheOutlookOnceItHasSeenManyLaunches) {
+    Course course;
+    const auto clock = [] { return 0.0; };
+    course.trip(1, 100, 1, clock);
+    for (int launch = 0; launch < 20; ++launch) {
+        EXPECT_EQ(course.outlook(1).has_value(), launch >= 16);
+        course.launched();
+    }
+    course.trip(2, 5, 1, clock);
+    EXPECT_DOUBLE_EQ(course.outlook(1).value_or(Outlook()).left, 99);
+    course.leave(1);
+    EXPECT_FALSE(course.outlook(1));
+}
+
+} // namespace
+} // namespace aira::placement

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "device/jam.hpp"
+#include "device/ranges.hpp"
+#include "device/variant.hpp"
+
+namespace aira {
+
+/// Gives a tile's accesses their addresses as distances from one another.
+///
+/// Left to itself, each item would work out each address anew, in `int` arithmetic that LLVM cannot see through. With
+/// distances, most become the constant part of an instruction, and items that load the same value are seen to.
+class TileAddresses {
+public:
+    /// `steps` is how far apart the items are on each side. Adds what it relies on to the variant's condition.
+    TileAddresses(Kernel& kernel, Variant& variant, const Jam& jam, Jam::Dimensions dimensions, Jam::Lengths steps);
+
+    void rewrite(const Jam::Access& access);
+
+private:
+    using Terms = std::map<Monomial, std::int64_t>;
+
+    struct Address {
+        const llvm::Value* base = nullptr;
+        Terms varying;
+        Polynomial fixed;
+        std::array<std::optional<Polynomial>, Jam::kSides> strides; ///< Missing where items are not evenly spaced.
+    };
+    struct Anchor {
+        llvm::Value* pointer = nullptr;
+        Polynomial fixed;
+    };
+
+    std::optional<Polynomial> strideOf(const Polynomial& offset, const llvm::Value* base, const Jam& jam, size_t side,
+                                       unsigned dimension);
+
+    Ranges ranges_; ///< Once the body has changed, good only for parameters.
+    llvm::DenseMap<const llvm::Instruction*, Address> addresses_;
+    std::map<std::tuple<const llvm::BasicBlock*, const llvm::Value*, Terms, Jam::Lengths>, Anchor> anchors_;
+};
+
+} // namespace aira
