@@ -16,6 +16,7 @@ from typing import BinaryIO
 from .results import Case, Run, TraceSummary
 
 _KEPT_ERROR_CHARACTERS = 2000
+_CLEAN_UP_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def _summarise(trace: Path) -> TraceSummary:
             if event["event"] == "launch":
                 summary.launches[event["device"]] = summary.launches.get(event["device"], 0) + 1
                 summary.launch_seconds += event["seconds"]
+                summary.kernel_seconds += event.get("kernel_seconds", 0)
             elif event["event"] == "copy":
                 summary.bytes_copied += event["bytes"]
     return summary
@@ -109,6 +111,12 @@ def _contents(file: BinaryIO) -> str:
     return file.read().decode("utf-8", errors="replace")
 
 
+def _await_idle_gpu() -> None:
+    """AIRA's programs end before the driver has cleaned up after them, which must not slow the next one."""
+    if Path("/dev/nvidiactl").exists():
+        time.sleep(_CLEAN_UP_SECONDS)
+
+
 def run_once(case: Case, variant: Variant, timeout: float, *, traced: bool = False) -> Run:
     """One process, after the one that a second run needs before it."""
     with tempfile.TemporaryDirectory(prefix="bench-") as name:
@@ -117,7 +125,10 @@ def run_once(case: Case, variant: Variant, timeout: float, *, traced: bool = Fal
             variant = variant.having(AIRA_HISTORY=str(history))
             if (first := Process(case, variant, timeout).finish()).outcome != "passed":
                 return first
+            _await_idle_gpu()
         run = Process(case, variant.having(AIRA_TRACE=str(trace)) if traced else variant, timeout).finish()
+        if variant.name.startswith("aira"):
+            _await_idle_gpu()
         if traced and run.outcome == "passed":
             run.trace = _summarise(trace)
         return run

@@ -27,6 +27,8 @@ class TraceSummary:
     launches: dict[str, int] = field(default_factory=dict)
     launch_seconds: float = 0
     bytes_copied: int = 0
+    kernel_seconds: float = 0
+    """Of the launches on a device, by its own clock."""
 
 
 @dataclass

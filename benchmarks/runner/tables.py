@@ -98,18 +98,27 @@ def _own_figures(results: Results, cases: Sequence[Case]) -> list[str]:
 
 
 def _traces(results: Results, cases: Sequence[Case]) -> list[str]:
-    rows = [
-        [
-            run.case.program,
-            run.variant,
-            ", ".join(f"{count} {device}" for device, count in run.trace.launches.items()),
-            f"{run.trace.launch_seconds:.3f}",
-            format_ratio(run.trace.bytes_copied / run.figure("working set")),
-        ]
-        for run in results.runs
-        if run.trace and run.case in cases
-    ]
+    rows, ratios = [], []
+    for run in results.runs:
+        if not run.trace or run.case not in cases:
+            continue
+        theirs, ours = results.median(run.case, "cuda", kernel_time), run.trace.kernel_seconds
+        ratios.append(theirs / ours if theirs and ours else None)
+        rows.append(
+            [
+                run.case.program,
+                run.variant,
+                ", ".join(f"{count} {device}" for device, count in run.trace.launches.items()),
+                f"{run.trace.launch_seconds:.3f}",
+                format_ratio(run.trace.bytes_copied / run.figure("working set")),
+                f"{ours:.3f}",
+                format_ratio(ratios[-1]),
+            ]
+        )
     header = ["program", "peer", "launches", "seconds in launches", "bytes copied over working set"]
+    header += ["seconds in device kernels", "those over cuda"]
+    if any(ratios) and len(rows) > 1:
+        rows.append(["geometric mean", *[""] * (len(header) - 2), _mean_cell(ratios)])
     return table("One more run, traced:", header, rows)
 
 

@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
@@ -131,11 +132,23 @@ void* watchLongLaunches(void* /*argument*/) {
     }
 }
 
+std::atomic<bool> contended{false};
+
+void noteContention(const protocol::LeaseGrant* grant) {
+    if (const bool now = grant != nullptr && grant->contended != 0; now != wasContended())
+        contended.store(now, std::memory_order_relaxed);
+}
+
 } // namespace
+
+bool wasContended() {
+    return contended.load(std::memory_order_relaxed);
+}
 
 Terms terms() {
     const Locked state;
     const protocol::LeaseGrant* grant = state->session.refresh(coarseNow());
+    noteContention(grant);
     if (grant == nullptr)
         return {};
     return {.governed = true,
@@ -195,7 +208,7 @@ void beginDevice(Device device, const Work& work) {
     std::shared_ptr<protocol::LeasePage> closed;
     {
         const Locked state;
-        state->session.refresh(coarseNow());
+        noteContention(state->session.refresh(coarseNow()));
         countLaunch(state->activity, device, work);
         state->session.reportBegin(state->activity);
         if (device == Device::Gpu)

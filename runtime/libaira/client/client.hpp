@@ -56,6 +56,8 @@ struct Team {
 };
 
 Terms terms();
+/// `terms().contended` as it last was. Takes no lock, so a whole team can ask at once.
+bool wasContended();
 
 /// Asks the daemon's model. This is a round trip, so keep the answer. Empty where no daemon answers.
 std::optional<Prediction> predict(const Features& features);

@@ -37,12 +37,16 @@ std::vector<const aira_code*> usableCodes(const aira_module& module, int archite
 
 class CudaDevice final : public Device {
 public:
-    DeviceStatus open(const std::string& uuid) {
+    DeviceStatus open(const CudaOptions& options) {
         DeviceStatus status = driver_.load();
+        if (status.ok() && !driver_.wasLoaded && options.onLoaded != nullptr)
+            options.onLoaded(reinterpret_cast<const void*>(driver_.init));
         if (status.ok())
             status = driver_.check(driver_.init(0), "starting the driver");
         if (status.ok())
-            status = choose(uuid);
+            status = choose(options.uuid);
+        if (status.ok() && options.stillWanted != nullptr && !options.stillWanted())
+            status = {DeviceStatus::Code::Refused, "it is no longer wanted"};
         if (status.ok())
             status = driver_.check(driver_.contextRetain(&context_, location_.device), "creating a context");
         if (!status.ok())
@@ -273,9 +277,9 @@ private:
 } // namespace
 } // namespace cuda
 
-OpenedDevice openCudaDevice(const std::string& uuid) {
+OpenedDevice openCudaDevice(const CudaOptions& options) {
     auto device = std::make_unique<cuda::CudaDevice>();
-    if (DeviceStatus status = device->open(uuid); !status.ok())
+    if (DeviceStatus status = device->open(options); !status.ok())
         return {nullptr, std::move(status.message)};
     return {std::move(device), {}};
 }

@@ -33,6 +33,7 @@ DeviceStatus::Code classify(Result result) {
 } // namespace
 
 DeviceStatus Driver::load() {
+    wasLoaded = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != nullptr;
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr)
         return {DeviceStatus::Code::Refused, "the CUDA driver is not installed"};

@@ -89,6 +89,8 @@ struct Driver {
     AIRA_CUDA_FUNCTIONS(AIRA_CUDA_MEMBER)
 #undef AIRA_CUDA_MEMBER
 
+    bool wasLoaded = false; ///< before `load`
+
     /// Finds libcuda and every function above.
     DeviceStatus load();
 

@@ -131,8 +131,16 @@ struct OpenedDevice {
     std::string problem;
 };
 
-/// Opens the GPU with this UUID, or else the first. Takes some hundred milliseconds.
-OpenedDevice openCudaDevice(const std::string& uuid);
+struct CudaOptions {
+    std::string uuid; ///< the first GPU stands in for one that is not there
+    /// Told of one of the driver's functions before any is called, unless the program has loaded the driver itself.
+    void (*onLoaded)(const void* function) = nullptr;
+    /// Asked halfway.
+    bool (*stillWanted)() = nullptr;
+};
+
+/// Takes some hundred milliseconds.
+OpenedDevice openCudaDevice(const CudaOptions& options);
 OpenedDevice openEmuDevice();
 
 } // namespace aira

@@ -20,8 +20,8 @@ namespace {
 
 using Gpu = placement::Conditions::Gpu;
 
-constexpr double kStartSeconds = 0.35;   // To load the driver and make a context, and to undo that at exit.
-constexpr double kOpenSeconds = 0.25;    // The first part alone.
+constexpr double kOpenSeconds = 0.21;    // To load the driver and make a context.
+constexpr double kCloseSeconds = 0.13;   // To undo that at exit, unless it is left to an heir.
 constexpr double kOverdueSeconds = 0.05; // Still to wait, once it has taken longer.
 constexpr double kWorthSaving = 5e-3;    // Kernels that ran for less in all are left out of the history.
 constexpr double kWorthMeeting = 1e7;    // Instructions: a millisecond, against a barrier's microseconds.
@@ -114,7 +114,7 @@ placement::Conditions Advisor::conditions(const client::Terms& terms) const {
         result.startSeconds = std::max(openingSince_ + kOpenSeconds - memory::now(), kOverdueSeconds);
     } else {
         result.gpu = Gpu::Closed;
-        result.startSeconds = kStartSeconds;
+        result.startSeconds = kOpenSeconds + (Process::get().settings().quickExit ? 0 : kCloseSeconds);
     }
     return result;
 }

@@ -18,6 +18,7 @@ struct Launch::Notes {
     const char* device = "cpu";
     std::optional<double> deviceSeconds;
     std::optional<double> transferSeconds;
+    std::optional<double> kernelSeconds;
     std::optional<Features> features;
     std::optional<Verification> verification;
 };
@@ -204,6 +205,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         notes().device = process.deviceName();
         notes().deviceSeconds = seconds;
         notes().transferSeconds = result.transferSeconds;
+        notes().kernelSeconds = result.kernelSeconds;
         if (settings.profile)
             notes().features = offload.features();
     }
@@ -286,6 +288,7 @@ void Launch::writeTrace(const aira_loop* loop, double seconds) {
         event.device = notes_->device;
         event.seconds = notes_->deviceSeconds.value_or(seconds);
         event.transferSeconds = notes_->transferSeconds;
+        event.kernelSeconds = notes_->kernelSeconds;
         event.features = notes_->features;
     }
     if (event.device != "cpu")

@@ -1,6 +1,6 @@
 #include "dispatch/own_names.hpp"
 
-#include "memory/interpose/redirect.hpp"
+#include "memory/redirect.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -80,12 +80,13 @@ bool parseSwitch(std::string_view value, Settings& settings) {
     return settings.*Member || word == "0" || word == "off" || word == "false" || word == "no";
 }
 
-constexpr std::array<Variable, 10> kVariables{{
+constexpr std::array<Variable, 11> kVariables{{
     {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
     {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseDeviceMemory},
     {"AIRA_HISTORY", "a folder, or off", "aira/history in the XDG cache", parseHistory},
     {"AIRA_HUGE_PAGES", "0 or 1", "1", parseSwitch<&Settings::hugePages>},
     {"AIRA_MODEL", "a *.model file", "the pretrained model", parsePath<&Settings::modelFile>},
+    {"AIRA_QUICK_EXIT", "0 or 1", "1", parseSwitch<&Settings::quickExit>},
     {"AIRA_TRACE", "a file", "no trace", parsePath<&Settings::traceFile>},
     {"AIRA_PROFILE", "0 or 1", "0", parseSwitch<&Settings::profile>},
     {"AIRA_VERIFY", "0 or 1", "0", parseSwitch<&Settings::verify>},

@@ -22,6 +22,7 @@ struct Settings {
     bool verify = false;
     bool profile = false;
     bool hugePages = true;
+    bool quickExit = true;
 };
 
 /// One row of the table in docs/reference.md, which a test holds to this one.

@@ -118,6 +118,7 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 [[gnu::destructor]] void atExit() {
     const ProgramState program;
     Advisor::saveHistory();
+    memory::leaveDevice();
 }
 
 } // namespace

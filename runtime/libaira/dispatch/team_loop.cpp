@@ -57,7 +57,7 @@ bool maySpin(int teamSize) {
         const char* policy = secure_getenv("OMP_WAIT_POLICY");
         return policy != nullptr && strcasecmp(policy, "passive") == 0;
     }();
-    return !passive && teamSize <= Process::get().cores() && !client::terms().contended;
+    return !passive && teamSize <= Process::get().cores() && !client::wasContended();
 }
 
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.

@@ -120,6 +120,8 @@ void Trace::write(const LaunchEvent& event) {
         numbers << ",\"iterations\":" << *event.iterations;
     if (event.transferSeconds)
         numbers << ",\"transfer_seconds\":" << *event.transferSeconds;
+    if (event.kernelSeconds)
+        numbers << ",\"kernel_seconds\":" << *event.kernelSeconds;
     finish(numbers, event.start, event.seconds);
     append(line += numbers.view());
 }

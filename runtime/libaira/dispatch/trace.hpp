@@ -19,7 +19,8 @@ struct LaunchEvent {
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;
-    std::optional<double> transferSeconds;   ///< On a device: the part of `seconds` that went on moving data and code.
+    std::optional<double> transferSeconds; ///< On a device: the part of `seconds` that went on moving data and code.
+    std::optional<double> kernelSeconds;
     std::optional<std::uint64_t> iterations; ///< Of a loop.
     std::optional<Features> features;        ///< Under AIRA_PROFILE.
 };

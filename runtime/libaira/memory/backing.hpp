@@ -22,6 +22,7 @@ public:
     Backing(Link& link, Residency& residency, Twins& twins) : link_(link), residency_(residency), twins_(twins) {}
 
     [[nodiscard]] std::size_t capacity() const;
+    [[nodiscard]] std::size_t used() const { return usedBytes_; }
 
     /// Backs whole granules of host addresses, evicting what was used longest ago to make room.
     DeviceStatus ensure(const Ranges& granules);

@@ -37,11 +37,15 @@ void bringWindowHome() {
     const std::optional<Location> location = manager.space.locate(fault.address);
     const ObjectId object = location ? location->area.id : 0;
     FaultWindows& windows = fault.write ? manager.writeWindows : manager.readWindows;
-    const Range window = windows.choose(fault.address, location ? location->object : Range{});
+    const Range bounds = location ? location->object : Range{};
+    const Range usual = windows.choose(fault.address, bounds);
+    const auto [window, write] =
+        manager.revisits.fault(manager.link.faultingInstruction, fault.address, bounds, usual, fault.write)
+            .value_or(Revisits::Guess{usual, fault.write});
     // Waiting first keeps the kernel's time out of what the copy is said to cost.
     if (!manager.residency.states().within({window}, Residency::State::Device).empty())
         manager.finishLaunches();
-    if (fault.write)
+    if (write)
         manager.residency.reclaim(window, CopyCause::HostTouch, object);
     else
         manager.residency.fetch(window, CopyCause::HostTouch, object);

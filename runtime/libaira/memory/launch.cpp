@@ -283,6 +283,7 @@ private:
         footprint_.inPlaceAt = planLasts_ ? residency_.epoch() : 0;
         manager_.readWindows.reset();
         manager_.writeWindows.reset();
+        manager_.revisits.reset();
         return {};
     }
 

@@ -10,6 +10,7 @@
 #include "memory/deferred_signals.hpp"
 #include "memory/fault_windows.hpp"
 #include "memory/footprint.hpp"
+#include "memory/revisits.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -39,6 +40,7 @@ struct Manager {
 
     FaultWindows readWindows;
     FaultWindows writeWindows;
+    Revisits revisits;
 
     /// Values that expressions have loaded from resident pages, with their watches' stamps.
     std::map<std::pair<Address, std::size_t>, std::pair<std::int64_t, std::uint64_t>> loads;

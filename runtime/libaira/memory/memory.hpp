@@ -42,6 +42,7 @@ struct Copy {
 struct Options {
     std::uint64_t deviceBytes = UINT64_MAX; ///< cap on device memory
     std::string deviceUuid;                 ///< which GPU; empty for the first
+    bool quickExit = false;                 ///< see device/heir.hpp
 
     /// Told of every copy, in order. It runs with the memory lock held, and perhaps inside a fault that interrupted
     /// the program anywhere: it must not call this interface, use stdio or touch the program's data, and a lock
@@ -78,6 +79,9 @@ DeviceState deviceState();
 std::string deviceProblem();
 /// Meaningful once the state has been Ready.
 DeviceInfo deviceInfo();
+
+/// The last thing before the process ends.
+void leaveDevice();
 
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();

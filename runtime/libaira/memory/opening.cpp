@@ -1,7 +1,11 @@
 /// Opens the device, and sees that it lasts as long as the program's data is needed.
+#include "device/heir.hpp"
 #include "device/helper_thread.hpp"
 #include "memory/foreign.hpp"
 #include "memory/manager.hpp"
+#include "memory/redirect.hpp"
+
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -10,6 +14,23 @@ namespace {
 
 /// Held for the whole of an opening, which the memory lock must not be.
 constinit std::mutex openingMutex;
+constinit std::atomic<bool> exiting{false};
+constinit std::atomic<pid_t> driversOwner{0}; ///< not a child of a fork
+
+/// Setting up and tearing down its eight default queues is half of what a context costs, and libaira needs one. The
+/// program's own environment stays as it is.
+char* getenvForDriver(const char* name) {
+    static constinit std::array one{'1', '\0'};
+    char* value = std::getenv(name);
+    return value == nullptr && std::string_view(name) == "CUDA_DEVICE_MAX_CONNECTIONS" ? one.data() : value;
+}
+
+void prepareDriver(const void* function) {
+    driversOwner = getpid();
+    redirectImports(
+        [](std::string_view name) { return name == "getenv" ? reinterpret_cast<void*>(getenvForDriver) : nullptr; },
+        function);
+}
 
 bool isSettled(DeviceState state) {
     return state == DeviceState::Ready || state == DeviceState::Absent;
@@ -17,6 +38,7 @@ bool isSettled(DeviceState state) {
 
 /// A driver must not be torn down while it starts, and a kernel that fails must not go unnoticed.
 void settleAtExit() {
+    exiting = true;
     if (flags.deviceState == DeviceState::Opening) {
         const std::lock_guard opening(openingMutex);
         const Locked manager;
@@ -50,9 +72,9 @@ void finishOpening(DeviceKind kind) {
     if (isSettled(flags.deviceState))
         return;
     const InsideRuntime inside;
-    const std::string uuid = Locked()->link.options.deviceUuid;
+    const CudaOptions options{Locked()->link.options.deviceUuid, prepareDriver, [] { return !exiting; }};
     callerState.openingDevice = true;
-    OpenedDevice opened = kind == DeviceKind::Cuda ? openCudaDevice(uuid) : openEmuDevice();
+    OpenedDevice opened = kind == DeviceKind::Cuda ? openCudaDevice(options) : openEmuDevice();
     callerState.openingDevice = false;
     if (opened.device && !opened.device->survivesExit() && !flags.driverOutlivesExit)
         std::atexit(evacuateAtExit);
@@ -84,6 +106,17 @@ void openDeviceInBackground(DeviceKind kind) {
         thread.detach();
     else
         finishOpening(kind);
+}
+
+void leaveDevice() {
+    if (driversOwner != getpid() || heldManager() != nullptr)
+        return;
+    const Locked manager;
+    // The next program may need the memory at once.
+    const Device* device = manager->link.device.get();
+    if (manager->link.options.quickExit &&
+        (device == nullptr || manager->backing.used() < device->info().memoryBytes / 4))
+        leaveDriverToHeir();
 }
 
 DeviceState deviceState() {

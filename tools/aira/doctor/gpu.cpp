@@ -31,7 +31,7 @@ Findings checkGpu() {
         return {{Verdict::Note, "driver", loaded.message + ", so everything runs on the CPU",
                  "If the machine has an NVIDIA GPU, install a current driver."}};
     const Finding driver{Verdict::Fine, "driver", "libcuda.so.1 has every function that AIRA needs", ""};
-    const OpenedDevice opened = openCudaDevice("");
+    const OpenedDevice opened = openCudaDevice({});
     if (!opened.device)
         return {driver, explainMissingGpu(opened.problem)};
     const DeviceInfo& info = opened.device->info();

@@ -89,13 +89,28 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
     }
 
     IRBuilder<> builder(before->getTerminator());
+    Value* lastRound =
+        stride == nullptr
+            ? nullptr
+            : builder.CreateLShr(builder.CreateAdd(trips_, builder.CreateNot(first)),
+                                 builder.CreateBinaryIntrinsic(Intrinsic::cttz, stride, builder.getTrue()));
     builder.CreateCondBr(inRange_ ? builder.getTrue() : builder.CreateICmpULT(first, trips_), header, exit);
     before->back().eraseFromParent();
 
     PHINode* trip = PHINode::Create(first->getType(), 2, "trip", header->begin());
     builder.SetInsertPoint(latch->getTerminator());
-    Value* next = stride != nullptr ? builder.CreateAdd(trip, stride, "", true, true) : trip;
-    builder.CreateCondBr(stride != nullptr ? builder.CreateICmpULT(next, trips_) : builder.getFalse(), header, exit);
+    Value* next = trip;
+    Value* again = builder.getFalse();
+    if (stride != nullptr) {
+        // Counting its rounds lets the loop be unrolled, so that several trips' loads are in flight.
+        PHINode* round = PHINode::Create(first->getType(), 2, "round", header->begin());
+        Value* done = builder.CreateNUWAdd(round, builder.getInt64(1));
+        round->addIncoming(builder.getInt64(0), before);
+        round->addIncoming(done, latch);
+        next = builder.CreateAdd(trip, stride, "", true, true);
+        again = builder.CreateICmpNE(round, lastRound);
+    }
+    builder.CreateCondBr(again, header, exit);
     latch->back().eraseFromParent();
     trip->addIncoming(first, before);
     trip->addIncoming(next, latch);

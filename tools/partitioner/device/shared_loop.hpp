@@ -28,8 +28,8 @@ public:
     /// Says that the `first` given to `restrict` is always one of its trips.
     void assumeInRange() { inRange_ = true; }
 
-    /// Makes the loop run only trips `first`, `first + stride` and so on; with no stride, only `first`. `renumber`
-    /// may permute the trips. Returns the phi that holds each total afterwards.
+    /// Makes the loop run only trips `first`, `first + stride` and so on; with no stride, only `first`. A stride is
+    /// a power of two. `renumber` may permute the trips. Returns the phi that holds each total afterwards.
     std::vector<llvm::PHINode*> restrict(
         llvm::Value* first, llvm::Value* stride,
         llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value* trip, llvm::Value* trips)> renumber);

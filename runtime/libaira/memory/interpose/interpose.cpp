@@ -2,8 +2,8 @@
 
 #include "memory/host_access.hpp"
 #include "memory/interpose/mpi.hpp"
-#include "memory/interpose/redirect.hpp"
 #include "memory/manager.hpp"
+#include "memory/redirect.hpp"
 
 #include <dlfcn.h>
 

@@ -9,8 +9,8 @@
 #include "memory/callers.hpp"
 #include "memory/host_access.hpp"
 #include "memory/interpose/mpi_calls.hpp"
-#include "memory/interpose/redirect.hpp"
 #include "memory/memory.hpp"
+#include "memory/redirect.hpp"
 
 #include <dlfcn.h>
 

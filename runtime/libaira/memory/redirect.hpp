@@ -11,7 +11,8 @@ namespace aira::memory {
 
 /// Asks `standInFor` about every function that a loaded object imports, and where the answer is not null, makes the
 /// object call that. Objects that are loaded later are not affected. False if a table could not be written.
-bool redirectImports(const std::function<void*(std::string_view name)>& standInFor);
+/// `onlyIn` limits it to the object that holds that address.
+bool redirectImports(const std::function<void*(std::string_view name)>& standInFor, const void* onlyIn = nullptr);
 
 /// A position-dependent executable that takes a function's address has a stub for it, but does not define it.
 bool isLinkageStub(void* function);

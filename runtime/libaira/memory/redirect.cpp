@@ -1,4 +1,4 @@
-#include "memory/interpose/redirect.hpp"
+#include "memory/redirect.hpp"
 
 #include "memory/range.hpp"
 
@@ -13,17 +13,21 @@ namespace {
 
 using StandInFor = std::function<void*(std::string_view name)>;
 
-class LoadedObject {
+class Importer {
 public:
-    explicit LoadedObject(const dl_phdr_info& info) : base_(info.dlpi_addr) {
+    explicit Importer(const dl_phdr_info& info) : base_(info.dlpi_addr) {
         for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
             const Range bytes = Range::clamped(base_ + segment.p_vaddr, segment.p_memsz);
-            if (segment.p_type == PT_DYNAMIC)
+            if (segment.p_type == PT_LOAD)
+                extent_ = {extent_.empty() ? bytes.begin : extent_.begin, bytes.end};
+            else if (segment.p_type == PT_DYNAMIC)
                 dynamic_ = {reinterpret_cast<const ElfW(Dyn)*>(bytes.begin), bytes.size() / sizeof(ElfW(Dyn))};
             else if (segment.p_type == PT_GNU_RELRO) // rounded as the loader does
                 readOnly_ = {roundDown(bytes.begin, kPageBytes), roundDown(bytes.end, kPageBytes)};
         }
     }
+
+    [[nodiscard]] bool holds(const void* address) const { return extent_.holds(addressOf(address)); }
 
     [[nodiscard]] bool redirect(const StandInFor& standInFor) const {
         return redirect(DT_JMPREL, DT_PLTRELSZ, standInFor) && redirect(DT_RELA, DT_RELASZ, standInFor);
@@ -67,16 +71,20 @@ private:
 
     Address base_;
     std::span<const ElfW(Dyn)> dynamic_;
+    Range extent_;
     Range readOnly_;
 };
 
 } // namespace
 
-bool redirectImports(const StandInFor& standInFor) {
-    const auto visit = [](dl_phdr_info* info, std::size_t, void* context) {
-        return LoadedObject(*info).redirect(*static_cast<const StandInFor*>(context)) ? 0 : 1;
+bool redirectImports(const StandInFor& standInFor, const void* onlyIn) {
+    auto visit = [&](const Importer& object) {
+        return (onlyIn != nullptr && !object.holds(onlyIn)) || object.redirect(standInFor);
     };
-    return dl_iterate_phdr(visit, const_cast<StandInFor*>(&standInFor)) == 0;
+    const auto forward = [](dl_phdr_info* info, std::size_t, void* context) {
+        return (*static_cast<decltype(visit)*>(context))(Importer(*info)) ? 0 : 1;
+    };
+    return dl_iterate_phdr(forward, &visit) == 0;
 }
 
 bool isLinkageStub(void* function) {
