@@ -198,9 +198,9 @@ void Advisor::ranOnCpu(const Binding& binding, placement::Size size, double seco
     placer_.ranOnCpu(*known(binding).id, size, seconds, representative);
 }
 
-void Advisor::measuredPart(const Binding& binding, placement::Size size, double seconds) {
+void Advisor::measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction) {
     const std::lock_guard lock(mutex_);
-    placer_.measuredPart(*known(binding).id, size, seconds);
+    placer_.measuredPart(*known(binding).id, size, seconds, fraction);
 }
 
 void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,

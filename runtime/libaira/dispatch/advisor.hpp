@@ -39,7 +39,7 @@ public:
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
-    void measuredPart(const Binding& binding, placement::Size size, double seconds);
+    void measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction);
     void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
                   placement::Transfers transfers);
 

@@ -12,6 +12,14 @@
 #include <utility>
 
 namespace aira {
+namespace {
+
+/// If so, the work in its last trips goes with the square of their number.
+bool tapers(const Binding& binding) {
+    return (binding.kernel->flags & AIRA_KERNEL_TAPERS) != 0;
+}
+
+} // namespace
 
 struct Launch::Notes {
     std::string text;
@@ -127,8 +135,10 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     else if (process.trace().enabled())
         reason_ = keep(explain(decision, advice->model));
 
-    if (decision.part > 0)
-        part_ = team * static_cast<std::uint64_t>(std::ceil(decision.part * loop.trips / team));
+    if (decision.part > 0) {
+        const double fraction = tapers(binding_) ? std::sqrt(decision.part) : decision.part;
+        part_ = team * static_cast<std::uint64_t>(std::ceil(fraction * loop.trips / team));
+    }
     if (!decision.onGpu()) {
         if (advice->fetchData && memory::anythingResident())
             memory::bringHome(
@@ -250,7 +260,8 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         if (part_ == 0)
             Advisor::get().ranOnCpu(binding_, size_, seconds, representative);
         else if (representative && loop != nullptr)
-            Advisor::get().measuredPart(binding_, size_, seconds * loop->trips / part_);
+            Advisor::get().measuredPart(binding_, size_, seconds,
+                                        std::pow(static_cast<double>(part_) / loop->trips, tapers(binding_) ? 2 : 1));
     }
     if (notes_ && notes_->verification)
         reportDifferences();

@@ -8,6 +8,7 @@
 #include "memory/manager.hpp"
 #include "memory/pins.hpp"
 
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -21,6 +22,7 @@ constexpr std::uint64_t kWaves = 32;
 /// The largest, unless smaller ones fit far more threads on the device, or are needed to reach all of it.
 BlockSize chooseBlockSize(const DeviceEntry& entry, const LaunchRequest& request, std::uint64_t multiprocessors) {
     constexpr double kFarMore = 1.2;
+    constexpr std::uint64_t kWarp = 32;
     std::size_t chosen = 0;
     const auto mayShrink = [&] {
         return chosen + 1 < entry.sizes.size() && entry.sizes[chosen + 1].threads >= request.lanes;
@@ -28,7 +30,7 @@ BlockSize chooseBlockSize(const DeviceEntry& entry, const LaunchRequest& request
     const auto capacity = [&](std::size_t size) {
         return static_cast<double>(entry.sizes[size].threads * entry.sizes[size].resident);
     };
-    while (mayShrink() && (capacity(chosen + 1) > kFarMore * capacity(chosen) ||
+    while (mayShrink() && (request.lanes > kWarp || capacity(chosen + 1) > kFarMore * capacity(chosen) ||
                            request.items < 2 * multiprocessors * entry.sizes[chosen].threads))
         ++chosen;
     return entry.sizes[chosen + (request.grid == Grid::SmallBlocks && mayShrink() ? 1 : 0)];
@@ -137,6 +139,11 @@ private:
         return status;
     }
 
+    [[nodiscard]] std::uint64_t scratchesInBlock() const {
+        const bool shared = (request_.variant->flags & AIRA_VARIANT_LANES_SHARE_SCRATCH) != 0;
+        return std::max<std::uint64_t>(block_.threads / (shared ? request_.lanes : 1), 1);
+    }
+
     std::uint64_t chooseBlocks(std::uint64_t scratchStride) const {
         const bool needsMemory = request_.kernel->partial_bytes > 0 || scratchStride > 0;
         const bool oneWave =
@@ -144,7 +151,7 @@ private:
         std::uint64_t blocks = std::min(request_.items / block_.threads + (request_.items % block_.threads != 0),
                                         block_.resident * (oneWave ? 1 : kWaves));
         if (needsMemory) {
-            const std::uint64_t blockBytes = scratchStride * block_.threads + request_.kernel->partial_bytes;
+            const std::uint64_t blockBytes = scratchStride * scratchesInBlock() + request_.kernel->partial_bytes;
             blocks = std::min(blocks, manager_.backing.capacity() / 8 / blockBytes);
         }
         return std::max<std::uint64_t>(blocks, 1);
@@ -158,6 +165,7 @@ private:
         header.mirror = link_.mirror.base;
         header.mirror_mask = link_.mirror.mask;
         header.scratch_stride = roundUp(request_.scratchBytes, 16);
+        header.scratch_shift = std::countr_zero(block_.threads / scratchesInBlock());
         header.items = request_.items;
         header.blocks = blocks_ = chooseBlocks(header.scratch_stride);
 
@@ -172,7 +180,7 @@ private:
             status = device_.upload({&transfer, 1});
         }
         if (status.ok() && header.scratch_stride > 0)
-            status = reserve(Workspace::Scratch, header.scratch_stride * block_.threads * blocks_, scratch);
+            status = reserve(Workspace::Scratch, header.scratch_stride * scratchesInBlock() * blocks_, scratch);
         if (status.ok() && kernel.result_bytes > 0 &&
             (status = device_.resultBlock(kernel.result_bytes, results_)).ok())
             std::memset(results_.host, 0, sizeof(std::uint64_t));

@@ -81,7 +81,29 @@ static void spentIndices(int n) {
     SHOW_MANY(out, n);
 }
 
+/// Work arrays that one inner loop fills and the next reads elsewhere; `total` runs through a loop that stays serial.
+static void workArrays(int planes, int n) {
+    unsigned *from = filled(planes * 4 * n), *to = filled(planes * 4 * n);
+    unsigned pairs[700], total[700];
+#pragma omp parallel for private(pairs, total) // OFFLOADS
+    for (int plane = 0; plane < planes; plane++)
+        for (int row = 1; row < 4; row++) {
+            const int at = (plane * 4 + row) * n;
+            for (int i = 0; i < n; i++)
+                pairs[i] = from[at + i] + from[at - n + i];
+            total[0] = row;
+            for (int i = 1; i < 4; i++)
+                total[i] = total[i - 1] + pairs[i];
+            pairs[0] += 1;
+            for (int i = 1; i < n - 1; i++)
+                to[at + i] = pairs[i - 1] * 3 + pairs[i + 1] + total[i % 4];
+        }
+    SHOW_MANY(to, planes * 4 * n);
+}
+
 int main(void) {
+    for (int n = 5; n < 700; n = n * 2 + 1)
+        workArrays(3000 / n, n);
     rowsOfSums(5 * B, 3);
     perimeter(6 * B, B);
     for (int offset = -B - 1; offset <= B + 1; offset++)

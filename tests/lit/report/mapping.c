@@ -50,3 +50,15 @@ void rowOfSums(int n, const float* a, const float* b, float* c) {
             c[i * 64 + j] = sum[j];
     }
 }
+
+void workArray(int n, double a[n][n], double b[n][n]) {
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a group of threads for each iteration, sharing its inner loops
+#pragma omp parallel for
+    for (int i = 1; i < n; i++) {
+        double pairs[1000];
+        for (int j = 0; j < n; j++)
+            pairs[j] = a[i][j] + a[i - 1][j];
+        for (int j = 1; j < n; j++)
+            b[i][j] = pairs[j - 1] + pairs[j];
+    }
+}

@@ -49,7 +49,7 @@ public:
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
             clock += seconds;
-            placer_.measuredPart(id, size, seconds / decision.part);
+            placer_.measuredPart(id, size, seconds, decision.part);
             ++parts;
         }
         if (!driverLoaded() && (decision.startGpu || decision.onGpu()))

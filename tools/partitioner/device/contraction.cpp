@@ -8,7 +8,14 @@ using namespace llvm;
 
 namespace {
 
-/// The private sources that `loop` writes, and that outlive a trip.
+bool fillsWhole(const MemoryAccess& access, const AllocaInst& array) {
+    const auto* length = dyn_cast<ConstantInt>(access.length);
+    return isa<MemSetInst>(access.instruction) && access.pointer() == &array && length != nullptr &&
+           array.getAllocationSize(array.getDataLayout()) == TypeSize::getFixed(length->getZExtValue());
+}
+
+} // namespace
+
 std::set<int> privatesLeftBy(const Loop* loop, Origins& origins) {
     std::set<int> found;
     for (const MemoryAccess& access : memoryAccesses(*loop->getHeader()->getParent())) {
@@ -22,18 +29,6 @@ std::set<int> privatesLeftBy(const Loop* loop, Origins& origins) {
                 found.insert(source);
     }
     return found;
-}
-
-bool fillsWhole(const MemoryAccess& access, const AllocaInst& array) {
-    const auto* length = dyn_cast<ConstantInt>(access.length);
-    return isa<MemSetInst>(access.instruction) && access.pointer() == &array && length != nullptr &&
-           array.getAllocationSize(array.getDataLayout()) == TypeSize::getFixed(length->getZExtValue());
-}
-
-} // namespace
-
-bool leavesPrivateData(const Loop* loop, Origins& origins) {
-    return !privatesLeftBy(loop, origins).empty();
 }
 
 std::optional<Contraction> Contraction::find(const std::set<Loop*>& loops, ArrayRef<MemoryAccess> accesses,

@@ -9,7 +9,7 @@ namespace aira {
 /// loops uses element k and no other. A row of running sums is the usual case.
 class Contraction {
 public:
-    /// Fails if `loops` leave private data behind in any other way; see leavesPrivateData().
+    /// Fails if `loops` leave private data behind in any other way.
     static std::optional<Contraction> find(const std::set<llvm::Loop*>& loops, llvm::ArrayRef<MemoryAccess> accesses,
                                            Origins& origins, Ranges& ranges);
 
@@ -25,7 +25,7 @@ private:
     std::vector<Array> arrays_;
 };
 
-/// Whether a write in `loop` to the thread's private memory can be read by another trip, or after the loop.
-bool leavesPrivateData(const llvm::Loop* loop, Origins& origins);
+/// The private sources in which a trip of `loop` writes what another trip, or the code after the loop, can read.
+std::set<int> privatesLeftBy(const llvm::Loop* loop, Origins& origins);
 
 } // namespace aira

@@ -88,6 +88,9 @@ void estimateCosts(Kernel& kernel) {
                 length != nullptr ? static_cast<double>(length->getZExtValue()) : 8.0 * kUnknownTrips;
 
     KernelImage& image = kernel.image;
+    if (any_of(kernel.pipeline.get<LoopAnalysis>(body).getLoopsInPreorder(),
+               [&](const Loop* loop) { return ranges.shortensAlong(loop, 0); }))
+        image.flags |= AIRA_KERNEL_TAPERS;
     image.instructions = sumOverIteration(kernel, body, ranges, [](const Instruction& i) {
         return isMathCall(i) ? kMathCallWeight : static_cast<double>(!isMarker(&i) && !isFree(i));
     });

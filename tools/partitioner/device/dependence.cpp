@@ -141,16 +141,52 @@ bool commute(const Instruction* a, const Instruction* b) {
            first->getOperation() == second->getOperation() && first->getOperation() != AtomicRMWInst::Xchg;
 }
 
+/// Makes one access of those in a block that together cover a stretch of memory. Unrolled arithmetic on small matrices
+/// has hundreds, and every pair would have to be tested.
+std::vector<Shared> joinNeighbours(ArrayRef<Shared> accesses, Ranges& ranges) {
+    using Key =
+        std::tuple<const BasicBlock*, const Value*, bool, std::map<Monomial, std::int64_t>, std::set<Expression>>;
+    std::map<Key, std::multimap<std::int64_t, size_t>> rows;
+    std::vector<Shared> joined(accesses);
+    for (const auto& [index, shared] : enumerate(accesses)) {
+        const MemoryAccess& access = shared.access;
+        const Value* base = ranges.baseOf(access.pointer());
+        if (base == nullptr || !isa<LoadInst, StoreInst>(access.instruction))
+            continue;
+        Polynomial offset = ranges.offsetOf(access.pointer(), {});
+        const std::int64_t start = offset.constantTerm();
+        offset.terms.erase(Monomial());
+        rows[{access.instruction->getParent(), base, access.writes, offset.terms, offset.guards}].emplace(start, index);
+    }
+    for (const auto& [key, row] : rows) {
+        MemoryAccess* first = nullptr;
+        std::int64_t begin = 0;
+        std::int64_t end = 0;
+        for (const auto& [start, index] : row) {
+            MemoryAccess& access = joined[index].access;
+            if (first == nullptr || start > end)
+                std::tie(first, begin, end) = std::tuple(&access, start, start);
+            else
+                access.instruction = nullptr;
+            end = std::max(end, start + cast<ConstantInt>(access.length)->getSExtValue());
+            first->length = ConstantInt::get(first->length->getType(), end - begin);
+        }
+    }
+    llvm::erase_if(joined, [](const Shared& shared) { return shared.access.instruction == nullptr; });
+    return joined;
+}
+
 } // namespace
 
-Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& ranges, ArrayRef<Shared> accesses,
+Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& ranges, ArrayRef<Shared> each,
                                  const Loop* scope) {
+    const std::vector<Shared> accesses = joinNeighbours(each, ranges);
     Expressions& e = kernel.expressions;
     PairTest test(kernel, ranges);
     std::set<Expression> conditions;
     size_t pairs = 0;
     for (const Shared& write : accesses) {
-        if (!write.access.writes || !origins.mayBeOnHost(write.access.pointer()))
+        if (!write.access.writes || (!write.common && !origins.mayBeOnHost(write.access.pointer())))
             continue;
         for (const Shared& other : accesses) {
             if (origins.groupOf(other.access.pointer()) != origins.groupOf(write.access.pointer()) ||

@@ -9,6 +9,7 @@ namespace aira {
 struct Shared {
     MemoryAccess access;
     const llvm::Loop* loop = nullptr;
+    bool common = false; ///< It is to private memory, but those threads will have it in common.
 };
 
 /// A condition on the launch under which no two threads touch the same byte, one of them writing, if trip k of every

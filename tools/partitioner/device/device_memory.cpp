@@ -97,7 +97,8 @@ Verdict placePrivateArrays(Kernel& kernel, Variant& variant) {
                 e.times(e.max(ranges.upper(ranges.valueOf(array->getArraySize(), {})), e.constant(1)), element);
             if (size == kUnknown)
                 return kernel.obstacle(Cause::PrivateSize, "", array);
-            if (array->isStaticAlloca() && !stored.contains(origins.of(array).begin()->first) &&
+            if (array->isStaticAlloca() && !is_contained(variant.commonArrays, array) &&
+                !stored.contains(origins.of(array).begin()->first) &&
                 stack + e.constantValue(size).value_or(0) <= kMaxStackBytes)
                 stack += e.constantValue(size).value_or(0);
             else
@@ -115,8 +116,16 @@ Verdict placePrivateArrays(Kernel& kernel, Variant& variant) {
             if (cast<Instruction>(user)->isLifetimeStartOrEnd())
                 cast<Instruction>(user)->eraseFromParent();
         IRBuilder<> builder(array);
-        replaceAndErase(array, createMarker(builder, Marker::Scratch, builder.getPtrTy(), used));
-        used = e.add(used, e.times(e.divide(e.plus(size, 15), e.constant(16)), 16));
+        Value* place = createMarker(builder, Marker::Scratch, builder.getPtrTy(), used);
+        Expression room = e.times(e.divide(e.plus(size, 15), e.constant(16)), 16);
+        if (!variant.commonArrays.empty() && !is_contained(variant.commonArrays, array)) {
+            Type* word = builder.getInt64Ty();
+            place = builder.CreatePtrAdd(place, builder.CreateMul(createMarker(builder, Marker::Lane, word),
+                                                                  Kernel::valueOf(builder, room, word)));
+            room = e.multiply(room, variant.lanes);
+        }
+        replaceAndErase(array, place);
+        used = e.add(used, room);
     }
     if (!moves.empty()) {
         variant.scratchBytes = used;

@@ -55,9 +55,10 @@ public:
         const Expression condition = e.constantValue(variant.condition) ? kUnknown : variant.condition;
         image_.variants.push_back(
             {{nullptr, static_cast<int>(variant.fallback),
-              (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0), condition,
-              itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered, variant.enoughItems,
-              variant.lanes},
+              (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
+                  (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH),
+              condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
+              variant.enoughItems, variant.lanes},
              name});
     }
 

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
-constexpr std::int64_t kManyItems = 4096;
+constexpr std::int64_t kManyThreads = 1 << 18;
 
 class Sharer {
 public:
@@ -83,20 +83,35 @@ private:
     bool tryToShare(Loop* loop) {
         Expressions& e = kernel_.expressions;
         auto shared = SharedLoop::recognise(loop, evolution_);
-        if (!shared || leavesPrivateData(loop, origins_) ||
+        std::set<int> privates = privatesLeftBy(loop, origins_);
+        if (!shared || !all_of(privates, [&](int source) { return canBeCommon(source); }) ||
             e.constantValue(ranges_.tripsOf(loop)).value_or(kFewTrips) < kFewTrips ||
             (kernel_.unit.strict && sumsReals(*shared)))
             return false;
         std::vector<Shared> inside;
         for (const MemoryAccess& access : accesses_)
             if (loop->contains(access.instruction))
-                inside.push_back({access, loop});
+                inside.push_back({access, loop, reachesAny(access, privates)});
         const Expression condition = independenceCondition(kernel_, origins_, ranges_, inside, loop);
         if (condition == kUnknown)
             return false;
         condition_ = e.both(condition_, condition);
         chosen_.push_back(std::move(*shared));
+        common_.merge(privates);
         return true;
+    }
+
+    bool reachesAny(const MemoryAccess& access, const std::set<int>& sources) {
+        return any_of(origins_.of(access.pointer()), [&](const auto& entry) { return sources.contains(entry.first); });
+    }
+
+    /// Whether the lanes can have one copy of a private array between them. It must be clear who uses it.
+    bool canBeCommon(int source) {
+        const auto* array = dyn_cast<AllocaInst>(origins_[source].value);
+        return array != nullptr && loops_.getLoopFor(array->getParent()) == nullptr &&
+               !origins_.storedPrivates().contains(source) && all_of(accesses_, [&](const MemoryAccess& access) {
+                   return !reachesAny(access, {source}) || origins_.of(access.pointer()).size() == 1;
+               });
     }
 
     static bool sumsReals(const SharedLoop& loop) {
@@ -127,7 +142,7 @@ private:
     }
 
     /// Lanes cost more than they gather in loops of a few trips. Longer ones get a quarter of a warp, or a whole one.
-    /// Where they are very long, and there are too few items to fill a GPU with warps, they get a block.
+    /// Where there are too few items to fill a GPU with warps, they get up to a block.
     Expression laneCount() {
         Expressions& e = kernel_.expressions;
         const auto reaches = [&](Expression value, std::int64_t least) {
@@ -139,12 +154,14 @@ private:
             const Expression trips = e.orElse(ranges_.tripsOf(shared.loop()), meanTrips(shared.loop(), items));
             longest = e.max(longest, e.orElse(trips, e.constant(kFewTrips)));
         }
-        const Expression wide =
-            e.multiply(reaches(longest, 4 * kBlockThreads), e.subtract(e.constant(1), reaches(items, kManyItems)));
         Expression lanes = e.constant(1);
         for (const auto& [trips, count] : {std::pair(kWarp / 4, kWarp / 8), {kWarp, kWarp / 4}, {2 * kWarp, kWarp}})
             lanes = e.max(lanes, e.times(reaches(longest, trips), count));
-        return e.max(lanes, e.times(wide, kBlockThreads));
+        for (std::int64_t count = 2 * kWarp; count <= kBlockThreads; count *= 2) {
+            const Expression few = e.subtract(e.constant(1), reaches(items, kManyThreads / count));
+            lanes = e.max(lanes, e.times(e.multiply(reaches(longest, count), few), count));
+        }
+        return lanes;
     }
 
     void synchronise(Instruction* before) {
@@ -197,6 +214,8 @@ private:
     void transform() {
         variant_.lanes = laneCount();
         variant_.condition = condition_;
+        for (const int source : common_)
+            variant_.commonArrays.emplace_back(origins_[source].value);
         variant_.scattered = sumOverIteration(kernel_, body_, ranges_, [&](const Instruction& instruction) {
             const SharedLoop* shared = chosenRound(&instruction);
             return static_cast<double>(count_if(accesses_, [&](const MemoryAccess& a) {
@@ -207,7 +226,7 @@ private:
         std::vector<Instruction*> solo;
         std::set<const SharedLoop*> writing;
         for (const MemoryAccess& access : accesses_) {
-            if (!access.writes || !origins_.mayBeOnHost(access.pointer()))
+            if (!access.writes || (!origins_.mayBeOnHost(access.pointer()) && !reachesAny(access, common_)))
                 continue;
             if (const SharedLoop* shared = chosenRound(access.instruction))
                 writing.insert(shared);
@@ -242,6 +261,7 @@ private:
     Ranges ranges_;
     std::vector<MemoryAccess> accesses_;
     std::vector<SharedLoop> chosen_;
+    std::set<int> common_; ///< Private sources that the chosen loops pass data through.
     Expression condition_;
     Value* lane_ = nullptr;
     Value* lanes_ = nullptr;

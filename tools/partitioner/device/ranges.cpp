@@ -71,6 +71,11 @@ bool Ranges::hasFixedTrips(const Loop* loop) {
     return last && isInvariant(*last);
 }
 
+bool Ranges::shortensAlong(const Loop* loop, unsigned dimension) {
+    const Polynomial last = atoms_[counterOf(loop, {})].upper.value_or(Polynomial());
+    return last.factor(indexAtom(dimension)).first.constantTerm() < 0;
+}
+
 Value* Ranges::baseOf(Value* pointer) const {
     return unknownValue(evolution_.getPointerBase(evolution_.getSCEV(pointer)));
 }

@@ -40,6 +40,8 @@ public:
     Expression tripsOf(const llvm::Loop* loop);
     /// Whether that bound is the same wherever the loop starts.
     bool hasFixedTrips(const llvm::Loop* loop);
+    /// Whether it makes fewer as the index in `dimension` grows.
+    bool shortensAlong(const llvm::Loop* loop, unsigned dimension);
 
     [[nodiscard]] bool isParameter(unsigned atom) const { return atoms_[atom].parameter; }
     /// What an opaque atom stands for; null for the others.

@@ -11,6 +11,7 @@ struct Variant {
     std::vector<Expression> counts; ///< The kernel's own dimensions, then one for each inner loop that became one.
     unsigned fastest = 0;           ///< The dimension in which neighbouring threads differ.
     Expression lanes = kUnknown;    ///< How many threads share the inner loops of one item, if they do.
+    std::vector<llvm::WeakVH> commonArrays; ///< Private arrays of which those threads have one between them.
     Expression condition = kUnknown;
     Expression scattered = kUnknown;
     Expression scratchBytes = kUnknown;

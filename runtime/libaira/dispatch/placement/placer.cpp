@@ -30,6 +30,7 @@ constexpr double kRetryPatience = 50; // See the essay in the header.
 constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
 constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
 constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted,
+constexpr double kBeyondDoubt = 0.05; // and one that no hiccup explains.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
@@ -356,10 +357,12 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
 }
 
-void Placer::measuredPart(KernelId id, Size size, double seconds) {
+void Placer::measuredPart(KernelId id, Size size, double seconds, double fraction) {
     SizeTimings& timings = kernels_[id].timings.sizes[SizeClass::of(size)];
-    timings.cpu.add(seconds / size.work);
+    timings.cpu.add(seconds / fraction / size.work);
     timings.cpuFromParts = true;
+    if (seconds > kBeyondDoubt)
+        ++timings.partsMeasured;
 }
 
 void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {

@@ -110,8 +110,8 @@ public:
 
     /// `representative` is false where other programs or a smaller team may have slowed the launch.
     void ranOnCpu(KernelId id, Size size, double seconds, bool representative);
-    /// After Why::Measuring. `seconds` is what the whole launch would take at the pace of its part.
-    void measuredPart(KernelId id, Size size, double seconds);
+    /// After Why::Measuring. `fraction` is of the launch's work.
+    void measuredPart(KernelId id, Size size, double seconds, double fraction);
     /// After a steady decision, this many more launches like it ran on the CPU.
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.

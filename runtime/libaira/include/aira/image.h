@@ -84,6 +84,7 @@ struct aira_launch_header {
     uint64_t scratch_stride; /* aira_variant.scratch_bytes, rounded up to a multiple of 16 */
     uint64_t items;          /* aira_variant.items. Any number of blocks covers them: threads stride */
     uint64_t blocks;         /* how many are launched */
+    uint64_t scratch_shift;  /* 2 to this power neighbouring threads of a block have the same scratch memory */
 };
 
 enum aira_parameter_source {
@@ -124,13 +125,15 @@ enum aira_variant_flags {
     /* Needs that no byte which an access may write is also reached by an access of another group. */
     AIRA_VARIANT_DISJOINT = 1,
     /* Each block has a fixed cost, so no more are launched than the device runs at once. */
-    AIRA_VARIANT_ONE_WAVE = 2
+    AIRA_VARIANT_ONE_WAVE = 2,
+    /* Its scratch memory is for all the lanes of an item together. */
+    AIRA_VARIANT_LANES_SHARE_SCRATCH = 4
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
  *
  * CUDA: `entry` takes the parameter block by value; the grid has one dimension. A block's threads are a power of two
- * from 32 to `block_threads`, and at least `lanes`.
+ * from 32 to `block_threads`; exactly `lanes`, where that is more than 32.
  * Emulated: `void entry(const void* parameters, uint64_t block)` runs one block, which is one thread; blocks may
  * run in any order and at the same time.
  */
@@ -157,7 +160,9 @@ enum aira_kernel_flags {
     AIRA_KERNEL_DIVISIBLE = 4,
     /* Each thread uses a result of its own, so each one's share of a static schedule is launched by itself. It writes
      * no memory. */
-    AIRA_KERNEL_BY_SHARES = 8
+    AIRA_KERNEL_BY_SHARES = 8,
+    /* Its iterations grow lighter, as in a triangular nest. */
+    AIRA_KERNEL_TAPERS = 16
 };
 
 #define AIRA_STATIC_FEATURES 9

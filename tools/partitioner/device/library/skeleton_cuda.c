@@ -62,7 +62,7 @@ void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_upda
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
     const uint32_t thread = thread_in_block();
     const uint64_t first = block * block_threads() + thread;
-    char* scratch = device_address(launch->scratch) + first * launch->scratch_stride;
+    char* scratch = device_address(launch->scratch) + (first >> launch->scratch_shift) * launch->scratch_stride;
     reset(launch, total);
 #pragma nounroll
     for (uint64_t number = first; number < launch->items; number += launch->blocks * block_threads()) {
