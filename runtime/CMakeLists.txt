@@ -1,1 +1,2 @@
 add_subdirectory(libaira)
+add_subdirectory(intercept)

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(unit/components)
 add_subdirectory(unit/daemon)
 add_subdirectory(unit/dispatch)
 add_subdirectory(unit/driver)

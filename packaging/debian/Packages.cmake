@@ -33,7 +33,7 @@ endforeach()
 set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compilers aira-cc and aira-c++, the headers, and the tools that train models.")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "${same_runtime}, binutils, gcc | c-compiler, libc6-dev, libclang-common-19-dev")
-set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "g++, aira-daemon")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "g++, aira-daemon, python3 (>= 3.11)")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SUGGESTS "nvidia-cuda-toolkit, pkg-config")
 
 include(CPack)

@@ -1,7 +1,7 @@
 add_library(aira_headers INTERFACE)
 target_include_directories(aira_headers INTERFACE include)
 
-foreach(header aira.h stub.h image.h)
+foreach(header aira.h component.h component.hpp image.h stub.h wrap.h)
     configure_file(include/aira/${header} ${PROJECT_BINARY_DIR}/include/aira/${header} COPYONLY)
 endforeach()
 
@@ -10,11 +10,12 @@ add_subdirectory(client)
 add_subdirectory(device)
 add_subdirectory(memory)
 add_subdirectory(dispatch)
+add_subdirectory(components)
 
 add_library(aira SHARED)
 target_link_libraries(aira
     PUBLIC aira_headers
-    PRIVATE aira_dispatch aira_dispatch_logic aira_client aira_memory aira_device aira_interpose)
+    PRIVATE aira_components aira_component_logic aira_dispatch aira_dispatch_logic aira_client aira_memory aira_device aira_interpose)
 set_target_properties(aira PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -14,7 +14,8 @@ target_include_directories(aira_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(aira_report PUBLIC aira_driver)
 
 add_executable(aira_command
-    ask_daemon.cpp daemon_status.cpp doctor.cpp flags.cpp main.cpp report.cpp run.cpp status.cpp terminal.cpp top.cpp
+    ask_daemon.cpp daemon_status.cpp doctor.cpp flags.cpp main.cpp plug_ins.cpp report.cpp run.cpp status.cpp
+    terminal.cpp top.cpp variants.cpp
     doctor/compiler.cpp doctor/daemon.cpp doctor/gpu.cpp doctor/installation.cpp)
 set_target_properties(aira_command PROPERTIES OUTPUT_NAME aira)
 target_compile_definitions(aira_command PRIVATE AIRA_RUNTIME_NAME="libaira.so.${PROJECT_VERSION_MAJOR}")

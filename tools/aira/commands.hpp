@@ -26,6 +26,7 @@ int run(Arguments arguments);
 int top(Arguments arguments);
 int makeReport(Arguments arguments);
 int runDoctor(Arguments arguments);
+int listVariants(Arguments arguments);
 
 /// Prints "aira: MESSAGE" on stderr.
 void complain(const std::string& message);

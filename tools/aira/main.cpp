@@ -15,12 +15,15 @@ constexpr auto kCommands = std::to_array<Command>({
      "  AIRA_TRACE=run.jsonl ./solver && aira report run.jsonl -o run.html\n"
      "  aira report run.jsonl --format perfetto\n",
      makeReport},
-    {"run", "[--priority high|normal] -- COMMAND [ARGUMENT]...", "Run a program under AIRA.",
-     "  aira run --priority high -- ./solver input.dat\n", run},
+    {"run", "[--priority high|normal] [--wrap LIBRARY]... [--no-wrap] -- COMMAND [ARGUMENT]...",
+     "Run any program under AIRA, which takes over its BLAS and FFTW calls.",
+     "  aira run -- octave-cli model.m\n  aira run --priority high -- ./solver input.dat\n", run},
     {"status", "[--json]", "Show the daemon's policy and clients. Exits with 1 where no daemon answers.",
      "  aira status --json | jq '.clients[].threads'\n", status},
     {"top", "[--interval SECONDS] [--once]", "Watch programs, grants, devices, memory and power. Press q to leave.",
      "  aira top --interval 0.5\n", top},
+    {"variants", "[FILE]...", "List the variants in programs and libraries, or else the installed back ends.",
+     "  aira variants ./solver libfast.so\n", listVariants},
 });
 
 bool asksForHelp(std::string_view argument) {

@@ -1,8 +1,10 @@
 #include "ask_daemon.hpp"
 #include "commands.hpp"
+#include "plug_ins.hpp"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -28,11 +30,41 @@ void requestHighPriority() {
         complain("warning: " + welcome->notice);
 }
 
+void addTo(const char* variable, const std::string& entry) {
+    const char* old = std::getenv(variable);
+    if (old == nullptr || *old == '\0')
+        setenv(variable, entry.c_str(), 1);
+    else if ((":" + std::string(old) + ":").find(":" + entry + ":") == std::string::npos)
+        setenv(variable, (std::string(old) + ":" + entry).c_str(), 1);
+}
+
+/// The loader ends a preloaded name at a space, but not a folder that it searches. Nothing can hold a colon.
+bool preload(const std::filesystem::path& library) {
+    const std::string path = std::filesystem::absolute(library).string();
+    const bool readable = access(path.c_str(), R_OK) == 0;
+    if (!readable || path.find(':') != std::string::npos ||
+        library.filename().string().find(' ') != std::string::npos) {
+        complain("cannot preload '" + path + "': " +
+                 (readable ? "the loader takes no colon in a path, and no space in a name" : std::strerror(errno)));
+        return false;
+    }
+    const bool spaced = path.find(' ') != std::string::npos;
+    if (spaced)
+        addTo("LD_LIBRARY_PATH", std::filesystem::path(path).parent_path());
+    addTo("LD_PRELOAD", spaced ? library.filename().string() : path);
+    setenv("AIRA_RUNTIME", (libraryFolder() / AIRA_RUNTIME_NAME).c_str(), 1);
+    // AddressSanitizer would refuse to come second, although wrappers take none of its functions.
+    addTo("ASAN_OPTIONS", "verify_asan_link_order=0");
+    return true;
+}
+
 } // namespace
 
 int run(Arguments arguments) {
     const auto take = [&] { return std::string(std::exchange(arguments, arguments.subspan(1)).front()); };
     std::optional<std::string> priority;
+    std::vector<std::filesystem::path> wrappers;
+    bool wrapsInstalled = true;
     while (!arguments.empty() && arguments.front()[0] == '-') {
         const std::string option = take();
         if (option == "--")
@@ -41,6 +73,10 @@ int run(Arguments arguments) {
             priority = arguments.empty() ? "" : take();
         else if (option.starts_with("--priority="))
             priority = option.substr(option.find('=') + 1);
+        else if (option == "--wrap" && !arguments.empty())
+            wrappers.emplace_back(take());
+        else if (option == "--no-wrap")
+            wrapsInstalled = false;
         else
             return badUsage("run: unknown option '" + option + "'");
     }
@@ -49,6 +85,10 @@ int run(Arguments arguments) {
     if (arguments.empty())
         return badUsage("run: no command is given");
 
+    if (!std::ranges::all_of(wrappers, preload))
+        return kFailure;
+    if (wrapsInstalled)
+        std::ranges::for_each(installedPlugIns("wrappers"), preload);
     if (priority)
         setenv("AIRA_PRIORITY", priority->c_str(), 1);
     if (priority == "high")

@@ -44,7 +44,7 @@ public:
         if (status.ok())
             status = driver_.check(driver_.init(0), "starting the driver");
         if (status.ok())
-            status = choose(options.uuid);
+            status = choose(options.uuid, options.ordinal);
         if (status.ok() && options.stillWanted != nullptr && !options.stillWanted())
             status = {DeviceStatus::Code::Refused, "it is no longer wanted"};
         if (status.ok())
@@ -54,9 +54,9 @@ public:
 
         const CurrentContext current(driver_, context_);
         Result result = driver_.streamCreate(&stream_, kStreamNonBlocking);
-        for (Handle* event : {&started_, &finished_}) {
+        for (Handle* event : {&started_, &finished_, &finishedPatiently_}) {
             if (result == kSuccess)
-                result = driver_.eventCreate(event, 0);
+                result = driver_.eventCreate(event, event == &finishedPatiently_ ? kEventBlocking : 0);
         }
         status = driver_.check(result, "creating a stream");
         if (status.ok())
@@ -170,8 +170,9 @@ public:
             return driver_.check(result, "starting a kernel");
 
         float milliseconds = 0;
-        if (driver_.eventRecord(finished_, stream_) == kSuccess && driver_.eventWait(finished_) == kSuccess)
-            driver_.eventMilliseconds(&milliseconds, started_, finished_);
+        Handle finished = patient_ ? finishedPatiently_ : finished_;
+        if (driver_.eventRecord(finished, stream_) == kSuccess && driver_.eventWait(finished) == kSuccess)
+            driver_.eventMilliseconds(&milliseconds, started_, finished);
         *seconds = milliseconds * 1e-3;
         return wait();
     }
@@ -184,6 +185,12 @@ public:
         return status;
     }
 
+    int host(const std::function<int(void*)>& guest) override {
+        const CurrentContext current(driver_, context_);
+        return guest(stream_);
+    }
+
+    void setPatient(bool patient) override { patient_ = patient; }
     void claimFault() override {}
 
 private:
@@ -193,17 +200,21 @@ private:
     };
 
     /// Takes the GPU with this UUID if the process can see it, else the first.
-    DeviceStatus choose(const std::string& wanted) {
+    DeviceStatus choose(const std::string& wanted, int wantedOrdinal) {
         int count = 0;
         if (driver_.deviceCount(&count) != kSuccess || count == 0)
             return {DeviceStatus::Code::Refused, "the CUDA driver found no GPU"};
+        if (wantedOrdinal >= count)
+            return {DeviceStatus::Code::Refused, "there is no GPU " + std::to_string(wantedOrdinal)};
+        info_.siblings = count;
         for (int ordinal = 0; ordinal < count; ++ordinal) {
             int device = 0;
             Uuid uuid{};
             Result result = driver_.deviceGet(&device, ordinal);
             if (result != kSuccess || (result = driver_.deviceUuid(&uuid, device)) != kSuccess)
                 return driver_.check(result, "listing GPUs");
-            if (ordinal == 0 || formatUuid(uuid) == wanted) {
+            if (ordinal == 0 || ordinal == wantedOrdinal || formatUuid(uuid) == wanted) {
+                info_.ordinal = ordinal;
                 location_.device = device;
                 info_.uuid = formatUuid(uuid);
             }
@@ -268,6 +279,8 @@ private:
     Handle stream_ = nullptr;
     Handle started_ = nullptr;
     Handle finished_ = nullptr;
+    Handle finishedPatiently_ = nullptr;
+    bool patient_ = false;
     Staging staging_;
     ResultBlock results_;
     std::size_t resultBytes_ = 0;

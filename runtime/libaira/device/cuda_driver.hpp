@@ -16,6 +16,7 @@ constexpr int kAttributeMajor = 75;
 constexpr int kAttributeMinor = 76;
 constexpr int kAttributeVirtualMemory = 102;
 constexpr unsigned kStreamNonBlocking = 1;
+constexpr unsigned kEventBlocking = 1;
 constexpr unsigned kEventWithoutTiming = 2;
 constexpr unsigned kHostMemoryMapped = 2;
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,6 +18,8 @@ enum class DeviceKind : std::uint8_t { Cuda, Emu };
 struct DeviceInfo {
     std::string name; ///< "NVIDIA H200"
     std::string uuid; ///< "GPU-…", as nvidia-smi prints it; empty for the emulated device
+    int ordinal = 0;  ///< among
+    int siblings = 1; ///< the devices of its kind that the process can see
     int architecture = 0;
     int multiprocessors = 0;
     std::uint64_t memoryBytes = 0;
@@ -120,6 +123,11 @@ public:
     virtual DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t blockThreads,
                                 std::span<const std::byte> parameters, double* seconds) = 0;
     virtual DeviceStatus wait() = 0;
+    /// Calls code of another's, which starts work of its own in the stream that it is given. Any thread may do so at
+    /// any time, if that work touches none of the device's data.
+    virtual int host(const std::function<int(void* stream)>& guest) = 0;
+    /// Whether a timed launch sleeps while it waits. That leaves a core to others, and returns a little later.
+    virtual void setPatient(bool patient) = 0;
 
     /// Called for a segmentation fault inside one of the calls above. Does not return if a kernel caused it.
     virtual void claimFault() = 0;
@@ -133,6 +141,7 @@ struct OpenedDevice {
 
 struct CudaOptions {
     std::string uuid; ///< the first GPU stands in for one that is not there
+    int ordinal = -1; ///< in place of the UUID
     /// Told of one of the driver's functions before any is called, unless the program has loaded the driver itself.
     void (*onLoaded)(const void* function) = nullptr;
     /// Asked halfway.
@@ -141,6 +150,11 @@ struct CudaOptions {
 
 /// Takes some hundred milliseconds.
 OpenedDevice openCudaDevice(const CudaOptions& options);
-OpenedDevice openEmuDevice();
+/// Its kernels take `slowdown` times as long as they must. With 0, it is lost at its first.
+OpenedDevice openEmuDevice(int slowdown = 1);
+
+/// An entry of the emulated device, to call with host addresses; null if it cannot be loaded.
+using HostEntry = void (*)(const void* parameters, std::uint64_t block);
+HostEntry loadHostEntry(const aira_module& module, const aira_variant& variant);
 
 } // namespace aira

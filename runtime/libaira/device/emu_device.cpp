@@ -19,6 +19,7 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -56,7 +57,12 @@ std::string uniquePathOf(int descriptor) {
     return path + std::to_string(descriptor);
 }
 
-DeviceStatus loadLibrary(const aira_code& code, void*& library) {
+DeviceStatus loadLibrary(const aira_module& module, void*& library) {
+    const std::span codes(module.codes, module.code_count);
+    const auto found = std::ranges::find(codes, AIRA_CODE_EMU, &aira_code::kind);
+    if (found == codes.end())
+        return {DeviceStatus::Code::Refused, "the program holds no code for the emulated device"};
+    const aira_code& code = *found;
     const int descriptor = memfd_create("aira-emu", MFD_CLOEXEC);
     if (descriptor < 0 || write(descriptor, code.bytes, code.size) != static_cast<ssize_t>(code.size)) {
         DeviceStatus status{DeviceStatus::Code::Refused, std::string("its code cannot be stored: ") + strerror(errno)};
@@ -73,7 +79,7 @@ DeviceStatus loadLibrary(const aira_code& code, void*& library) {
 
 class EmuDevice final : public Device {
 public:
-    EmuDevice() {
+    explicit EmuDevice(int slowdown) : slowdown_(slowdown) {
         info_.name = "emulated device";
         info_.multiprocessors = 1;
         info_.memoryBytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
@@ -162,14 +168,8 @@ public:
 
     DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {
         void*& library = libraries_[&module];
-        if (library == nullptr) {
-            const std::span codes(module.codes, module.code_count);
-            const auto code = std::ranges::find(codes, AIRA_CODE_EMU, &aira_code::kind);
-            if (code == codes.end())
-                return {DeviceStatus::Code::Refused, "the program holds no code for the emulated device"};
-            if (DeviceStatus status = loadLibrary(*code, library); !status.ok())
-                return status;
-        }
+        if (DeviceStatus status = library == nullptr ? loadLibrary(module, library) : DeviceStatus(); !status.ok())
+            return status;
         // Few enough blocks that large loops make them stride, and a prime so that strides line up with nothing.
         entry = {dlsym(library, variant.entry), {{1, 61}}};
         if (entry.handle == nullptr)
@@ -184,13 +184,16 @@ public:
 
     DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t /*blockThreads*/,
                         std::span<const std::byte> parameters, double* seconds) override {
+        if (slowdown_ == 0)
+            return {DeviceStatus::Code::Lost, "the emulated device was told to fail"};
         parameters_.assign(parameters.begin(), parameters.end());
         const auto start = std::chrono::steady_clock::now();
         if (sigsetjmp(recovery_, 1) != 0)
             return {DeviceStatus::Code::BadAddress, "a kernel touched memory that is not on the emulated device"};
         running_ = true;
-        runBlocks(reinterpret_cast<Entry>(entry.handle), blocks);
+        runBlocks(reinterpret_cast<HostEntry>(entry.handle), blocks);
         running_ = false;
+        std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) * (slowdown_ - 1));
         if (seconds != nullptr)
             *seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         return {};
@@ -198,16 +201,17 @@ public:
 
     DeviceStatus wait() override { return {}; }
 
+    int host(const std::function<int(void*)>& guest) override { return guest(nullptr); }
+    void setPatient(bool /*patient*/) override {}
+
     void claimFault() override {
         if (running_.exchange(false))
             siglongjmp(recovery_, 1);
     }
 
 private:
-    using Entry = void (*)(const void* parameters, std::uint64_t block);
-
     /// Starts with the last block and steps by about the golden ratio, which visits each once and few in order.
-    void runBlocks(Entry entry, std::uint64_t blocks) const {
+    void runBlocks(HostEntry entry, std::uint64_t blocks) const {
         std::uint64_t step = blocks * 5 / 8 + 1;
         while (std::gcd(step, blocks) != 1)
             ++step;
@@ -215,6 +219,7 @@ private:
             entry(parameters_.data(), block);
     }
 
+    int slowdown_;
     DeviceInfo info_;
     Mirror mirror_;
     bool reserved_ = false;
@@ -227,8 +232,13 @@ private:
 
 } // namespace
 
-OpenedDevice openEmuDevice() {
-    auto device = std::make_unique<EmuDevice>();
+HostEntry loadHostEntry(const aira_module& module, const aira_variant& variant) {
+    void* library = nullptr;
+    return loadLibrary(module, library).ok() ? reinterpret_cast<HostEntry>(dlsym(library, variant.entry)) : nullptr;
+}
+
+OpenedDevice openEmuDevice(int slowdown) {
+    auto device = std::make_unique<EmuDevice>(slowdown);
     if (!device->placeMirror())
         return {nullptr, "the address space has no room for the emulated device"};
     return {std::move(device), {}};

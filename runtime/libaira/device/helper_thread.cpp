@@ -24,6 +24,7 @@ std::thread startHelperThread(std::function<void()> work) {
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     std::thread thread;
     try {

@@ -2,15 +2,12 @@
 
 #include "dispatch/estimator.hpp"
 #include "dispatch/process.hpp"
+#include "dispatch/surroundings.hpp"
 #include "dispatch/warning.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <chrono>
 #include <utility>
@@ -20,8 +17,6 @@ namespace {
 
 using Gpu = placement::Conditions::Gpu;
 
-constexpr double kOpenSeconds = 0.21;    // To load the driver and make a context.
-constexpr double kCloseSeconds = 0.13;   // To undo that at exit, unless it is left to an heir.
 constexpr double kOverdueSeconds = 0.05; // Still to wait, once it has taken longer.
 constexpr double kWorthSaving = 5e-3;    // Kernels that ran for less in all are left out of the history.
 constexpr double kWorthMeeting = 1e7;    // Instructions: a millisecond, against a barrier's microseconds.
@@ -35,18 +30,6 @@ int widthOf(const aira_loop& loop) {
     return static_cast<int>(std::bit_width(loop.iterations));
 }
 
-/// The line of a file in /proc that holds `key`, if it is near the top.
-std::string lineOf(const std::string& path, std::string_view key) {
-    std::array<char, 256> buffer{};
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return "";
-    const std::string_view text(buffer.data(), std::max<ssize_t>(read(descriptor, buffer.data(), buffer.size()), 0));
-    close(descriptor);
-    const std::string_view rest = text.substr(std::min(text.find(key), text.size()));
-    return std::string(rest.substr(0, rest.find('\n')));
-}
-
 double unreachedBytes(const memory::FootprintSummary& summary) {
     constexpr std::size_t kFewObjects = 64; // More are rows, and a launch that reaches so many takes them whole.
     double bytes = -static_cast<double>(summary.bytes);
@@ -55,18 +38,6 @@ double unreachedBytes(const memory::FootprintSummary& summary) {
             bytes += static_cast<double>(object->size);
     }
     return std::max(bytes, 0.0);
-}
-
-/// The models of the processors, found without loading the driver. Machines that share a home folder need this.
-std::string describeHardware() {
-    std::string description = lineOf("/proc/cpuinfo", "model name");
-    const std::string gpus = "/proc/driver/nvidia/gpus/";
-    if (DIR* folder = opendir(gpus.c_str())) {
-        while (const dirent* entry = readdir(folder))
-            description += lineOf(gpus + entry->d_name + "/information", "Model");
-        closedir(folder);
-    }
-    return description;
 }
 
 } // namespace
@@ -111,10 +82,10 @@ placement::Conditions Advisor::conditions(const client::Terms& terms) const {
         result.gpu = Gpu::Ready;
     } else if (state == memory::DeviceState::Opening) {
         result.gpu = Gpu::Opening;
-        result.startSeconds = std::max(openingSince_ + kOpenSeconds - memory::now(), kOverdueSeconds);
+        result.startSeconds = std::max(openingSince_ + Process::kOpenSeconds - memory::now(), kOverdueSeconds);
     } else {
         result.gpu = Gpu::Closed;
-        result.startSeconds = kOpenSeconds + (Process::get().settings().quickExit ? 0 : kCloseSeconds);
+        result.startSeconds = Process::get().startSeconds();
     }
     return result;
 }
@@ -133,7 +104,7 @@ void Advisor::coasted(Binding& binding, double seconds) {
 }
 
 std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop& loop, placement::Size size,
-                                               const client::Terms& terms, bool divisible, bool surveyed) {
+                                               const client::Terms& terms, Freedoms freedoms, bool surveyed) {
     Process& process = Process::get();
     std::unique_lock lock(mutex_);
     const Known& kernel = known(binding);
@@ -146,11 +117,12 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
         placer_.pulledBack(pullBack->object, pullBack->seconds);
 
     placement::Conditions now = conditions(terms);
-    now.divisible = divisible && !terms.contended;
+    now.divisible = freedoms.divisible && !terms.contended;
+    now.splits = freedoms.splits && !terms.contended;
     if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever)
         now.outlook = threadsCourse.outlook(memory::now());
     Advice advice{placer_.decide(*kernel.id, size, now), kernel.model};
-    const bool onGpu = advice.decision.onGpu();
+    const bool onGpu = advice.decision.onGpu() || advice.decision.split;
     if (now.gpu == Gpu::Closed && (advice.decision.startGpu || onGpu))
         openingSince_ = memory::now();
 
@@ -179,13 +151,15 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
 void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start) {
     const memory::FootprintSummary& summary = memory::summary(offload.footprint());
     const Estimate estimated = estimate(offload.features());
-    const placement::Survey survey{.predicted = estimated.prediction,
-                                   .objects = summary.objects,
-                                   .moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten),
-                                   .everyLaunchBytes =
-                                       static_cast<double>(memory::traffic(offload.footprint()).everyLaunch),
-                                   .secondsTaken = memory::now() - start,
-                                   .unreachedBytes = unreachedBytes(summary)};
+    const auto moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten);
+    const bool fits = summary.bytes <= Process::get().deviceCapacity();
+    const placement::Survey survey{
+        .predicted = estimated.prediction,
+        .objects = summary.objects,
+        .moveBytes = moveBytes,
+        .everyLaunchBytes = fits ? static_cast<double>(memory::traffic(offload.footprint()).everyLaunch) : moveBytes,
+        .secondsTaken = memory::now() - start,
+        .unreachedBytes = unreachedBytes(summary)};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);
@@ -201,6 +175,11 @@ void Advisor::ranOnCpu(const Binding& binding, placement::Size size, double seco
 void Advisor::measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction) {
     const std::lock_guard lock(mutex_);
     placer_.measuredPart(*known(binding).id, size, seconds, fraction);
+}
+
+void Advisor::ranSplit(const Binding& binding, placement::Size size, double cpuSeconds, double gpuSeconds) {
+    const std::lock_guard lock(mutex_);
+    placer_.ranSplit(*known(binding).id, size, cpuSeconds, gpuSeconds);
 }
 
 void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,

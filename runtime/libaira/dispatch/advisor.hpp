@@ -27,6 +27,11 @@ public:
         bool fetchData = false; ///< It runs on the CPU, and its data may well be on the GPU.
     };
 
+    struct Freedoms {
+        bool divisible = false; ///< As in placement::Conditions.
+        bool splits = false;
+    };
+
     /// Whether this launch may run on the CPU unasked. Advice costs about a microsecond, so a kernel whose short
     /// launches have settled there takes it only now and then. These two take no lock.
     [[nodiscard]] bool mayCoast(const Binding& binding, const aira_loop& loop) const;
@@ -34,12 +39,13 @@ public:
 
     /// Empty if the placer needs a survey first.
     std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
-                                 const client::Terms& terms, bool divisible, bool surveyed);
+                                 const client::Terms& terms, Freedoms freedoms, bool surveyed);
     /// `start` is when work on the Offload began.
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
     void measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction);
+    void ranSplit(const Binding& binding, placement::Size size, double cpuSeconds, double gpuSeconds);
     void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
                   placement::Transfers transfers);
 

@@ -2,34 +2,16 @@
 
 #include "client/client.hpp"
 #include "dispatch/process.hpp"
+#include "dispatch/surroundings.hpp"
 #include "dispatch/warning.hpp"
 #include "predictor/model.hpp"
 
-#include <link.h>
 #include <unistd.h>
 
 #include <cmath>
 
 namespace aira {
 namespace {
-
-/// Not dladdr, which takes a lock that the main thread holds while a library's constructor runs.
-std::string folderOfThisLibrary() {
-    std::string path;
-    dl_iterate_phdr(
-        [](dl_phdr_info* object, std::size_t, void* data) {
-            const auto here = reinterpret_cast<std::uintptr_t>(&folderOfThisLibrary) - object->dlpi_addr;
-            for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-                if (segment.p_type == PT_LOAD && here - segment.p_vaddr < segment.p_memsz) {
-                    *static_cast<std::string*>(data) = object->dlpi_name;
-                    return 1;
-                }
-            }
-            return 0;
-        },
-        &path);
-    return path.substr(0, path.rfind('/') + 1);
-}
 
 Model loadModel() {
     std::string path = Process::get().settings().modelFile;

@@ -7,7 +7,7 @@ namespace aira {
 namespace {
 
 int operandCount(std::int32_t op) {
-    if (op <= AIRA_OP_GLOBAL || op == AIRA_OP_TEAM || op == AIRA_OP_FIRST)
+    if (op <= AIRA_OP_GLOBAL || op >= AIRA_OP_TEAM)
         return 0;
     return op == AIRA_OP_LOAD || op == AIRA_OP_OBJECT_END ? 1 : 2;
 }
@@ -73,8 +73,6 @@ Value read(const aira_expression& expression, const Value& address, const Expres
         return inputs.loop.iterations <= INT64_MAX ? Value(inputs.loop.iterations) : Value();
     case AIRA_OP_TEAM:
         return inputs.team;
-    case AIRA_OP_FIRST:
-        return inputs.first;
     case AIRA_OP_SLOT_ADDRESS:
         return reinterpret_cast<std::intptr_t>(inputs.loop.slots[expression.value]);
     case AIRA_OP_SLOT_VALUE:
@@ -110,6 +108,10 @@ Values::Values(std::span<const aira_expression> expressions, const ExpressionInp
         } else if (operandCount(expression.op) == 2) {
             if (a && b && combine(expression, *a, *b, result))
                 *value = result;
+        } else if (expression.op >= AIRA_OP_FIRST) {
+            *value = expression.op == AIRA_OP_FIRST ? inputs.chunk.first : inputs.chunk.trips;
+        } else if (!inputs.whole.empty()) {
+            *value = inputs.whole[value - values_.data()];
         } else if (const Value leaf = read(expression, a, inputs)) {
             *value = *leaf; // NOLINT(bugprone-optional-value-conversion): in place, as above
         }

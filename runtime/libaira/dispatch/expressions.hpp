@@ -14,6 +14,15 @@ namespace aira {
 /// An expression's value; empty if unknown.
 using Value = std::optional<std::int64_t>;
 
+/// Some of the outermost loop's trips.
+struct Chunk {
+    std::uint64_t first = 0;
+    std::uint64_t trips = INT64_MAX;
+
+    [[nodiscard]] std::uint64_t end() const { return first + trips; }
+    friend bool operator==(const Chunk&, const Chunk&) = default;
+};
+
 /// Everything that expressions can ask about.
 struct ExpressionInputs {
     const aira_loop& loop;
@@ -21,7 +30,9 @@ struct ExpressionInputs {
     std::span<const aira_global> globals;
     Value (*load)(std::uintptr_t address, std::size_t bytes);
     Value (*objectEnd)(std::uintptr_t address);
-    std::uint64_t first = 0;
+    Chunk chunk{};
+    /// If not empty, the values for the whole loop. They stand in for `loop` and for memory, which may have changed.
+    std::span<const Value> whole{};
 };
 
 /// The values of a kernel's expressions in one launch.

@@ -5,6 +5,7 @@
 #include "dispatch/placement/explanation.hpp"
 #include "dispatch/process.hpp"
 #include "dispatch/shares.hpp"
+#include "dispatch/split/split_launch.hpp"
 #include "dispatch/verification.hpp"
 #include "dispatch/warning.hpp"
 
@@ -52,6 +53,9 @@ const char* Launch::keep(std::string text) {
 bool Launch::offload(const aira_loop& loop, const Situation& situation) {
     Process& process = Process::get();
     const DeviceChoice choice = process.settings().device;
+    split_ = static_cast<SplitLaunch*>(loop.aira_split);
+    if (split_ != nullptr)
+        return continueSplit(loop);
     if (binding_.reason != nullptr)
         reason_ = binding_.reason;
     else if (choice == DeviceChoice::Cpu)
@@ -86,13 +90,13 @@ bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
         return false;
     }
     reason_ = process.forcedReason();
-    if (process.settings().split && loop.done == 0 && isDivisible(loop, situation, 2)) {
-        part_ = loop.trips / 2;
-        return false;
-    }
     start_ = memory::now();
     Offload offload(binding_, loop, size_.threads, situation.stackFloor);
-    return offload.problem().empty() ? runOnDevice(offload, loop, situation, false) : refuse(offload.problem(), start_);
+    if (!offload.problem().empty())
+        return refuse(offload.problem(), start_);
+    if (process.settings().split && allows(AIRA_KERNEL_SPLITS, loop, situation))
+        return beginSplit(offload, loop, {.withCpu = true, .withAll = true});
+    return runOnDevice(offload, loop, situation, false);
 }
 
 bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) {
@@ -115,15 +119,16 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     size_.work = workOf(binding_, loop, size_.threads);
     std::optional<Offload> offload;
     const std::uint64_t team = size_.threads;
-    const bool divisible = isDivisible(loop, situation, 4 * team);
-    std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, divisible, false);
+    const Advisor::Freedoms freedoms{isDivisible(loop, situation, 4 * team),
+                                     allows(AIRA_KERNEL_SPLITS, loop, situation)};
+    std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, freedoms, false);
     if (!advice) {
         const double start = memory::now();
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
         if (!offload->problem().empty())
             return refuse(offload->problem(), start);
         advisor.survey(binding_, size_, *offload, start);
-        advice = advisor.advise(binding_, loop, size_, terms, divisible, true);
+        advice = advisor.advise(binding_, loop, size_, terms, freedoms, true);
     }
 
     const placement::Decision& decision = advice->decision;
@@ -138,6 +143,19 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     if (decision.part > 0) {
         const double fraction = tapers(binding_) ? std::sqrt(decision.part) : decision.part;
         part_ = team * static_cast<std::uint64_t>(std::ceil(fraction * loop.trips / team));
+    }
+    if (decision.split) {
+        start_ = memory::now();
+        if (!offload)
+            offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
+        if (offload->problem().empty() && Split::partsKeepApart(*offload, loop.trips)) {
+            constexpr double kWorthAnotherGpu = 1;
+            process.openDeviceInBackground();
+            reason_ = keep(std::string(reason_) + "; both together are faster");
+            return beginSplit(
+                *offload, loop,
+                {true, decision.gpuSeconds > kWorthAnotherGpu, false, decision.cpuSeconds, decision.gpuSeconds});
+        }
     }
     if (!decision.onGpu()) {
         if (advice->fetchData && memory::anythingResident())
@@ -162,17 +180,37 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
                                       : refuse(offload->problem(), start_);
 }
 
-/// The next launch may have other arguments, so placement tries again, but seldom enough to waste only 2%.
 bool Launch::refuse(std::string_view reason, double since) {
-    constexpr double kThrift = 50;
     reason_ = keep(std::string(reason));
-    if (Process::get().settings().device == DeviceChoice::Auto) {
-        const double now = memory::now();
-        binding_.hints.rememberRefusal(reason);
-        // A kernel that keeps meeting what only the host can do has no error path there, but its normal one.
-        binding_.hints.retryAt = binding_.hints.timesGivenUp >= 2 ? HUGE_VAL : now + kThrift * (now - since);
-    }
+    if (Process::get().settings().device == DeviceChoice::Auto)
+        binding_.hints.rest(reason, memory::now() - since);
     return false;
+}
+
+// ---- In chunks -----------------------------------------------------------------------------------------------------
+
+bool Launch::allows(std::int32_t freedom, const aira_loop& loop, const Situation& situation) const {
+    return isDivisible(loop, situation, 2) && (binding_.kernel->flags & freedom) != 0 &&
+           !Process::get().settings().verify;
+}
+
+bool Launch::beginSplit(Offload& offload, const aira_loop& loop, Split::Terms terms) {
+    if (!canMergeStates(binding_))
+        return refuse("the results of its chunks cannot be combined", start_);
+    terms.streams = terms.streams || memory::summary(offload.footprint()).bytes > Process::get().deviceCapacity();
+    std::string reason = std::string(reason_) + (terms.streams ? "; its data streams through the device" : "");
+    const auto advised = std::exchange(advised_, false) ? std::optional(size_) : std::nullopt;
+    split_ = new SplitLaunch(binding_, std::move(offload), loop, size_.threads, terms, std::move(reason), advised);
+    return continueSplit(loop);
+}
+
+bool Launch::continueSplit(const aira_loop& loop) {
+    const Split::Step step = split_->next(loop);
+    part_ = step.part;
+    skipped_ = step.skipped;
+    if (part_ == 0)
+        delete std::exchange(split_, nullptr);
+    return part_ == 0;
 }
 
 // ---- On a device ---------------------------------------------------------------------------------------------------
@@ -183,7 +221,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     const bool byShares = (binding_.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0;
     if (byShares && settings.verify)
         return refuse("AIRA_VERIFY cannot check the results of each thread", start_);
-    const client::Device device = settings.device == DeviceChoice::Emu ? client::Device::Emu : client::Device::Gpu;
+    const client::Device device = process.clientDevice();
     const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
     timed = timed || process.trace().enabled();
 
@@ -200,6 +238,8 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     client::endDevice(device);
     if (result.outcome == memory::LaunchOutcome::GaveUp)
         ++binding_.hints.timesGivenUp;
+    if (result.tooLarge && allows(AIRA_KERNEL_DIVISIBLE, loop, situation))
+        return beginSplit(offload, loop, {.streams = true});
     if (result.outcome != memory::LaunchOutcome::Done)
         return refuse(result.reason, start_);
 
@@ -265,7 +305,7 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
     }
     if (notes_ && notes_->verification)
         reportDifferences();
-    if (traced)
+    if (traced && split_ == nullptr)
         writeTrace(loop, seconds);
 }
 

@@ -3,6 +3,7 @@
 #include "client/client.hpp"
 #include "dispatch/placement/timings.hpp"
 #include "dispatch/registry.hpp"
+#include "dispatch/split/split.hpp"
 #include "dispatch/team.hpp"
 
 #include <cstdint>
@@ -13,7 +14,7 @@
 
 namespace aira {
 
-class Offload;
+class SplitLaunch;
 
 /// One execution of a site, from the choice of a place to its line in the trace.
 ///
@@ -38,8 +39,8 @@ public:
     /// and endOnCpu().
     bool offload(const aira_loop& loop, const Situation& situation);
 
-    /// After offload(): if not 0, the CPU is to run only this many of the outermost loop's trips.
-    [[nodiscard]] std::uint64_t part() const { return part_; }
+    /// After offload(): the fields of aira_loop that say which of its trips the CPU is to run.
+    [[nodiscard]] Team::Verdict verdict(bool offloaded) const { return {offloaded, part_, skipped_, split_}; }
 
     /// For a site that is no loop, in place of offload().
     void stay(const char* reason) { reason_ = reason; }
@@ -61,6 +62,9 @@ private:
     bool offloadByAdvice(const aira_loop& loop, const Situation& situation);
     [[nodiscard]] bool isDivisible(const aira_loop& loop, const Situation& situation, std::uint64_t leastTrips) const;
     bool runOnDevice(Offload& offload, const aira_loop& loop, const Situation& situation, bool timed);
+    [[nodiscard]] bool allows(std::int32_t freedom, const aira_loop& loop, const Situation& situation) const;
+    bool beginSplit(Offload& offload, const aira_loop& loop, Split::Terms terms);
+    bool continueSplit(const aira_loop& loop);
     bool refuse(std::string_view reason, double since);
     void reportDifferences();
     void writeTrace(const aira_loop* loop, double seconds);
@@ -72,6 +76,8 @@ private:
     std::unique_ptr<Notes> notes_; ///< Only where a launch is traced, verified or refused.
     placement::Size size_;
     std::uint64_t part_ = 0;
+    std::uint64_t skipped_ = 0;
+    SplitLaunch* split_ = nullptr; ///< The stub keeps it between parts.
     double start_ = 0;
     float cpuSeconds_ = 0; ///< Expected.
     float gpuSeconds_ = 0;

@@ -18,7 +18,7 @@ Value objectEnd(std::uintptr_t address) {
 
 ExpressionInputs inputsOf(const Binding& binding, const aira_loop& loop, int team, std::uint64_t first = 0) {
     const aira_image& image = *binding.loaded->image;
-    return {loop, team, {image.globals, image.global_count}, memory::load, objectEnd, first};
+    return {loop, team, {image.globals, image.global_count}, memory::load, objectEnd, {first}};
 }
 
 /// The emulated device is a small one, so that tests of modest size reach every variant.
@@ -27,7 +27,53 @@ std::uint64_t enoughItems(const aira_variant& variant) {
     return variant.enough_items / (Process::get().settings().device == DeviceChoice::Emu ? kSmallness : 1);
 }
 
+std::vector<std::byte> packParameters(const aira_kernel& kernel, const Values& values) {
+    static_assert(std::endian::native == std::endian::little, "An expression's low bytes must come first");
+    std::vector<std::byte> block(kernel.parameter_bytes);
+    for (const aira_parameter& parameter : std::span(kernel.parameters, kernel.parameter_count)) {
+        const std::int64_t value = values[parameter.index].value_or(0);
+        std::memcpy(block.data() + parameter.offset, &value, sizeof value);
+    }
+    return block;
+}
+
+void deliver(const aira_kernel& kernel, const aira_loop& loop, const std::byte* results) {
+    for (const aira_result& result : std::span(kernel.results, kernel.result_count))
+        std::memcpy(loop.slots[result.slot], results + result.offset, result.size);
+}
+
 } // namespace
+
+bool canMergeStates(Binding& binding) {
+    const aira_kernel& kernel = *binding.kernel;
+    if (kernel.partial_bytes > 0 && binding.hostEntry == nullptr)
+        binding.hostEntry = loadHostEntry(binding.loaded->image->modules[kernel.variants->module], *kernel.variants);
+    return kernel.partial_bytes == 0 || binding.hostEntry != nullptr;
+}
+
+/// Only the kernel's code knows how. So the host runs a block with no items, as the last of a launch whose other blocks
+/// have left these states.
+void mergeStates(const Binding& binding, const aira_loop& loop, int team, std::span<const std::byte> states) {
+    const aira_kernel& kernel = *binding.kernel;
+    if (states.empty())
+        return;
+    const std::uint32_t finished = states.size() / kernel.partial_bytes;
+    std::vector<std::byte> partials(memory::kPartialsHeaderBytes + kernel.partial_bytes + states.size());
+    std::memcpy(partials.data(), &finished, sizeof finished);
+    std::ranges::copy_backward(states, partials.end());
+    std::vector<std::byte> results(kernel.result_bytes);
+
+    aira_launch_header header{};
+    header.results = reinterpret_cast<std::uintptr_t>(results.data());
+    header.partials = reinterpret_cast<std::uintptr_t>(partials.data());
+    header.mirror_mask = UINT64_MAX;
+    header.blocks = finished + 1;
+    std::vector<std::byte> parameters =
+        packParameters(kernel, Values({kernel.expressions, kernel.expression_count}, inputsOf(binding, loop, team)));
+    std::memcpy(parameters.data(), &header, sizeof header);
+    binding.hostEntry.load()(parameters.data(), 0);
+    deliver(kernel, loop, results.data());
+}
 
 double workOf(const Binding& binding, const aira_loop& loop, int team) {
     const Values values(binding.instructions, inputsOf(binding, loop, team));
@@ -36,9 +82,18 @@ double workOf(const Binding& binding, const aira_loop& loop, int team) {
 }
 
 Offload::Offload(Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first)
-    : binding_(binding), loop_(loop), team_(team),
+    : binding_(binding), loop_(loop), team_(team), stack_(memory::stackOfProgram(stackFloor)),
       values_({kernel().expressions, kernel().expression_count}, inputsOf(binding, loop, team, first)),
-      footprint_(memory::resolve(kernel(), values_.all(), stackFloor)), problem_(memory::summary(*footprint_).problem) {
+      footprint_(memory::resolve(kernel(), values_.all(), stack_)), problem_(memory::summary(*footprint_).problem) {
+    if (problem_.empty())
+        chooseVariant();
+}
+
+Offload::Offload(const Offload& whole, Chunk chunk)
+    : binding_(whole.binding_), loop_(whole.loop_), team_(whole.team_), stack_(whole.stack_),
+      values_({kernel().expressions, kernel().expression_count},
+              {loop_, team_, {}, nullptr, nullptr, chunk, whole.values_.all()}),
+      footprint_(memory::resolve(kernel(), values_.all(), stack_)), problem_(memory::summary(*footprint_).problem) {
     if (problem_.empty())
         chooseVariant();
 }
@@ -99,21 +154,6 @@ Features Offload::features() const {
     return sanitised(features);
 }
 
-std::vector<std::byte> Offload::packParameters() const {
-    static_assert(std::endian::native == std::endian::little, "An expression's low bytes must come first");
-    std::vector<std::byte> block(kernel().parameter_bytes);
-    for (const aira_parameter& parameter : std::span(kernel().parameters, kernel().parameter_count)) {
-        std::byte* field = block.data() + parameter.offset;
-        if (parameter.source == AIRA_PARAMETER_SLOT) {
-            std::memcpy(field, loop_.slots[parameter.index], parameter.size);
-        } else {
-            const std::int64_t value = values_[parameter.index].value_or(0);
-            std::memcpy(field, &value, std::min<std::size_t>(parameter.size, sizeof value));
-        }
-    }
-    return block;
-}
-
 memory::LaunchResult Offload::run(bool timed, bool rehearsal) {
     const std::unique_lock lock(binding_.contestsMutex, std::try_to_lock);
     if (!lock)
@@ -128,26 +168,40 @@ memory::LaunchResult Offload::run(bool timed, bool rehearsal) {
     return result;
 }
 
+memory::LaunchRequest Offload::requestFor(Way way, std::span<std::byte> parameters) {
+    return {.image = binding_.loaded->image,
+            .kernel = &kernel(),
+            .variant = way.variant,
+            .parameters = parameters,
+            .results = results_,
+            .items = values_.count(way.variant->items),
+            .scratchBytes = values_.count(way.variant->scratch_bytes),
+            .lanes = values_.count(way.variant->lanes),
+            .grid = way.grid};
+}
+
 memory::LaunchResult Offload::runAs(Way way, bool timed, bool rehearsal) {
-    std::vector<std::byte> parameters = packParameters();
+    std::vector<std::byte> parameters = packParameters(kernel(), values_);
     results_.assign(kernel().result_bytes, {});
-    return memory::launch({.image = binding_.loaded->image,
-                           .kernel = &kernel(),
-                           .variant = way.variant,
-                           .parameters = parameters,
-                           .results = results_,
-                           .items = values_.count(way.variant->items),
-                           .scratchBytes = values_.count(way.variant->scratch_bytes),
-                           .lanes = values_.count(way.variant->lanes),
-                           .grid = way.grid,
-                           .timed = timed,
-                           .rehearsal = rehearsal},
-                          *footprint_);
+    memory::LaunchRequest request = requestFor(way, parameters);
+    request.timed = timed;
+    request.rehearsal = rehearsal;
+    return memory::launch(request, *footprint_);
+}
+
+memory::LaunchResult Offload::runChunk(const Errand& errand) {
+    std::vector<std::byte> parameters = packParameters(kernel(), values_);
+    results_.assign(kernel().result_bytes + kernel().partial_bytes, {});
+    memory::LaunchRequest request = requestFor({variant_}, parameters);
+    request.timed = true;
+    request.rivals = errand.rivals;
+    request.streams = errand.streams;
+    return errand.courier != nullptr ? errand.courier->launch(request, *footprint_)
+                                     : memory::launch(request, *footprint_);
 }
 
 void Offload::deliverResults() const {
-    for (const aira_result& result : std::span(kernel().results, kernel().result_count))
-        std::memcpy(loop_.slots[result.slot], results_.data() + result.offset, result.size);
+    deliver(kernel(), loop_, results_.data());
 }
 
 } // namespace aira

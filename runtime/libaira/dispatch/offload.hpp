@@ -2,7 +2,7 @@
 
 #include "dispatch/expressions.hpp"
 #include "dispatch/registry.hpp"
-#include "memory/memory.hpp"
+#include "memory/courier.hpp"
 #include "predictor/features.hpp"
 
 #include <cstddef>
@@ -15,12 +15,19 @@ namespace aira {
 /// Instructions in all of a launch's iterations; at least 1. Cheap enough for launches that stay on the CPU.
 double workOf(const Binding& binding, const aira_loop& loop, int team);
 
+/// Whether mergeStates() can be used. The first call loads code.
+bool canMergeStates(Binding& binding);
+/// Combines what chunks left in Offload::state() with the variables as they are now, and hands the results to the stub.
+void mergeStates(const Binding& binding, const aira_loop& loop, int team, std::span<const std::byte> states);
+
 /// One launch, worked out as far as is possible without a device: its memory, and the variant that suits it.
 class Offload {
 public:
-    /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::resolve(); for
+    /// The binding must have no reason to stay on the CPU. For `stackFloor`, see memory::stackOfProgram(); for
     /// `first`, AIRA_OP_FIRST.
     Offload(Binding& binding, const aira_loop& loop, int team, const void* stackFloor, std::uint64_t first = 0);
+    /// A chunk of a launch. Any thread can make one, and neither this nor its runs use the stub's variables.
+    Offload(const Offload& whole, Chunk chunk);
 
     /// Why these arguments keep it on the CPU; empty if they do not.
     [[nodiscard]] std::string_view problem() const { return problem_; }
@@ -29,6 +36,17 @@ public:
     [[nodiscard]] Features features() const;
 
     memory::LaunchResult run(bool timed, bool rehearsal);
+
+    /// Where and how a chunk runs.
+    struct Errand {
+        memory::Courier* courier = nullptr; ///< Null for the main device.
+        std::span<const memory::Footprint* const> rivals;
+        bool streams = false;
+    };
+
+    /// Leaves its part of the results in state().
+    memory::LaunchResult runChunk(const Errand& errand);
+    [[nodiscard]] std::span<const std::byte> state() const { return results().subspan(kernel().result_bytes); }
 
     /// After a run that is Done: hands reductions and the like to the program.
     void deliverResults() const;
@@ -49,11 +67,12 @@ private:
     /// The usual way comes first.
     std::size_t listWays(std::span<Way> ways) const;
     memory::LaunchResult runAs(Way way, bool timed, bool rehearsal);
-    [[nodiscard]] std::vector<std::byte> packParameters() const;
+    memory::LaunchRequest requestFor(Way way, std::span<std::byte> parameters);
 
     Binding& binding_;
     const aira_loop& loop_;
     int team_;
+    memory::Object stack_;
     Values values_;
     memory::FootprintPtr footprint_;
     const aira_variant* variant_ = nullptr;

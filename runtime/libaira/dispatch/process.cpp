@@ -60,10 +60,6 @@ client::GpuUuid parseUuid(std::string text) {
     return uuid;
 }
 
-DeviceKind kindOf(const Settings& settings) {
-    return settings.device == DeviceChoice::Emu ? DeviceKind::Emu : DeviceKind::Cuda;
-}
-
 } // namespace
 
 Process& Process::get() {
@@ -78,7 +74,7 @@ Process::Process() {
         cores_ = CPU_COUNT(&allowed);
     if (settings_.device == DeviceChoice::Auto)
         noGpu_ = whyNoGpu();
-    if (settings_.hugePages && kindOf(settings_) == DeviceKind::Cuda && mayHaveDevice())
+    if (settings_.hugePages && deviceKind() == DeviceKind::Cuda && mayHaveDevice())
         memory::allowHugePages();
 
     // The program may change folder before its history is saved.
@@ -92,6 +88,10 @@ Process::Process() {
     }
     for (const std::string& problem : problems)
         warn(problem);
+}
+
+DeviceKind Process::deviceKind() const {
+    return settings_.device == DeviceChoice::Emu ? DeviceKind::Emu : DeviceKind::Cuda;
 }
 
 const char* Process::forcedReason() const {
@@ -137,7 +137,7 @@ void Process::warnIfForced(std::string_view problem) const {
 bool Process::configureDevice() {
     std::call_once(configured_, [&] {
         memory::configure({settings_.deviceMemory, formatUuid(client::terms().gpu), settings_.quickExit, onCopy});
-        if (const char* name = kindOf(settings_) == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
+        if (const char* name = deviceKind() == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
             static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
                                                                "', which the GPU's driver would call by mistake");
             noGpu_ = problem->c_str();
@@ -149,19 +149,18 @@ bool Process::configureDevice() {
 
 bool Process::openDevice() {
     if (memory::deviceState() != memory::DeviceState::Ready &&
-        (!configureDevice() || memory::openDevice(kindOf(settings_)) != memory::DeviceState::Ready)) {
+        (!configureDevice() || memory::openDevice(deviceKind()) != memory::DeviceState::Ready)) {
         deviceProblem();
         return false;
     }
-    if (!announced_.load(std::memory_order_relaxed) && !announced_.exchange(true) &&
-        kindOf(settings_) == DeviceKind::Cuda)
+    if (!announced_.load(std::memory_order_relaxed) && !announced_.exchange(true) && deviceKind() == DeviceKind::Cuda)
         client::openedGpu(parseUuid(memory::deviceInfo().uuid));
     return true;
 }
 
 void Process::openDeviceInBackground() {
     if (configureDevice())
-        memory::openDeviceInBackground(kindOf(settings_));
+        memory::openDeviceInBackground(deviceKind());
 }
 
 std::optional<PullBack> Process::takePullBack() {

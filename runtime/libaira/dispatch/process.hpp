@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/client.hpp"
 #include "dispatch/settings.hpp"
 #include "dispatch/trace.hpp"
 #include "memory/memory.hpp"
@@ -33,6 +34,14 @@ public:
 
     /// "gpu" or "emu".
     [[nodiscard]] const char* deviceName() const { return settings_.device == DeviceChoice::Emu ? "emu" : "gpu"; }
+    [[nodiscard]] DeviceKind deviceKind() const;
+    [[nodiscard]] client::Device clientDevice() const {
+        return deviceKind() == DeviceKind::Emu ? client::Device::Emu : client::Device::Gpu;
+    }
+    /// What the device can hold, as far as is known yet.
+    [[nodiscard]] std::uint64_t deviceCapacity() const {
+        return std::min(settings_.deviceMemory, memory::deviceCapacity());
+    }
     /// The reason to give for a launch that AIRA_DEVICE placed.
     [[nodiscard]] const char* forcedReason() const;
 
@@ -40,6 +49,11 @@ public:
     [[nodiscard]] bool mayHaveDevice() const;
     /// Why mayHaveDevice() or openDevice() is false. Never freed.
     const char* deviceProblem();
+
+    /// To load the driver and make a context.
+    static constexpr double kOpenSeconds = 0.21;
+    /// What opening the device costs in all. Unless that is left to an heir, it must be undone at exit.
+    [[nodiscard]] double startSeconds() const { return kOpenSeconds + (settings_.quickExit ? 0 : 0.13); }
 
     /// Waits for the device. A forced one that is absent gets one warning.
     bool openDevice();

@@ -1,11 +1,14 @@
 #include "dispatch/registry.hpp"
 
+#include "memory/memory.hpp"
+
 #include "dispatch/expressions.hpp"
 
 #include <link.h>
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <string>
@@ -106,9 +109,12 @@ void findKernel(Binding& binding, const aira_site& site, const char* instance) {
 
 } // namespace
 
-void SiteHints::rememberRefusal(std::string_view reason) {
+void SiteHints::rest(std::string_view reason, double wasted) {
     if (refusal == nullptr)
         refusal = (new std::string("at an earlier launch, " + std::string(reason)))->c_str();
+    constexpr double kThrift = 50;
+    // A kernel that keeps meeting what only the host can do has no error path there, but its normal one.
+    retryAt = timesGivenUp >= 2 ? HUGE_VAL : memory::now() + kThrift * wasted;
 }
 
 void addImage(const aira_image& image) {

@@ -40,8 +40,9 @@ struct SiteHints {
     std::atomic<int> timesGivenUp{0};
     std::atomic<bool> reportedDifference{false};
 
-    /// Keeps the first only, so that reasons with figures in them cannot pile up.
-    void rememberRefusal(std::string_view reason);
+    /// After a refusal that cost `wasted` seconds. The next launch may have other arguments, so placement tries again,
+    /// but seldom enough to waste only 2%. Only the first reason is kept, so that those with figures cannot pile up.
+    void rest(std::string_view reason, double wasted);
 };
 
 /// A site, joined to its kernel. Made at its first launch, and never freed.
@@ -53,6 +54,7 @@ struct Binding {
     aira_openmp openmp{};                      ///< Every function is callable.
     std::vector<aira_expression> instructions; ///< The slice that gives aira_kernel.instructions.
     SiteHints hints;
+    std::atomic<void (*)(const void*, std::uint64_t)> hostEntry{nullptr}; ///< See mergeStates().
 
     /// By the magnitude of the work, and a bit for each variant that can run. Nobody waits for the lock.
     std::map<std::pair<int, unsigned>, placement::Contest> contests;

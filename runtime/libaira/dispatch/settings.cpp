@@ -62,6 +62,31 @@ bool parseDeviceMemory(std::string_view value, Settings& settings) {
     return true;
 }
 
+bool parseOtherDevices(std::string_view value, Settings& settings) {
+    constexpr std::size_t kMostDevices = 16;
+    constexpr int kLargestNumber = 1000;
+    std::vector<int> numbers;
+    for (std::size_t begin = keyword(value) == "off" ? value.npos : 0; begin <= value.size();) {
+        const std::size_t end = std::min(value.find(',', begin), value.size());
+        const std::string_view word = trimmed(value.substr(begin, end - begin));
+        int& number = numbers.emplace_back(-1);
+        if (std::from_chars(word.begin(), word.end(), number).ptr != word.end() || number < 0 ||
+            number > kLargestNumber || numbers.size() > kMostDevices)
+            return false;
+        begin = end + 1;
+    }
+    settings.otherDevices = std::move(numbers);
+    return true;
+}
+
+bool parseDeviceShare(std::string_view value, Settings& settings) {
+    const std::string_view word = trimmed(value);
+    double share = 0;
+    const bool good = std::from_chars(word.begin(), word.end(), share).ptr == word.end() && share > 0 && share < 1;
+    settings.deviceShare = good ? share : 0;
+    return good;
+}
+
 bool parseHistory(std::string_view value, Settings& settings) {
     settings.historyFolder = keyword(value) == "off" ? "" : value;
     return true;
@@ -80,12 +105,15 @@ bool parseSwitch(std::string_view value, Settings& settings) {
     return settings.*Member || word == "0" || word == "off" || word == "false" || word == "no";
 }
 
-constexpr std::array<Variable, 11> kVariables{{
+constexpr std::array<Variable, 14> kVariables{{
     {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
     {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseDeviceMemory},
+    {"AIRA_OTHER_DEVICES", "up to 16 numbers with commas, or off", "every other GPU", parseOtherDevices},
+    {"AIRA_DEVICE_SHARE", "a number between 0 and 1", "by measurement", parseDeviceShare},
     {"AIRA_HISTORY", "a folder, or off", "aira/history in the XDG cache", parseHistory},
     {"AIRA_HUGE_PAGES", "0 or 1", "1", parseSwitch<&Settings::hugePages>},
     {"AIRA_MODEL", "a *.model file", "the pretrained model", parsePath<&Settings::modelFile>},
+    {"AIRA_PLUGINS", "shared libraries, with colons", "none", parsePath<&Settings::plugIns>},
     {"AIRA_QUICK_EXIT", "0 or 1", "1", parseSwitch<&Settings::quickExit>},
     {"AIRA_TRACE", "a file", "no trace", parsePath<&Settings::traceFile>},
     {"AIRA_PROFILE", "0 or 1", "0", parseSwitch<&Settings::profile>},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,8 +17,11 @@ struct Settings {
     DeviceChoice device = DeviceChoice::Auto;
     bool split = false; ///< `cpu+gpu` or `cpu+emu`.
     std::uint64_t deviceMemory = UINT64_MAX;
-    std::string historyFolder; ///< Empty if off.
-    std::string modelFile;     ///< Empty for the pretrained one.
+    std::optional<std::vector<int>> otherDevices; ///< Empty for every other GPU.
+    double deviceShare = 0;                       ///< Of a split; 0 lets the scheduler decide.
+    std::string historyFolder;                    ///< Empty if off.
+    std::string modelFile;                        ///< Empty for the pretrained one.
+    std::string plugIns;
     std::string traceFile;
     bool verify = false;
     bool profile = false;

@@ -71,12 +71,18 @@ RegionState* currentRegion() {
     return currentMember != nullptr ? currentMember->region : nullptr;
 }
 
+void obey(const Team::Verdict& verdict, aira_loop& loop) {
+    loop.aira_part = verdict.part;
+    loop.aira_skipped = verdict.skipped;
+    loop.aira_split = verdict.split;
+}
+
 aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramState& program, const void* frame) {
     const int threads = teamSize(binding.openmp, loop.threads);
     Launch& launch = stateOf<LoopState>(&loop).launch.emplace(binding, *loop.site, threads);
     if (launch.offload(loop, {.obstacle = obstacleOf(threads, program), .stackFloor = frame}))
         return AIRA_DONE_LEADER;
-    loop.aira_part = launch.part();
+    obey(launch.verdict(false), loop);
     if (binding.openmp.get_level() == 0) {
         const bool anyTeam = binding.kernel != nullptr && (binding.kernel->flags & AIRA_KERNEL_ANY_TEAM) != 0;
         launch.claimCores(anyTeam && loop.threads == 0);
@@ -109,7 +115,7 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
     if (outcome.verdict.offloaded)
         return launch != nullptr || (binding.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0 ? AIRA_DONE_LEADER
                                                                                          : AIRA_DONE_FOLLOWER;
-    loop.aira_part = outcome.verdict.part;
+    obey(outcome.verdict, loop);
     if (outcome.met && settings.verify)
         state.verifying = member;
     return AIRA_RUN_HERE;

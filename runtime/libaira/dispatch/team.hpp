@@ -56,7 +56,9 @@ public:
 
     struct Verdict {
         bool offloaded = false;
-        std::uint64_t part = 0; ///< As in aira_loop.
+        std::uint64_t part = 0; ///< This and the rest are as in aira_loop.
+        std::uint64_t skipped = 0;
+        void* split = nullptr;
 
         friend bool operator==(const Verdict&, const Verdict&) = default;
     };

@@ -103,8 +103,10 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
     const std::uint64_t number = ++member.loops;
     Arrival arrival = Arrival::RunHere;
     Team::Verdict verdict;
-    if (team.join(number, !team.proposed(number) && shouldPropose(binding, loop, member.teamSize)))
-        arrival = attend(member, loop, patience(), verdict);
+    // In the middle of a split, only thread 0 knows what is left. All have just passed a barrier, so all will come.
+    const bool splitting = loop.aira_split != nullptr;
+    if (team.join(number, splitting || (!team.proposed(number) && shouldPropose(binding, loop, member.teamSize))))
+        arrival = attend(member, loop, splitting ? std::nullopt : std::optional(patience()), verdict);
     if (arrival == Arrival::CalledOff)
         noteCallOff(binding.hints);
     situation.teamIsHere = arrival == Arrival::Met;
@@ -118,8 +120,7 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
     situation.seats = team.seats(member.teamSize);
     if (std::string problem = disagreement(*binding.kernel, loop, situation.seats); !problem.empty())
         situation.obstacle = launch->keep(std::move(problem));
-    verdict.offloaded = launch->offload(loop, situation);
-    verdict.part = launch->part();
+    verdict = launch->verdict(launch->offload(loop, situation));
     team.announce(number, verdict);
     return {verdict, true};
 }

@@ -39,7 +39,7 @@ private:
         return *this;
     }
 
-    std::array<char, 320> buffer_{};
+    std::array<char, 400> buffer_{};
     std::size_t size_ = 0;
 };
 
@@ -111,6 +111,8 @@ void Trace::write(const LaunchEvent& event) {
     appendJsonString(line, event.device);
     line += ",\"reason\":";
     appendJsonString(line, event.reason);
+    if (!event.variant.empty())
+        appendJsonString(line += ",\"variant\":", event.variant);
     if (event.features)
         appendFeatures(line, *event.features);
 
@@ -118,6 +120,8 @@ void Trace::write(const LaunchEvent& event) {
     numbers << ",\"threads\":" << event.threads;
     if (event.iterations)
         numbers << ",\"iterations\":" << *event.iterations;
+    if (event.deviceIterations)
+        numbers << ",\"device_iterations\":" << *event.deviceIterations << ",\"chunks\":" << event.chunks;
     if (event.transferSeconds)
         numbers << ",\"transfer_seconds\":" << *event.transferSeconds;
     if (event.kernelSeconds)

@@ -16,13 +16,16 @@ struct LaunchEvent {
     std::string_view kernel;
     std::string_view device = "cpu";
     std::string_view reason;
+    std::string_view variant; ///< Of a component.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;
     std::optional<double> transferSeconds; ///< On a device: the part of `seconds` that went on moving data and code.
     std::optional<double> kernelSeconds;
-    std::optional<std::uint64_t> iterations; ///< Of a loop.
-    std::optional<Features> features;        ///< Under AIRA_PROFILE.
+    std::optional<std::uint64_t> iterations;       ///< Of a loop.
+    std::optional<std::uint64_t> deviceIterations; ///< This and the next are for a launch in chunks.
+    std::uint64_t chunks = 0;
+    std::optional<Features> features; ///< Under AIRA_PROFILE.
 };
 
 struct CopyEvent {

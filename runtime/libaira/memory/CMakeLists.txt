@@ -1,7 +1,8 @@
 # aira_memory works by itself, on memory that it is shown. aira_interpose puts it between a program and libc.
 add_library(aira_memory OBJECT
-    address_space.cpp backing.cpp callers.cpp closed_pages.cpp fault_windows.cpp faults.cpp footprint.cpp foreign.cpp
-    host_access.cpp launch.cpp link.cpp manager.cpp memory.cpp opening.cpp pins.cpp pointer_follower.cpp range.cpp
+    address_space.cpp backing.cpp call.cpp callers.cpp closed_pages.cpp courier.cpp
+    fault_windows.cpp faults.cpp footprint.cpp foreign.cpp
+    guest.cpp host_access.cpp launch.cpp link.cpp manager.cpp memory.cpp opening.cpp pins.cpp pointer_follower.cpp range.cpp
     reach.cpp redirect.cpp revisits.cpp residency.cpp static_areas.cpp tables.cpp twins.cpp
     heap/arena.cpp heap/blocks.cpp heap/free_addresses.cpp heap/heap.cpp heap/huge_pages.cpp
     heap/parked_pages.cpp heap/slabs.cpp heap/thread_cache.cpp)

@@ -35,19 +35,20 @@ DeviceStatus Backing::withRoomFor(std::size_t bytes, const Ranges& kept, Allocat
             usedBytes_ += bytes;
         if (status.code != DeviceStatus::Code::Full)
             return status;
-        const Chunk* oldest = nullptr;
+        const Chunk* victim = nullptr;
         for (const auto& [end, chunk] : chunks_) {
-            if ((oldest == nullptr || chunk.lastUse < oldest->lastUse) && !overlapsAny(kept, chunk.host))
-                oldest = &chunk;
+            if ((victim == nullptr || (chunk.lastUse < victim->lastUse) != streams_) && !overlapsAny(kept, chunk.host))
+                victim = &chunk;
         }
-        if (oldest == nullptr)
+        if (victim == nullptr)
             return doesNotFit();
-        if (status = evict(*oldest); !status.ok())
+        if (status = evict(*victim); !status.ok())
             return status;
     }
 }
 
-DeviceStatus Backing::ensure(const Ranges& granules) {
+DeviceStatus Backing::ensure(const Ranges& granules, bool streams) {
+    streams_ = streams;
     if (totalSize(granules) > capacity())
         return doesNotFit();
     DeviceStatus status = backMissing(granules);

@@ -24,8 +24,9 @@ public:
     [[nodiscard]] std::size_t capacity() const;
     [[nodiscard]] std::size_t used() const { return usedBytes_; }
 
-    /// Backs whole granules of host addresses, evicting what was used longest ago to make room.
-    DeviceStatus ensure(const Ranges& granules);
+    /// Backs whole granules of host addresses, evicting what was used longest ago to make room. Where data
+    /// `streams` through, what was used last goes instead: otherwise nothing would be left when its turn came again.
+    DeviceStatus ensure(const Ranges& granules, bool streams = false);
 
     /// Makes a workspace at least this large, without evicting `kept`.
     DeviceStatus reserve(Workspace workspace, std::size_t bytes, const Ranges& kept, Buffer& buffer);
@@ -57,6 +58,7 @@ private:
     std::array<Buffer, 3> workspaces_;
     std::size_t usedBytes_ = 0;
     std::uint64_t clock_ = 0;
+    bool streams_ = false;
 };
 
 } // namespace aira::memory

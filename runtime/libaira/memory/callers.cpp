@@ -22,7 +22,11 @@ Caller callerNamed(std::string_view path) {
         if (name.starts_with(prefix))
             return Caller::System;
     }
-    return name.starts_with("libcuda.") || name.starts_with("libnvidia-") ? Caller::Runtime : Caller::Program;
+    for (const char* prefix : {"libcuda.", "libnvidia-", "libcublas", "libcufft"}) {
+        if (name.starts_with(prefix))
+            return Caller::Runtime;
+    }
+    return Caller::Program;
 }
 
 /// A signal handler can look at any moment, and must see the old range, an empty one or the new one.

@@ -79,6 +79,10 @@ bool Footprint::groupsAreDisjoint() const {
     return result;
 }
 
+Ranges Footprint::contestedWith(const Footprint& other) const {
+    return unite(intersect(outward(bytes), outward(other.written)), intersect(outward(written), outward(other.bytes)));
+}
+
 Plan Footprint::makePlan(const Residency& residency, const Ranges& excluded) const {
     Plan made;
     // A page that is resident for another kernel's sake serves this one too, however little of it is needed.

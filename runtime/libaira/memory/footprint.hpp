@@ -50,6 +50,8 @@ public:
     }
 
     [[nodiscard]] bool groupsAreDisjoint() const;
+    /// The pages that both reach, and that one of them writes.
+    [[nodiscard]] Ranges contestedWith(const Footprint& other) const;
 
     /// `excluded` are pages that must stay open. Leaves the granules empty.
     [[nodiscard]] Plan makePlan(const Residency& residency, const Ranges& excluded) const;

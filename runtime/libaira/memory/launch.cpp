@@ -8,39 +8,16 @@
 #include "memory/manager.hpp"
 #include "memory/pins.hpp"
 
-#include <bit>
-#include <cstring>
 #include <utility>
 
 namespace aira::memory {
 namespace {
 
-constexpr std::size_t kPartialsHeaderBytes = 64;
-/// Blocks that need no memory of their own are cheap, and more of them balance uneven iterations.
-constexpr std::uint64_t kWaves = 32;
-
-/// The largest, unless smaller ones fit far more threads on the device, or are needed to reach all of it.
-BlockSize chooseBlockSize(const DeviceEntry& entry, const LaunchRequest& request, std::uint64_t multiprocessors) {
-    constexpr double kFarMore = 1.2;
-    constexpr std::uint64_t kWarp = 32;
-    std::size_t chosen = 0;
-    const auto mayShrink = [&] {
-        return chosen + 1 < entry.sizes.size() && entry.sizes[chosen + 1].threads >= request.lanes;
-    };
-    const auto capacity = [&](std::size_t size) {
-        return static_cast<double>(entry.sizes[size].threads * entry.sizes[size].resident);
-    };
-    while (mayShrink() && (request.lanes > kWarp || capacity(chosen + 1) > kFarMore * capacity(chosen) ||
-                           request.items < 2 * multiprocessors * entry.sizes[chosen].threads))
-        ++chosen;
-    return entry.sizes[chosen + (request.grid == Grid::SmallBlocks && mayShrink() ? 1 : 0)];
-}
-
 class Launch {
 public:
     Launch(Manager& manager, const LaunchRequest& request, Footprint& footprint)
         : manager_(manager), link_(manager.link), device_(*manager.link.device), residency_(manager.residency),
-          request_(request), footprint_(footprint), plan_(footprint.plan),
+          request_(request), footprint_(footprint), plan_(footprint.plan), call_(link_, manager.backing, request),
           mayUndo_(request.rehearsal || (request.kernel->flags & AIRA_KERNEL_MAY_GIVE_UP) != 0) {}
 
     LaunchResult run() {
@@ -54,6 +31,7 @@ public:
         if (!status.ok()) {
             result_.outcome = LaunchOutcome::Refused;
             result_.reason = status.message;
+            result_.tooLarge = status.code == DeviceStatus::Code::Full;
             footprint_.inPlaceAt = 0;
             manager_.check(status);
             for (const Range pages : unread_)
@@ -74,12 +52,12 @@ private:
     }
 
     DeviceStatus prepare() {
-        DeviceStatus status = findEntry();
-        inPlace_ = footprint_.inPlaceAt == residency_.epoch();
+        DeviceStatus status = call_.findEntry(manager_.entries, result_.transferSeconds);
+        inPlace_ = footprint_.inPlaceAt == residency_.epoch() && request_.rivals.empty();
         if (status.ok() && !inPlace_)
             status = timed([&] { return planAndBack(); });
         if (status.ok())
-            status = fillHeader();
+            status = call_.fillHeader(plan_.granules);
         if (status.ok() && !inPlace_)
             status = timed([&] { return shareGuarded(); });
         if (status.ok() && !plan_.loose.empty())
@@ -91,35 +69,21 @@ private:
         return status;
     }
 
-    DeviceStatus findEntry() {
-        const aira_variant& variant = *request_.variant;
-        auto known = manager_.entries.find(&variant);
-        if (known == manager_.entries.end()) {
-            DeviceEntry entry;
-            DeviceStatus status =
-                timed([&] { return device_.load(request_.image->modules[variant.module], variant, entry); });
-            if (!status.ok())
-                return status;
-            known = manager_.entries.emplace(&variant, std::move(entry)).first;
-        }
-        entry_ = &known->second;
-        block_ = chooseBlockSize(*entry_, request_, device_.info().multiprocessors);
-        return {};
-    }
-
     DeviceStatus planAndBack() {
         if (manager_.mayProtect() && !flags.protectionInUse) {
             installFaultHandler();
             flags.protectionInUse = true;
         }
         const Ranges pages = unite(outward(footprint_.bytes), footprint_.guardable);
-        const Ranges pinned = intersect(Pins::all(), pages);
+        Ranges pinned = intersect(Pins::all(), pages);
+        for (const Footprint* rival : request_.rivals)
+            pinned = unite(pinned, footprint_.contestedWith(*rival));
         plan_ = footprint_.makePlan(residency_, unite(manager_.unprotectable(footprint_), pinned));
         plan_.granules = outward(pages, link_.mirror.granule);
         planLasts_ = intersect(pinned, footprint_.guardable).empty();
         for (const Range range : pinned) // a call that only reads its buffer leaves it shared
             residency_.reclaim(range, CopyCause::Launch);
-        return manager_.backing.ensure(plan_.granules);
+        return manager_.backing.ensure(plan_.granules, request_.streams);
     }
 
     DeviceStatus shareGuarded() {
@@ -139,66 +103,11 @@ private:
         return status;
     }
 
-    [[nodiscard]] std::uint64_t scratchesInBlock() const {
-        const bool shared = (request_.variant->flags & AIRA_VARIANT_LANES_SHARE_SCRATCH) != 0;
-        return std::max<std::uint64_t>(block_.threads / (shared ? request_.lanes : 1), 1);
-    }
-
-    std::uint64_t chooseBlocks(std::uint64_t scratchStride) const {
-        const bool needsMemory = request_.kernel->partial_bytes > 0 || scratchStride > 0;
-        const bool oneWave =
-            needsMemory || request_.grid == Grid::OneWave || (request_.variant->flags & AIRA_VARIANT_ONE_WAVE) != 0;
-        std::uint64_t blocks = std::min(request_.items / block_.threads + (request_.items % block_.threads != 0),
-                                        block_.resident * (oneWave ? 1 : kWaves));
-        if (needsMemory) {
-            const std::uint64_t blockBytes = scratchStride * scratchesInBlock() + request_.kernel->partial_bytes;
-            blocks = std::min(blocks, manager_.backing.capacity() / 8 / blockBytes);
-        }
-        return std::max<std::uint64_t>(blocks, 1);
-    }
-
-    DeviceStatus fillHeader() {
-        if (request_.scratchBytes > manager_.backing.capacity())
-            return {DeviceStatus::Code::Full, "its private arrays do not fit in the device's memory"};
-        const aira_kernel& kernel = *request_.kernel;
-        aira_launch_header header{};
-        header.mirror = link_.mirror.base;
-        header.mirror_mask = link_.mirror.mask;
-        header.scratch_stride = roundUp(request_.scratchBytes, 16);
-        header.scratch_shift = std::countr_zero(block_.threads / scratchesInBlock());
-        header.items = request_.items;
-        header.blocks = blocks_ = chooseBlocks(header.scratch_stride);
-
-        Backing::Buffer partials;
-        Backing::Buffer scratch;
-        DeviceStatus status;
-        if (kernel.partial_bytes > 0 || kernel.result_bytes > 0)
-            status = reserve(Workspace::Partials, kPartialsHeaderBytes + kernel.partial_bytes * blocks_, partials);
-        if (status.ok() && partials.fresh) {
-            std::array<std::byte, kPartialsHeaderBytes> zeros{};
-            const Transfer transfer{zeros.data(), partials.address, zeros.size()};
-            status = device_.upload({&transfer, 1});
-        }
-        if (status.ok() && header.scratch_stride > 0)
-            status = reserve(Workspace::Scratch, header.scratch_stride * scratchesInBlock() * blocks_, scratch);
-        if (status.ok() && kernel.result_bytes > 0 &&
-            (status = device_.resultBlock(kernel.result_bytes, results_)).ok())
-            std::memset(results_.host, 0, sizeof(std::uint64_t));
-        header.partials = partials.address;
-        header.scratch = scratch.address;
-        header.results = results_.device;
-        std::memcpy(request_.parameters.data(), &header, sizeof header);
-        return status;
-    }
-
-    DeviceStatus reserve(Workspace workspace, std::size_t bytes, Backing::Buffer& buffer) {
-        return manager_.backing.reserve(workspace, bytes, plan_.granules, buffer);
-    }
-
     /// Saves the written pages that only the device has. The host has the others.
     DeviceStatus takeSnapshot() {
         saved_ = residency_.states().within(plan_.guardedWritten, Residency::State::Device);
-        DeviceStatus status = reserve(Workspace::Snapshot, totalSize(saved_), snapshot_);
+        DeviceStatus status =
+            manager_.backing.reserve(Workspace::Snapshot, totalSize(saved_), plan_.granules, snapshot_);
         if (status.code != DeviceStatus::Code::Full)
             return status.ok() ? copySnapshot(false) : status;
         for (const Range pages : std::exchange(saved_, {}))
@@ -240,11 +149,10 @@ private:
     }
 
     DeviceStatus execute() {
-        const bool needsOutcome = mayUndo_ || results_.host != nullptr;
+        const bool needsOutcome = mayUndo_ || call_.hasResults();
         const bool pulls = !plan_.looseWritten.empty();
         waited_ = request_.timed || needsOutcome || pulls || !residency_.holdsOnlyCopies();
-        DeviceStatus status = device_.launch(*entry_, blocks_, block_.threads, request_.parameters,
-                                             request_.timed ? &result_.kernelSeconds : nullptr);
+        DeviceStatus status = call_.start(request_.timed ? &result_.kernelSeconds : nullptr);
         // Timing has waited already, and pulling is about to.
         if (status.ok() && waited_ && !request_.timed && (needsOutcome || !pulls))
             status = device_.wait();
@@ -252,20 +160,16 @@ private:
     }
 
     DeviceStatus conclude() {
-        std::uint64_t gaveUp = 0;
-        if (results_.host != nullptr) {
-            std::memcpy(&gaveUp, results_.host, sizeof gaveUp);
-            std::memcpy(request_.results.data(), results_.host, request_.kernel->result_bytes);
-        }
-        result_.outcome = gaveUp != 0 ? LaunchOutcome::GaveUp : LaunchOutcome::Done;
-        if (gaveUp != 0)
+        const bool gaveUp = call_.takeResults();
+        result_.outcome = gaveUp ? LaunchOutcome::GaveUp : LaunchOutcome::Done;
+        if (gaveUp)
             result_.reason = "it came to something that only the host can do";
 
         DeviceStatus status;
         if (request_.rehearsal)
             status = recordWrites(&RehearsedWrite::after);
         if (status.ok())
-            status = gaveUp != 0 || request_.rehearsal ? undo() : commit();
+            status = gaveUp || request_.rehearsal ? undo() : commit();
         if (status.ok())
             flags.launchesPending.store(!waited_, std::memory_order_release);
         else if (!status.fatal())
@@ -289,9 +193,7 @@ private:
             footprint_.watchesEndedAt = residency_.watchesBegun();
         }
         footprint_.inPlaceAt = planLasts_ ? residency_.epoch() : 0;
-        manager_.readWindows.reset();
-        manager_.writeWindows.reset();
-        manager_.revisits.reset();
+        manager_.launchEnded();
         return {};
     }
 
@@ -312,15 +214,12 @@ private:
     const LaunchRequest& request_;
     Footprint& footprint_;
     Plan& plan_;
+    Call call_;
     bool mayUndo_;
 
     bool inPlace_ = false;
     bool planLasts_ = true;
     bool waited_ = false;
-    const DeviceEntry* entry_ = nullptr;
-    BlockSize block_;
-    std::uint64_t blocks_ = 1;
-    ResultBlock results_;
     Ranges unread_; ///< shared without being uploaded
     Ranges saved_;
     Backing::Buffer snapshot_;

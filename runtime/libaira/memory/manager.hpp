@@ -5,7 +5,7 @@
 /// the page's state. It is taken before any of the heap's locks, and never while one is held.
 #pragma once
 
-#include "memory/backing.hpp"
+#include "memory/call.hpp"
 #include "memory/callers.hpp"
 #include "memory/deferred_signals.hpp"
 #include "memory/fault_windows.hpp"
@@ -36,7 +36,7 @@ struct Manager {
     Twins twins{link};
     Backing backing{link, residency, twins};
     FootprintCache footprints{space, residency};
-    std::unordered_map<const aira_variant*, DeviceEntry> entries;
+    Entries entries;
 
     FaultWindows readWindows;
     FaultWindows writeWindows;
@@ -57,6 +57,13 @@ struct Manager {
 
     /// The pages of a footprint that must stay open whatever system calls are under way.
     [[nodiscard]] Ranges unprotectable(const Footprint& footprint) const;
+
+    /// The host's next faults are a new visit.
+    void launchEnded() {
+        readWindows.reset();
+        writeWindows.reset();
+        revisits.reset();
+    }
 
     /// Waits for the device, if anything is running.
     void finishLaunches();

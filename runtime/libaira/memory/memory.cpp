@@ -100,16 +100,29 @@ std::optional<std::int64_t> load(std::uintptr_t address, std::size_t bytes) {
     return signExtended(raw, bytes);
 }
 
-FootprintPtr resolve(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values,
-                     const void* stackFloor) {
-    const Locked manager;
-    const Range stack = stackAbove(addressOf(stackFloor));
+Object stackOfProgram(const void* floor) {
+    const InsideRuntime inside;
+    const Range stack = stackAbove(addressOf(floor));
     if (stack.empty()) {
         // A coroutine. Signals could not be delivered if its stack were protected.
-        if (const std::optional<Location> location = manager->space.locate(addressOf(stackFloor)))
+        const Locked manager;
+        if (const std::optional<Location> location = manager->space.locate(addressOf(floor)))
             manager->escape(location->object.outward());
     }
-    return manager->footprints.resolve(kernel, values, stack);
+    return {stack.begin, stack.size()};
+}
+
+FootprintPtr resolve(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values, Object stack) {
+    return Locked()->footprints.resolve(kernel, values, Range::clamped(stack.begin, stack.size));
+}
+
+std::uint64_t contestedBytes(const Footprint& a, const Footprint& b) {
+    return totalSize(intersect(a.contestedWith(b), a.bytes));
+}
+
+std::uint64_t deviceCapacity() {
+    const Locked manager;
+    return manager->link.device ? manager->backing.capacity() : UINT64_MAX;
 }
 
 const FootprintSummary& summary(const Footprint& footprint) {

@@ -83,6 +83,9 @@ DeviceInfo deviceInfo();
 /// The last thing before the process ends.
 void leaveDevice();
 
+/// What the device can hold, as far as is known yet.
+std::uint64_t deviceCapacity();
+
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();
 
@@ -109,15 +112,15 @@ std::optional<std::int64_t> load(std::uintptr_t address, std::size_t bytes);
 class Footprint;
 using FootprintPtr = std::shared_ptr<Footprint>;
 
+/// The program's part of this thread's stack. `floor` is `__builtin_frame_address(0)` in the function that the stub
+/// called.
+Object stackOfProgram(const void* floor);
+
 /// Resolves `kernel.accesses`, given a value for each of `kernel.expressions`. Needs no device, and is never null.
 ///
 /// Results are cached. A pointer table that is not on the device has to be compared with a saved copy each time,
 /// so a kernel that stays on the CPU should not be resolved at every launch.
-///
-/// `stackFloor` is `__builtin_frame_address(0)` in the function that the stub called: the program has nothing on
-/// this thread's stack below it.
-FootprintPtr resolve(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values,
-                     const void* stackFloor);
+FootprintPtr resolve(const aira_kernel& kernel, std::span<const std::optional<std::int64_t>> values, Object stack);
 
 struct FootprintSummary {
     std::string problem; ///< why no device can be given this memory; empty if one can
@@ -131,6 +134,9 @@ const FootprintSummary& summary(const Footprint& footprint);
 
 /// Whether AIRA_VARIANT_DISJOINT is met.
 bool groupsAreDisjoint(Footprint& footprint);
+
+/// The bytes that go by comparison while both run at once, since they lie on pages that neither can have to itself.
+std::uint64_t contestedBytes(const Footprint& a, const Footprint& b);
 
 /// What running in either place would move, as things stand.
 struct Traffic {
@@ -156,16 +162,22 @@ enum class Grid : std::uint8_t {
     OneWave ///< as many blocks as the device runs at once, which stride over the items
 };
 
+constexpr std::size_t kPartialsHeaderBytes = 64; ///< see aira_launch_header.partials
+
 struct LaunchRequest {
     const aira_image* image = nullptr;
     const aira_kernel* kernel = nullptr;
     const aira_variant* variant = nullptr;
     std::span<std::byte> parameters; ///< `parameter_bytes`, packed; `launch` fills in the header
-    std::span<std::byte> results;    ///< `result_bytes`, which receive the result block; not the program's memory
+    std::span<std::byte> results;    ///< `result_bytes`, which receive the result block; not the program's memory.
+                                     ///< With `partial_bytes` more, those receive aira_launch_header.state instead
     std::uint64_t items = 0;         ///< the value of `variant->items`
     std::uint64_t scratchBytes = 0;  ///< the value of `variant->scratch_bytes`, or 0
     std::uint64_t lanes = 0;         ///< the value of `variant->lanes`, or 0
     Grid grid = Grid::Usual;
+    /// For a chunk: what the rest of its loop reaches, if that may run elsewhere meanwhile.
+    std::span<const Footprint* const> rivals{};
+    bool streams = false; ///< it is a chunk of a loop whose data does not fit
 
     /// Wait for the kernel and measure it. Otherwise `launch` returns early where the program cannot tell.
     bool timed = false;
@@ -193,6 +205,7 @@ enum class LaunchOutcome : std::uint8_t {
 struct LaunchResult {
     LaunchOutcome outcome = LaunchOutcome::Refused;
     std::string reason;         ///< unless Done; a clause such as "its data does not fit in the device's memory"
+    bool tooLarge = false;      ///< it was refused for want of memory
     double kernelSeconds = 0;   ///< by the device's clock, if `timed`
     double transferSeconds = 0; ///< spent loading code, mapping memory and copying, if there was any such work
     std::uint64_t bytesToDevice = 0;

@@ -72,7 +72,7 @@ void finishOpening(DeviceKind kind) {
     if (isSettled(flags.deviceState))
         return;
     const InsideRuntime inside;
-    const CudaOptions options{Locked()->link.options.deviceUuid, prepareDriver, [] { return !exiting; }};
+    const CudaOptions options{Locked()->link.options.deviceUuid, -1, prepareDriver, [] { return !exiting; }};
     callerState.openingDevice = true;
     OpenedDevice opened = kind == DeviceKind::Cuda ? openCudaDevice(options) : openEmuDevice();
     callerState.openingDevice = false;

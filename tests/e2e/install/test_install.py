@@ -15,7 +15,9 @@ EMULATED = {"AIRA_DEVICE": "emu"}
 PROMISED = {
     *("aira_get_alloc", "aira_get_size", "aira_notify", "aira_image_add", "aira_image_remove"),
     *("aira_loop_begin", "aira_loop_end", "aira_region_begin", "aira_region_end"),
-    *("aira_region_join", "aira_region_leave"),
+    *("aira_region_join", "aira_region_leave", "aira_trip", "aira_variant_add", "aira_variant_remove"),
+    *("aira_call_component", "aira_call_chain", "aira_call_library", "aira_train"),
+    *("aira_model_record", "aira_model_predict"),
 }
 
 PROJECT = f"""

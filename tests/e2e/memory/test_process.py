@@ -70,8 +70,8 @@ class Process(Scenario):
     def test_more_scattered_pages_than_there_can_be_mappings(self):
         self.compare("scattered")
 
-    def test_data_too_large_for_the_device_stays_on_the_cpu(self):
-        outcome = self.compare("ordinary", environment={"AIRA_DEVICE_MEMORY": "256K"}, offloads=False)
+    def test_a_device_too_small_for_any_chunk_leaves_the_loop_on_the_cpu(self):
+        outcome = self.compare("ordinary", environment={"AIRA_DEVICE_MEMORY": "32K"}, offloads=False)
         self.assertEqual(outcome.trace.devices()[0], "cpu")
         self.assertIn("does not fit", outcome.trace.launches()[0]["reason"])
 

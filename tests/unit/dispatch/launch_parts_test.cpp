@@ -32,7 +32,7 @@ protected:
     std::array<std::int16_t, 2> variable_{7, -3};
     std::array<void*, 1> slots_{variable_.data()};
     std::array<aira_global, 2> globals_{{{&variable_, 4, "present"}, {nullptr, 4, "not emitted"}}};
-    aira_loop loop_{nullptr, nullptr, slots_.data(), 1000, 0, 0, 0, 0, {}};
+    aira_loop loop_{nullptr, nullptr, slots_.data(), 1000, 0, 0, 0, nullptr, 0, 0, {}};
     ExpressionInputs inputs_{
         loop_, 4, globals_,
         [](std::uintptr_t address, std::size_t bytes) { return address == 64 ? Value(bytes) : Value(); },

@@ -61,14 +61,14 @@ Values rowsValues(std::uint8_t* const* rows, std::size_t count, std::size_t leng
 }
 
 [[gnu::noinline]] FootprintPtr footprintOf(const TestKernel& test, const Values& values) {
-    return resolve(test.kernel, values, __builtin_frame_address(0));
+    return resolve(test.kernel, values, stackOfProgram(__builtin_frame_address(0)));
 }
 
 [[gnu::noinline]] LaunchResult run(const TestKernel& test, const Values& values, std::size_t items, std::uint64_t value,
                                    bool rehearsal = false) {
     parameters block{{}, static_cast<std::uint64_t>(*values[To]), static_cast<std::uint64_t>(*values[From]), value};
     std::array<std::byte, sizeof(std::uint64_t)> results{};
-    const FootprintPtr footprint = resolve(test.kernel, values, __builtin_frame_address(0));
+    const FootprintPtr footprint = resolve(test.kernel, values, stackOfProgram(__builtin_frame_address(0)));
     return launch({.image = &image,
                    .kernel = &test.kernel,
                    .variant = &test.variant,

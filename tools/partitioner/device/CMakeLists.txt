@@ -1,13 +1,12 @@
 aira_compiler_library(aira_device_passes
     SOURCES
-        add_dimension.cpp allocations.cpp architectures.cpp contraction.cpp interleaving.cpp tallies.cpp
-        tile_addresses.cpp
-        arithmetic.cpp backend.cpp bind.cpp build_image.cpp coalescing.cpp control_flow.cpp
-        costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp
-        footprint.cpp hoist.cpp inline.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
-        mapping.cpp markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
-        shared_loop.cpp shares.cpp state.cpp support.cpp thread_memory.cpp tiles.cpp transactions.cpp unit.cpp
-        update.cpp variable_cells.cpp variables.cpp
+        add_dimension.cpp allocations.cpp architectures.cpp arithmetic.cpp backend.cpp bind.cpp build_image.cpp
+        chunks.cpp coalescing.cpp contraction.cpp control_flow.cpp costs.cpp criticals.cpp data_flow.cpp
+        dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp footprint.cpp hoist.cpp inline.cpp
+        interleaving.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp mapping.cpp
+        markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
+        shared_loop.cpp shares.cpp state.cpp support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp
+        transactions.cpp unit.cpp update.cpp variable_cells.cpp variables.cpp
     LIBRARIES aira_features aira_plan)
 target_precompile_headers(aira_device_passes PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
                           <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)

@@ -86,7 +86,7 @@ private:
             return ConstantInt::getSigned(type, *constant);
         const auto [known, added] = offsets_.try_emplace(expression, image_.parameterBytes);
         if (added) {
-            image_.parameters.push_back({AIRA_PARAMETER_EXPRESSION, expression, image_.parameterBytes, 8});
+            image_.parameters.push_back({expression, image_.parameterBytes});
             image_.parameterBytes += 8;
         }
         return loadParameter(builder, builder.GetInsertBlock()->getParent()->getArg(0), known->second, type);

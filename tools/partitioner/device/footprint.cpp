@@ -1,5 +1,6 @@
 #include "device/footprint.hpp"
 
+#include "device/chunks.hpp"
 #include "device/control_flow.hpp"
 #include "device/origins.hpp"
 #include "device/ranges.hpp"
@@ -18,7 +19,8 @@ using Kind = Origins::Kind;
 class Describer {
 public:
     explicit Describer(Kernel& kernel)
-        : kernel_(kernel), origins_(kernel, *kernel.body), ranges_(kernel, *kernel.body, kernel.counts),
+        : kernel_(kernel), origins_(kernel, *kernel.body),
+          ranges_(kernel, *kernel.body, chunkCounts(kernel, kernel.counts), chunkStart(kernel)),
           accesses_(memoryAccesses(*kernel.body)) {}
 
     Verdict run() {

@@ -39,6 +39,7 @@ struct KernelImage {
     std::vector<Named<aira_uniform>> uniforms;
     std::vector<Named<aira_variant>> variants; ///< Named by their entries.
     size_t innerDimensions = 0;                ///< How many inner loops the first variant runs in parallel.
+    std::string unsplit;                       ///< Why it is not an AIRA_KERNEL_SPLITS.
     bool usesLanes = false;
     unsigned tile = 1; ///< How many items a thread runs together in a large launch.
 

@@ -3,6 +3,7 @@
 #include "device/allocations.hpp"
 #include "device/arithmetic.hpp"
 #include "device/bind.hpp"
+#include "device/chunks.hpp"
 #include "device/costs.hpp"
 #include "device/criticals.hpp"
 #include "device/entry.hpp"
@@ -83,19 +84,6 @@ Verdict buildVariants(Kernel& kernel, const std::string& entry) {
     return buildEntries(kernel, variants, entry);
 }
 
-/// In what ways the CPU may depart from the loop's own schedule.
-std::int32_t freedomsOf(const Kernel& kernel) {
-    if (kernel.seesTeam || kernel.shareObstacle || kernel.plan.fixedTeam ||
-        !findMarkers(*kernel.body, Marker::GiveUp).empty())
-        return 0;
-    // Which of two equals is the best, or which write is the last, depends on the order of a thread's iterations.
-    const bool ordered = any_of(kernel.carriers, [](const Carrier& carrier) {
-        return carrier.kind == Carrier::Kind::Best || carrier.kind == Carrier::Kind::Latest;
-    });
-    return (kernel.plan.kind == SiteKind::ParallelLoop ? AIRA_KERNEL_ANY_TEAM : 0) |
-           (ordered ? 0 : AIRA_KERNEL_DIVISIBLE);
-}
-
 void lowerKernel(Kernel& kernel, Function& outlined, const std::string& entry) {
     KernelImage& image = kernel.image;
     image.obstacle = isolate(kernel, outlined);
@@ -108,7 +96,7 @@ void lowerKernel(Kernel& kernel, Function& outlined, const std::string& entry) {
     if (!image.obstacle)
         image.obstacle = buildVariants(kernel, entry);
     if (!image.obstacle)
-        image.flags |= freedomsOf(kernel);
+        grantFreedoms(kernel);
     kernel.pipeline.forget();
 }
 

@@ -1,6 +1,7 @@
 #include "device/mapping.hpp"
 
 #include "device/add_dimension.hpp"
+#include "device/chunks.hpp"
 #include "device/coalescing.hpp"
 #include "device/costs.hpp"
 #include "device/interleaving.hpp"
@@ -123,6 +124,9 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     } else if (std::optional<Variant> tallied = tally(kernel, variants.front())) {
         variants.insert(variants.begin(), std::move(*tallied));
     }
+    for (Variant& variant : variants)
+        if (variant.tile == 1)
+            restrictToChunk(kernel, variant);
     return variants;
 }
 

@@ -20,9 +20,9 @@ Value* unknownValue(const SCEV* value) {
 
 } // namespace
 
-Ranges::Ranges(Kernel& kernel, Function& function, std::vector<Expression> counts)
+Ranges::Ranges(Kernel& kernel, Function& function, std::vector<Expression> counts, Expression first)
     : expressions_(kernel.expressions), evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(function)),
-      loops_(kernel.pipeline.get<LoopAnalysis>(function)), counts_(std::move(counts)) {}
+      loops_(kernel.pipeline.get<LoopAnalysis>(function)), counts_(std::move(counts)), first_(first) {}
 
 unsigned Ranges::intern(const void* identity, unsigned copy, function_ref<Atom()> make) {
     if (const auto found = known_.find({identity, copy}); found != known_.end())
@@ -44,7 +44,8 @@ Polynomial Ranges::parameter(Expression expression) {
 
 unsigned Ranges::indexAtom(unsigned dimension) {
     return intern(&counts_, dimension, [&] {
-        return Atom{false, false, kUnknown, Polynomial(), parameter(counts_[dimension]) - Polynomial::constant(1)};
+        const Polynomial first = dimension == 0 && first_ != kUnknown ? parameter(first_) : Polynomial();
+        return Atom{false, false, kUnknown, first, first + parameter(counts_[dimension]) - Polynomial::constant(1)};
     });
 }
 

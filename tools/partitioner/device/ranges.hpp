@@ -16,7 +16,8 @@ namespace aira {
 /// Narrow arithmetic is taken as exact, with a guard that makes the result unknown in a launch where it could wrap.
 class Ranges {
 public:
-    Ranges(Kernel& kernel, llvm::Function& function, std::vector<Expression> counts);
+    /// `first` is where the index in dimension 0 starts, if not at 0.
+    Ranges(Kernel& kernel, llvm::Function& function, std::vector<Expression> counts, Expression first = kUnknown);
 
     /// Values in different copies vary apart from each other, as in two iterations of `scope`. What `scope` does
     /// not change is common to all copies; with no scope, that is what no inner loop changes.
@@ -77,6 +78,7 @@ private:
     llvm::ScalarEvolution& evolution_;
     const llvm::LoopInfo& loops_;
     std::vector<Expression> counts_;
+    Expression first_;
     std::vector<Atom> atoms_;
     std::map<std::pair<const void*, unsigned>, unsigned> known_;
     std::map<std::tuple<const llvm::SCEV*, unsigned, const llvm::Loop*, bool>, Polynomial> converted_;

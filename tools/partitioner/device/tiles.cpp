@@ -1,5 +1,6 @@
 #include "device/tiles.hpp"
 
+#include "device/chunks.hpp"
 #include "device/coalescing.hpp"
 #include "device/inline.hpp"
 #include "device/jam.hpp"
@@ -143,7 +144,8 @@ private:
 class Tiler {
 public:
     Tiler(Kernel& kernel, Variant& variant, const Shape& shape)
-        : e_(kernel.expressions), variant_(variant), shape_(shape), counts_(std::exchange(variant.counts, {})),
+        : kernel_(kernel), e_(kernel.expressions), variant_(variant), shape_(shape),
+          counts_(chunkCounts(kernel, std::exchange(variant.counts, {}))),
           indices_(findMarkers(*variant.body, Marker::Index)), builder_(variant.body->getContext()) {}
 
     void run(Jam& jam, TileAddresses& addresses) {
@@ -179,8 +181,12 @@ private:
         return createMarker(builder_, Marker::Index, builder_.getInt64Ty(), std::ssize(variant_.counts) - 1);
     }
 
+    Value* inLoop(unsigned dimension, Value* index) {
+        return dimension == 0 ? indexInLoop(kernel_, builder_, index) : index;
+    }
+
     void keep(unsigned dimension) {
-        Value* index = addDimension(counts_[dimension]);
+        Value* index = inLoop(dimension, addDimension(counts_[dimension]));
         for (CallInst* marker : indices_)
             if (markerNumber(marker, Marker::Index) == static_cast<int>(dimension))
                 kept_.emplace_back(marker, index);
@@ -200,6 +206,7 @@ private:
         Value* latest = builder_.CreateNUWSub(countOf(dimension), builder_.getInt64(span));
         Value* first = builder_.CreateNUWAdd(builder_.CreateBinaryIntrinsic(Intrinsic::umin, start, latest), lane);
         Value* overlap = builder_.CreateTrunc(builder_.CreateSub(start, first), builder_.getInt32Ty());
+        first = inLoop(dimension, first);
         std::vector<Jam::Position> positions;
         for (std::uint64_t offset = 0; offset < span; offset += step)
             positions.push_back({builder_.CreateNUWAdd(first, builder_.getInt64(offset)),
@@ -207,6 +214,7 @@ private:
         return positions;
     }
 
+    Kernel& kernel_;
     Expressions& e_;
     Variant& variant_;
     const Shape& shape_;

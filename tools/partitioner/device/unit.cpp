@@ -22,7 +22,7 @@ void visitFields(Archive& archive, Value& v) {
                 v.elementwise, v.reduction);
     else if constexpr (std::is_same_v<Type, KernelPlan>)
         archive(v.id, v.name, v.kind, v.where, v.region, v.obstacle, v.captures, v.countSlots, v.chunkSlot, v.sections,
-                v.hasKernels, v.evenShares, v.watchesErrno, v.fixedTeam);
+                v.hasKernels, v.evenShares, v.divisible, v.watchesErrno, v.fixedTeam);
     else if constexpr (std::is_same_v<Type, UnitGlobal>)
         archive(v.symbol, v.aliasOf, v.size);
     else

@@ -27,14 +27,15 @@ public:
         const std::string loop = site_.local("loop");
         Lines lines = declareSite();
         if (division() != nullptr)
-            lines.push_back(formatv("unsigned long {0} = 0; for (;;) {{", site_.local("done")));
+            lines.push_back(formatv("unsigned long {0} = 0; void* {1} = 0; for (;;) {{", site_.local("done"),
+                                    site_.local("split")));
         if (!plan_.obstacle)
             llvm::append_range(lines, fillSlots());
         const std::string instance = site_.inTemplate ? "aira_instance<" + site_.local("tag") + ">()" : "0";
         // No field is named: the user may have a macro called `threads` or `iterations`.
         const std::string work =
             plan_.obstacle ? "0, 0, 0" : instance + ", " + site_.local("slots") + ", " + iterations();
-        lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {4}, 0, {{0}};", loop,
+        lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {4}, 0, 0, {{0}};", loop,
                                 site_.local("site"), work, site_.threads, divisibility()));
         lines.push_back(
             formatv("int {0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
@@ -90,12 +91,12 @@ private:
         return found ? &*found : nullptr;
     }
 
-    /// aira_loop's `trips` and `done`. A loop whose counter covers more than an `int` can is left whole.
+    /// aira_loop's `trips`, `done` and `aira_split`. A loop whose counter covers more than an `int` can is left whole.
     [[nodiscard]] std::string divisibility() const {
         if (division() == nullptr)
-            return "0, 0";
-        return formatv("{0} != 0 && {0} <= 0x7fffffffUL / {1} ? {0} : 0, {2}", site_.local("count", 0),
-                       site_.local("step", 0), site_.local("done"));
+            return "0, 0, 0";
+        return formatv("{0} != 0 && {0} <= 0x7fffffffUL / {1} ? {0} : 0, {2}, {3}", site_.local("count", 0),
+                       site_.local("step", 0), site_.local("done"), site_.local("split"));
     }
 
     /// Parts are taken from the end of the loop, so that what is left for a device still starts where it expects.
@@ -110,10 +111,15 @@ private:
         edits_.open(loop.header.end, loop.resumeAfterHeader);
         const std::string part = site_.local("loop") + ".aira_part";
         const std::string step = site_.local("step", 0);
-        return {
-            formatv("{0} {1} = ({0})({2} != 0 ? ({3} - {2}) * {4} : 0);", loop.type, site_.local("skip"), part,
-                    site_.local("count", 0), step),
-            formatv("{0} {1} = ({0})({2} * {3});", division.upperType, site_.local("trim"), site_.local("done"), step)};
+        const std::string skipped = site_.local("loop") + ".aira_skipped";
+        if (division.defaultClause)
+            edits_.open(*division.defaultClause,
+                        formatv("firstprivate({0}, {1}) ", site_.local("skip"), site_.local("trim")));
+        return {formatv("{0} {1} = ({0})({2} != 0 ? ({3} - {4} - {2}) * {5} : 0);", loop.type, site_.local("skip"),
+                        part, site_.local("count", 0), skipped, step),
+                formatv("{0} {1} = ({0})(({2} += {3}) * {4});", division.upperType, site_.local("trim"),
+                        site_.local("done"), skipped, step),
+                formatv("{0} = {1}.aira_split;", site_.local("split"), site_.local("loop"))};
     }
 
     [[nodiscard]] std::string layOut(const Lines& lines) const {

@@ -135,8 +135,7 @@ private:
                       return row(a.flags, a.pointer, a.through, a.begin, a.end, a.group, a.offset, a.stride,
                                  quoteForC(n.name), a.element);
                   }),
-            table("aira_parameter", k.parameters,
-                  [](const aira_parameter& p) { return row(p.source, p.index, p.offset, p.size); }),
+            table("aira_parameter", k.parameters, [](const aira_parameter& p) { return row(p.index, p.offset); }),
             table("aira_result", k.results,
                   [](const Named<aira_result>& n) {
                       return row(n.record.slot, n.record.offset, n.record.size, quoteForC(n.name), n.record.element);

@@ -55,6 +55,8 @@ std::string describe(const KernelImage& kernel) {
             text += "\n" + name +
                     ": note: a launch that meets an error path, or a value left by another iteration, runs again on "
                     "the CPU";
+        else if (!kernel.unsplit.empty())
+            text += "\n" + name + ": note: a launch is never split between processors: " + kernel.unsplit;
         return text + "\n";
     }
     const Obstacle& obstacle = *kernel.obstacle;
@@ -86,6 +88,8 @@ llvm::json::Object toJson(const KernelImage& kernel) {
         return entry;
     }
     entry["mapping"] = mappingOf(kernel);
+    entry["splits"] = kernel.unsplit.empty();
+    entry["split_reason"] = jsonText(kernel.unsplit);
     entry["may_give_up"] = (kernel.flags & AIRA_KERNEL_MAY_GIVE_UP) != 0;
     for (const auto& [verb, names] : movesOf(kernel))
         entry[verb] = jsonNames(names);

@@ -6,13 +6,6 @@ using namespace clang;
 
 namespace {
 
-/// Under any `default` but `shared`, the construct could not name the stub's variables.
-bool clausesAllow(const OMPExecutableDirective& directive) {
-    const auto* sharing = directive.getSingleClause<OMPDefaultClause>();
-    return !directive.hasClausesOfKind<OMPLastprivateClause>() &&
-           (sharing == nullptr || sharing->getDefaultKind() == llvm::omp::OMP_DEFAULT_shared);
-}
-
 /// The type to do a bound's arithmetic in; null if it is not an integer.
 QualType typeOf(const Expr* bound, QualType counter, const ASTContext& ast) {
     const QualType own = bound->IgnoreImpCasts()->getType().getCanonicalType().getUnqualifiedType();
@@ -33,7 +26,8 @@ std::optional<Division> planDivision(const PlannerContext& context, const LoopTe
                                      const Expr* lower, const Expr* upper) {
     const ASTContext& ast = context.index.context();
     counter = counter.getCanonicalType().getUnqualifiedType();
-    if (!loop.integer || ast.isPromotableIntegerType(counter) || !clausesAllow(context.directive))
+    if (!loop.integer || ast.isPromotableIntegerType(counter) ||
+        context.directive.hasClausesOfKind<OMPLastprivateClause>())
         return std::nullopt;
     const QualType upperType = typeOf(upper, counter, ast);
     if (typeOf(lower, counter, ast) != counter || upperType.isNull())
@@ -46,7 +40,14 @@ std::optional<Division> planDivision(const PlannerContext& context, const LoopTe
         const SourceText::Span found = context.text.span(bound->getSourceRange());
         return TextSpan{found.begin, found.end};
     };
-    return Division{span(lower), span(upper), upperType.getAsString()};
+    Division division{span(lower), span(upper), upperType.getAsString(), std::nullopt};
+    if (const auto* sharing = context.directive.getSingleClause<OMPDefaultClause>();
+        sharing != nullptr && sharing->getDefaultKind() != llvm::omp::OMP_DEFAULT_shared) {
+        if (!ast.getSourceManager().isWrittenInMainFile(sharing->getBeginLoc()))
+            return std::nullopt;
+        division.defaultClause = ast.getSourceManager().getFileOffset(sharing->getBeginLoc());
+    }
+    return division;
 }
 
 } // namespace aira

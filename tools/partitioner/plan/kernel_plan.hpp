@@ -59,6 +59,7 @@ struct KernelPlan {
     bool sections = false;             ///< Each iteration is one part of a `sections` construct.
     bool hasKernels = false;           ///< A region whose loops speak for it in reports.
     bool evenShares = false;           ///< One loop, which its schedule lets each thread have an even stretch of.
+    bool divisible = false;            ///< The stub can run some of the outermost loop's trips by themselves.
     bool watchesErrno = false;
     bool fixedTeam = false; ///< A pragma forbids a grant to shrink its team.
 };

@@ -106,6 +106,7 @@ Verdict planLoop(const PlannerContext& context, Site& site) {
     const auto* schedule = context.directive.getSingleClause<OMPScheduleClause>();
     site.plan.evenShares = site.loops.size() == 1 && nest.serialCounters.empty() && site.chunk.empty() &&
                            (schedule == nullptr || schedule->getScheduleKind() != OMPC_SCHEDULE_runtime);
+    site.plan.divisible = !site.loops.empty() && site.loops.front().division.has_value();
     site.plan.watchesErrno = anyStatement(context.index.functionBody(&context.directive), [](const Stmt* statement) {
         return llvm::is_contained({"__errno_location", "fetestexcept"}, calleeName(statement));
     });

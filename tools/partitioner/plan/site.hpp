@@ -15,6 +15,7 @@ struct Division {
     TextSpan lower;
     TextSpan upper;
     std::string upperType;
+    std::optional<unsigned> defaultClause; ///< Where one stands that would hide the stub's variables.
 };
 
 /// A large static array inside a function.

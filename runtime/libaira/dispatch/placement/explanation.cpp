@@ -9,17 +9,6 @@ namespace {
 
 using Why = Decision::Why;
 
-std::string duration(double seconds) {
-    const double size = std::abs(seconds);
-    const auto [factor, unit] = size >= 1      ? std::pair(1.0, " s")
-                                : size >= 1e-3 ? std::pair(1e3, " ms")
-                                               : std::pair(1e6, " us");
-    std::array<char, 32> digits{};
-    const int decimals = size * factor < 10 ? 1 : 0;
-    char* end = std::to_chars(digits.begin(), digits.end(), seconds * factor, std::chars_format::fixed, decimals).ptr;
-    return std::string(digits.data(), end) + unit;
-}
-
 std::string verdict(const Decision& decision) {
     const std::string savings = duration(decision.savings);
     const std::string cost = duration(decision.cost);
@@ -50,6 +39,17 @@ std::string verdict(const Decision& decision) {
 }
 
 } // namespace
+
+std::string duration(double seconds) {
+    const double size = std::abs(seconds);
+    const auto [factor, unit] = size >= 1      ? std::pair(1.0, " s")
+                                : size >= 1e-3 ? std::pair(1e3, " ms")
+                                               : std::pair(1e6, " us");
+    std::array<char, 32> digits{};
+    const int decimals = size * factor < 10 ? 1 : 0;
+    char* end = std::to_chars(digits.begin(), digits.end(), seconds * factor, std::chars_format::fixed, decimals).ptr;
+    return std::string(digits.data(), end) + unit;
+}
 
 std::string explain(const Decision& decision, std::string_view model) {
     std::string text = verdict(decision);

@@ -61,6 +61,18 @@ Prospect prospectOf(double forgone, const std::optional<Outlook>& outlook) {
     return {forgone - inLoop, trust * outlook->left * inLoop / outlook->elapsed};
 }
 
+/// It assumes the worst: that the data of the side which does not have it goes there, and has to come back.
+bool splitPays(const Decision& decision, double moveSeconds, bool dataOnGpu, double startSeconds) {
+    constexpr double kMargin = 1.1;
+    constexpr double kOverhead = 2e-3;
+    if (decision.why == Why::Measuring || decision.why == Why::CpuTrial || (!decision.onGpu() && !decision.cpuMeasured))
+        return false;
+    const double cpu = decision.cpuSeconds + (dataOnGpu ? moveSeconds : 0);
+    const double gpu = decision.gpuSeconds + (dataOnGpu ? 0 : moveSeconds);
+    const double together = (1 + startSeconds / gpu) / (1 / cpu + 1 / gpu);
+    return kMargin * together + kOverhead < (decision.onGpu() ? startSeconds + gpu : decision.cpuSeconds);
+}
+
 double transferSeconds(double bytes) {
     return bytes > 0 ? kCopySeconds + bytes / kBytesPerSecond : 0;
 }
@@ -219,12 +231,15 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
 
     decision.cpuSeconds *= conditions.cpuSlowdown;
     decision.gpuSeconds *= conditions.gpuSlowdown;
-    if (groups_[kernel.group].onGpu)
+    const bool wasOnGpu = groups_[kernel.group].onGpu;
+    if (wasOnGpu)
         decideOnGpu(kernel, decision);
     else
         decideOnCpu(kernel, timings, size, conditions, decision);
+    decision.split = conditions.splits && groups_[kernel.group].retreats == 0 &&
+                     splitPays(decision, kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
     decision.dataAway = groups_[kernel.group].onGpu;
-    decision.steady = decision.steady && !decision.dataAway;
+    decision.steady = decision.steady && !decision.dataAway && !decision.split;
     decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
     return decision;
 }
@@ -405,6 +420,13 @@ void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Tra
     kernel.timings.secondsSinceGpu = 0;
     kernel.timings.secondsSinceCpu += after.gpuSeconds + toll;
     kernel.timings.toll = group.stayTollSeconds / group.stayCpuSeconds;
+}
+
+void Placer::ranSplit(KernelId id, Size size, double cpuSeconds, double gpuSeconds) {
+    if (cpuSeconds > 0)
+        ranOnCpu(id, size, cpuSeconds, true);
+    if (gpuSeconds > 0)
+        ranOnGpu(id, size, gpuSeconds + kernels_[id].everyLaunchSeconds, {});
 }
 
 void Placer::pulledBack(ObjectName object, double seconds) {

@@ -60,6 +60,7 @@ struct Conditions {
     double cpuSlowdown = 1;  ///< From sharing the machine.
     double gpuSlowdown = 1;
     bool divisible = false; ///< A part of the launch could be run first.
+    bool splits = false;    ///< It could run on both sides at once.
     std::optional<Outlook> outlook{};
 };
 
@@ -79,6 +80,7 @@ struct Decision {
     };
 
     Why why = Why::NoGpu;
+    bool split = false;    ///< Both sides at once would be faster than the one that `why` names.
     bool startGpu = false; ///< Open it in the background.
     bool timed = false;    ///< Measure this GPU launch, although that means waiting for it.
     bool dataAway = false; ///< Its group is on the GPU, wherever this launch runs.
@@ -116,6 +118,8 @@ public:
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
     void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers);
+    /// In chunks. The times are for the whole launch at each side's pace, without transfers; 0 if it took no part.
+    void ranSplit(KernelId id, Size size, double cpuSeconds, double gpuSeconds);
     /// The host fetched data back from the GPU.
     void pulledBack(ObjectName object, double seconds);
 

@@ -36,7 +36,9 @@ enum aira_op {
     AIRA_OP_WITHIN,  /* a if 0 <= a - b <= value; else unknown. Guards against narrow types that wrap */
     AIRA_OP_OR_ELSE, /* a if it is known, else b */
     AIRA_OP_TEAM,    /* how many threads the loop has, or would have, on the CPU with no grant */
-    AIRA_OP_FIRST    /* the iteration at which a share begins; AIRA_OP_ITERATIONS is then its length */
+    /* A launch can be of only some of the outermost loop's trips. For a share, AIRA_OP_ITERATIONS is its length. */
+    AIRA_OP_FIRST, /* the trip at which a chunk or a share begins; else 0 */
+    AIRA_OP_LIMIT  /* the trips in a chunk; else INT64_MAX */
 };
 
 #define AIRA_NONE (-1) /* in place of an index; as an expression, unknown */
@@ -85,19 +87,14 @@ struct aira_launch_header {
     uint64_t items;          /* aira_variant.items. Any number of blocks covers them: threads stride */
     uint64_t blocks;         /* how many are launched */
     uint64_t scratch_shift;  /* 2 to this power neighbouring threads of a block have the same scratch memory */
+    uint64_t state; /* 0, or the device address for aira_kernel.partial_bytes that the launch leaves in place */
+                    /* of results. They count in a later launch as those of a block that has finished */
 };
 
-enum aira_parameter_source {
-    AIRA_PARAMETER_SLOT,      /* the `size` bytes at slots[index] */
-    AIRA_PARAMETER_EXPRESSION /* the low `size` bytes of expression `index`; zero if it is unknown */
-};
-
-/* A field of the parameter block, which starts with an aira_launch_header. */
+/* Eight bytes of the parameter block, which starts with an aira_launch_header. */
 struct aira_parameter {
-    int32_t source;
-    int32_t index;
+    int32_t index; /* the expression whose value they hold; zero if it is unknown */
     uint32_t offset;
-    uint32_t size;
 };
 
 /* A value that comes back: `size` bytes from `offset` in the result block go to slots[slot].
@@ -156,13 +153,15 @@ enum aira_kernel_flags {
     AIRA_KERNEL_MAY_GIVE_UP = 1,
     /* The program cannot tell how many threads run it, so a grant may shrink its team. */
     AIRA_KERNEL_ANY_TEAM = 2,
-    /* The program cannot tell which thread runs an iteration, so the loop may be run in parts. */
+    /* The program cannot tell which thread runs an iteration, so the loop may be run in parts and chunks. */
     AIRA_KERNEL_DIVISIBLE = 4,
     /* Each thread uses a result of its own, so each one's share of a static schedule is launched by itself. It writes
      * no memory. */
     AIRA_KERNEL_BY_SHARES = 8,
     /* Its iterations grow lighter, as in a triangular nest. */
-    AIRA_KERNEL_TAPERS = 16
+    AIRA_KERNEL_TAPERS = 16,
+    /* Its chunks can run on several processors at once. */
+    AIRA_KERNEL_SPLITS = 32
 };
 
 #define AIRA_STATIC_FEATURES 9

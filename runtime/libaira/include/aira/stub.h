@@ -47,10 +47,12 @@ struct aira_loop {
     int threads;              /* AIRA_SITE_PARALLEL_LOOP: `num_threads`, 1 for a false `if`, 0 for the default */
     /* A loop can be run in parts. Where libaira sets `aira_part`, the CPU runs only that many of the outermost loop's
      * trips, the last ones, and the stub then begins again with the rest. */
-    unsigned long trips;     /* of the outermost loop; 0 if it cannot be divided */
-    unsigned long done;      /* the trips in earlier parts, which `trips` and `iterations` leave out */
-    unsigned long aira_part; /* 0 at first */
-    unsigned long state[14]; /* libaira's; not initialised */
+    unsigned long trips;        /* of the outermost loop; 0 if it cannot be divided */
+    unsigned long done;         /* the trips in earlier parts, which `trips` and `iterations` leave out */
+    void* aira_split;           /* libaira's; what the last part left here, and null at first */
+    unsigned long aira_part;    /* 0 at first */
+    unsigned long aira_skipped; /* 0 at first; the last trips, which a device has run. The part comes before them */
+    unsigned long state[18];    /* libaira's; not initialised */
 };
 
 /* A static array inside a function. The linker gathers those that are AIRA_LISTED for the image. */

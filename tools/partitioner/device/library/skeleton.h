@@ -21,6 +21,17 @@ typedef void aira_combine(aira_parameters, aira_word* into, const aira_word* fro
 void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words);
 
+static inline void aira_conclude(aira_parameters launch, aira_update* commit, aira_word* total, uint32_t words,
+                                 aira_word* state) {
+    if (launch->state == 0) {
+        commit(launch, total);
+        return;
+    }
+#pragma unroll
+    for (uint32_t word = 0; word < words; ++word)
+        state[word] = total[word];
+}
+
 /* The device's copy of the byte at a host address. */
 char* aira_mirrored(aira_parameters launch, const void* host);
 

@@ -97,7 +97,7 @@ void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_upda
     }
     combine_block(launch, combine, total, spare, words);
     if (thread == 0)
-        commit(launch, total);
+        aira_conclude(launch, commit, total, words, (aira_word*)device_address(launch->state));
 }
 
 char* aira_mirrored(aira_parameters launch, const void* host) {

@@ -24,7 +24,7 @@ void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_upda
         __builtin_memcpy(spare, partials + other * words, words * sizeof(aira_word));
         combine(launch, total, spare);
     }
-    commit(launch, total);
+    aira_conclude(launch, commit, total, words, (aira_word*)launch->state);
 }
 
 char* aira_mirrored(aira_parameters launch, const void* host) {

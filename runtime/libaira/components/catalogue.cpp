@@ -1,0 +1,128 @@
+#include "components/catalogue.hpp"
+
+#include "dispatch/process.hpp"
+#include "dispatch/surroundings.hpp"
+#include "dispatch/warning.hpp"
+#include "predictor/sealed_file.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace aira::components {
+namespace {
+
+constexpr std::size_t kLargestFile = 16 << 20;
+constexpr double kWorthSaving = 1e-3;
+
+constinit Catalogue* instance = nullptr; // Outlives main().
+
+std::timed_mutex& catalogueMutex() {
+    static auto* const mutex = [] {
+        pthread_atfork([] { catalogueMutex().lock(); }, [] { catalogueMutex().unlock(); },
+                       [] { catalogueMutex().unlock(); });
+        return new std::timed_mutex;
+    }();
+    return *mutex;
+}
+
+/// Empty if there is no history. A host variant's time depends on the cores that it may use.
+std::string historyOf(std::string_view component) {
+    const Process& process = Process::get();
+    if (process.settings().historyFolder.empty())
+        return "";
+    static const auto* const hardware = new std::string(describeHardware() + std::to_string(process.cores()));
+    return process.settings().historyFolder + "/" + std::to_string(hashText(*hardware + std::string(component))) +
+           ".variants";
+}
+
+void loadPlugIn(const std::string& path) {
+    if (!path.empty() && dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr)
+        warn(std::string("a back end cannot be loaded: ") + dlerror());
+}
+
+} // namespace
+
+Catalogue::Access::Access() : lock_(catalogueMutex()) {
+    if (instance == nullptr)
+        instance = new Catalogue;
+    catalogue_ = instance;
+}
+
+void Catalogue::loadPlugIns() {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        std::error_code missing;
+        for (const auto& entry :
+             std::filesystem::directory_iterator(folderOfThisLibrary() + "aira/back-ends", missing)) {
+            if (entry.path().extension() == ".so")
+                loadPlugIn(entry.path());
+        }
+        const std::string& list = Process::get().settings().plugIns;
+        for (std::size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+            end = std::min(list.find(':', begin), list.size());
+            loadPlugIn(list.substr(begin, end - begin));
+        }
+    });
+}
+
+void Catalogue::save() {
+    if (instance == nullptr)
+        return;
+    // A signal handler can call exit while its own thread holds the lock.
+    const std::unique_lock lock(catalogueMutex(), std::chrono::milliseconds(20));
+    if (!lock)
+        return;
+    for (const auto& [component, record] : instance->records_) {
+        const std::string path = historyOf(component);
+        if (path.empty() || record.secondsRun < kWorthSaving)
+            continue;
+        std::error_code ignored;
+        std::filesystem::create_directories(Process::get().settings().historyFolder, ignored);
+        const auto saved = writeAtomically(path, TimeModel::serialise(record.models));
+        if (!saved && secure_getenv("AIRA_HISTORY") != nullptr) {
+            warn("AIRA_HISTORY: " + path + ": " + saved.error());
+            return;
+        }
+    }
+}
+
+void Catalogue::add(const aira_component_variant& variant) {
+    remove(variant);
+    variants_.emplace(variant.component, &variant);
+}
+
+void Catalogue::remove(const aira_component_variant& variant) {
+    std::erase_if(variants_, [&](const auto& entry) { return entry.second == &variant; });
+}
+
+std::vector<const aira_component_variant*> Catalogue::variantsOf(std::string_view component) const {
+    std::vector<const aira_component_variant*> found;
+    for (auto [entry, end] = variants_.equal_range(component); entry != end; ++entry)
+        found.push_back(entry->second);
+    return found;
+}
+
+Catalogue::Record& Catalogue::recordOf(std::string_view component) {
+    if (const auto known = records_.find(component); known != records_.end())
+        return known->second;
+    Record& record = records_[std::string(component)];
+    if (const std::string path = historyOf(component); !path.empty() && access(path.c_str(), F_OK) == 0) {
+        if (auto models = readWholeFile(path, kLargestFile).and_then(TimeModel::parse))
+            record.models = std::move(*models);
+        else if (std::rename(path.c_str(), (path + ".damaged").c_str()) == 0)
+            warn("AIRA_HISTORY: " + path + ": " + models.error() + "; it is set aside");
+    }
+    return record;
+}
+
+TimeModel& Catalogue::modelOf(std::string_view component, std::string_view variant) {
+    std::string word(variant.empty() ? "_" : variant);
+    std::ranges::replace_if(word, [](unsigned char character) { return character <= ' '; }, '_');
+    return recordOf(component).models[word];
+}
+
+} // namespace aira::components

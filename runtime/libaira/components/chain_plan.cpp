@@ -1,0 +1,61 @@
+// A search over where the arrays are after each call. Only the cheapest states are kept, which loses nothing until a
+// chain has more than a handful of arrays.
+
+#include "components/chain_plan.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace aira::components {
+namespace {
+
+constexpr std::size_t kKeptStates = 256;
+constexpr std::uint8_t kOnHost = 1;
+constexpr std::uint8_t kOnDevice = 2;
+
+struct Path {
+    std::vector<std::uint8_t> places; ///< Of each array; and last, whether the device has started.
+    std::vector<bool> onDevice;
+    double seconds = 0;
+};
+
+} // namespace
+
+std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const ChainCall> calls, double startSeconds) {
+    std::vector<Path> paths(1);
+    for (const ChainArray& array : arrays)
+        paths[0].places.push_back((array.onHost ? kOnHost : 0) | (array.onDevice ? kOnDevice : 0));
+    paths[0].places.push_back(0);
+
+    for (const ChainCall& call : calls) {
+        std::map<std::vector<std::uint8_t>, Path> reached;
+        for (const Path& before : paths) {
+            for (const std::uint8_t side : {kOnHost, kOnDevice}) {
+                Path path = before;
+                path.onDevice.push_back(side == kOnDevice);
+                path.seconds += side == kOnDevice ? call.deviceSeconds : call.hostSeconds;
+                if (side == kOnDevice && std::exchange(path.places.back(), 1) == 0)
+                    path.seconds += startSeconds;
+                for (const auto [array, writes] : call.uses) {
+                    const bool comesHome = writes && side == kOnDevice && &call == &calls.back();
+                    path.seconds +=
+                        arrays[array].moveSeconds * (((path.places[array] & side) == 0 ? 1 : 0) + (comesHome ? 1 : 0));
+                    path.places[array] = writes ? side : path.places[array] | side;
+                }
+                if (const auto [known, isNew] = reached.try_emplace(path.places, path);
+                    path.seconds < known->second.seconds)
+                    known->second = path;
+            }
+        }
+        paths.clear();
+        for (auto& [places, path] : reached)
+            paths.push_back(std::move(path));
+        std::ranges::stable_sort(paths, {}, &Path::seconds);
+        paths.resize(std::min(paths.size(), kKeptStates));
+    }
+    return paths.front().onDevice;
+}
+
+} // namespace aira::components

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace aira::components {
+
+/// An array that calls of a chain use.
+struct ChainArray {
+    double moveSeconds = 0; ///< In either direction.
+    bool onHost = true;
+    bool onDevice = false;
+};
+
+struct ChainCall {
+    struct Use {
+        std::size_t array = 0;
+        bool writes = false;
+    };
+
+    std::vector<Use> uses;
+    double hostSeconds = 0; ///< Infinite where it has no variant.
+    double deviceSeconds = 0;
+};
+
+/// For each call, whether it runs on the device in the quickest way through the chain. `startSeconds` is paid if any
+/// does. What the last call writes is taken to be wanted on the host.
+std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const ChainCall> calls, double startSeconds);
+
+} // namespace aira::components

@@ -1,0 +1,260 @@
+#include "dispatch/split/split.hpp"
+
+#include "client/client.hpp"
+#include "device/helper_thread.hpp"
+#include "dispatch/process.hpp"
+#include "dispatch/split/balance.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <utility>
+
+namespace aira {
+namespace {
+
+constexpr std::size_t kCpu = ChunkScheduler::kCpu;
+constexpr std::size_t kMainDevice = 1;
+constexpr std::size_t kMaxBalances = 64;
+/// A streamed chunk takes this part of the device's memory. The rest keeps the loop's first chunks for its next launch.
+constexpr double kStreamedPart = 0.25;
+
+/// What splits have in common. One that finds it in use does without.
+struct Commons {
+    std::mutex mutex;
+    pid_t owner = getpid();
+    std::map<int, std::deque<memory::Courier>> couriers; ///< By their number, which can be named several times.
+    std::map<std::uint64_t, Balance> balances;           ///< By the loop's trips.
+};
+
+Commons& commons() {
+    static auto* const instance = new Commons;
+    return *instance;
+}
+
+/// A daemon grants one GPU.
+std::vector<int> otherDeviceNumbers() {
+    if (client::terms().governed || commons().owner != getpid())
+        return {};
+    if (const auto& named = Process::get().settings().otherDevices)
+        return *named;
+    std::vector<int> numbers;
+    const DeviceInfo main = memory::deviceInfo();
+    for (int ordinal = 0; ordinal < main.siblings; ++ordinal) {
+        if (ordinal != main.ordinal)
+            numbers.push_back(ordinal);
+    }
+    return numbers;
+}
+
+std::vector<memory::Courier*> hireCouriers() {
+    std::vector<memory::Courier*> hired;
+    std::map<int, std::size_t> taken;
+    for (const int number : otherDeviceNumbers()) {
+        std::deque<memory::Courier>& alike = commons().couriers[number];
+        if (taken[number] == alike.size())
+            alike.emplace_back(Process::get().deviceKind(), number);
+        hired.push_back(&alike[taken[number]++]);
+    }
+    return hired;
+}
+
+} // namespace
+
+bool Split::partsKeepApart(const Offload& whole, std::uint64_t trips) {
+    constexpr std::uint64_t kLittle = 1 << 20;
+    const Offload front(whole, {0, trips / 2});
+    const Offload back(whole, {trips / 2, trips - trips / 2});
+    return memory::contestedBytes(front.footprint(), back.footprint()) <= kLittle;
+}
+
+Split::Split(Binding& binding, Offload whole, const aira_loop& loop, int team, const Terms& terms)
+    : binding_(binding), whole_(std::move(whole)), terms_(terms), team_(team),
+      summary_{.trips = loop.trips, .iterations = loop.iterations, .problem = {}},
+      commonsLock_(commons().mutex, std::try_to_lock),
+      couriers_(commonsLock_ && terms.withAll && memory::deviceState() == memory::DeviceState::Ready
+                    ? hireCouriers()
+                    : std::vector<memory::Courier*>()),
+      preparedFrom_(anythingWasResident_ ? loop.trips : 0), scheduler_(loop.trips, describeWorkers()) {
+    // Each takes a chunk before any runs, so that all have one however short the loop.
+    const bool ready = memory::deviceState() == memory::DeviceState::Ready;
+    std::vector<std::optional<Chunk>> firsts(kMainDevice + 1 + couriers_.size());
+    for (std::size_t turn = 1; turn <= firsts.size(); ++turn) {
+        const std::size_t worker = turn % firsts.size();
+        if (worker == kCpu || ready)
+            firsts[worker] = scheduler_.take(worker, memory::now());
+    }
+    // The memory lock is the main device's for the whole of a chunk, so the CPU gets now what it will probably need.
+    firstOfCpu_ = firsts[kCpu];
+    if (firstOfCpu_)
+        prepareCpuFrom(firstOfCpu_->first);
+    if (firstOfCpu_ && terms.cpuSeconds > 0 && scheduler_.hasWork())
+        prepareCpuFrom(
+            static_cast<std::uint64_t>(loop.trips * terms.cpuSeconds / (terms.cpuSeconds + terms.deviceSeconds)));
+
+    for (std::size_t worker = kMainDevice; worker < firsts.size(); ++worker) {
+        const std::optional<Chunk> first = firsts[worker];
+        threads_.push_back(startHelperThread([this, worker, first] { work(worker, first); }));
+        if (!threads_.back().joinable())
+            work(worker, first);
+    }
+}
+
+Split::~Split() {
+    joinDevices();
+}
+
+std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
+    const auto trips = static_cast<double>(summary_.trips);
+    const auto speedOf = [&](double seconds) { return seconds > 0 ? trips / seconds : 0; };
+    std::vector<ChunkScheduler::Worker> workers(kMainDevice + 1 + couriers_.size());
+    workers[kCpu] = {
+        .active = terms_.withCpu, .speed = speedOf(terms_.cpuSeconds), .least = static_cast<std::uint64_t>(team_)};
+    // One that is still starting must not be counted on.
+    if (memory::deviceState() == memory::DeviceState::Ready)
+        workers[kMainDevice].speed = speedOf(terms_.deviceSeconds);
+    if (terms_.streams) {
+        const double room = kStreamedPart * static_cast<double>(Process::get().deviceCapacity());
+        const auto bytesOf = [&](std::uint64_t count) {
+            return static_cast<double>(memory::summary(Offload(whole_, {0, count}).footprint()).bytes);
+        };
+        const double each = std::max(bytesOf(summary_.trips) - bytesOf(1), 1.0) / trips;
+        workers[kMainDevice].most = static_cast<std::uint64_t>(std::clamp(room / each, 1.0, trips));
+    }
+    if (const double share = Process::get().settings().deviceShare; share > 0 && terms_.withCpu) {
+        workers[kMainDevice].quota = static_cast<std::uint64_t>(std::ceil(share * trips));
+        workers[kCpu].quota = summary_.trips - workers[kMainDevice].quota;
+    } else if (commonsLock_ && terms_.withCpu && !terms_.streams) {
+        const std::span shares = commons().balances[summary_.trips].shares();
+        for (std::size_t worker = 0; worker < workers.size() && shares.size() == workers.size(); ++worker)
+            workers[worker].planned = shares[worker];
+    }
+    return workers;
+}
+
+/// False if there is no device, or no work left for it.
+bool Split::awaitDevice() {
+    while (memory::deviceState() == memory::DeviceState::Opening) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        if (const std::lock_guard lock(mutex_); !scheduler_.hasWork())
+            return false;
+    }
+    return Process::get().openDevice();
+}
+
+void Split::work(std::size_t worker, std::optional<Chunk> chunk) {
+    if (!chunk && !awaitDevice())
+        return;
+    do {
+        if (chunk)
+            run(worker, *chunk);
+        const std::lock_guard lock(mutex_);
+        chunk = scheduler_.take(worker, memory::now());
+    } while (chunk);
+}
+
+void Split::run(std::size_t worker, Chunk chunk) {
+    Offload offload(whole_, chunk);
+    Offload::Errand errand{worker == kMainDevice ? nullptr : couriers_[worker - kMainDevice - 1], {}, terms_.streams};
+    std::deque<Offload> rest;
+    std::vector<const memory::Footprint*> rivals;
+    if (errand.courier == nullptr && (terms_.withCpu || !couriers_.empty())) {
+        for (const Chunk other :
+             {Chunk{0, couriers_.empty() ? 0 : chunk.first}, {chunk.end(), summary_.trips - chunk.end()}}) {
+            if (other.trips > 0)
+                rivals.push_back(&rest.emplace_back(whole_, other).footprint());
+        }
+        errand.rivals = rivals;
+    }
+
+    memory::LaunchResult result;
+    result.reason = offload.problem();
+    if (offload.problem().empty()) {
+        if (errand.courier != nullptr && anythingWasResident_)
+            memory::bringHome(offload.footprint());
+        const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
+        const double share = static_cast<double>(chunk.trips) / static_cast<double>(summary_.trips);
+        const client::Device device = Process::get().clientDevice();
+        client::beginDevice(device, {terms_.cpuSeconds * share, terms_.deviceSeconds * share, bytes, bytes});
+        result = offload.runChunk(errand);
+        client::endDevice(device);
+    }
+
+    const std::lock_guard lock(mutex_);
+    if (result.outcome != memory::LaunchOutcome::Done) {
+        summary_.problem = result.reason;
+        scheduler_.giveBack(worker, result.tooLarge);
+        return;
+    }
+    scheduler_.finish(worker, memory::now());
+    states_.insert(states_.end(), offload.state().begin(), offload.state().end());
+    summary_.deviceTrips += chunk.trips;
+    summary_.kernelSeconds += result.kernelSeconds;
+    summary_.transferSeconds += result.transferSeconds;
+    ++summary_.chunks;
+}
+
+void Split::prepareCpuFrom(std::uint64_t first) {
+    if (first < preparedFrom_)
+        memory::bringHome(Offload(whole_, {first, std::exchange(preparedFrom_, first) - first}).footprint());
+}
+
+void Split::joinDevices() {
+    int cancellation = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    for (std::thread& thread : threads_) {
+        if (thread.joinable())
+            thread.join();
+    }
+    pthread_setcancelstate(cancellation, nullptr);
+}
+
+Split::Step Split::next(const aira_loop& loop) {
+    std::optional<Chunk> chunk = std::exchange(firstOfCpu_, std::nullopt);
+    if (!chunk) {
+        const std::lock_guard lock(mutex_);
+        if (cpuIsBusy_)
+            scheduler_.finish(kCpu, memory::now());
+        chunk = scheduler_.take(kCpu, memory::now());
+    }
+    cpuIsBusy_ = chunk.has_value();
+    if (chunk) {
+        prepareCpuFrom(chunk->first);
+    } else {
+        joinDevices();
+        chunk = scheduler_.takeLeftover();
+    }
+    if (!chunk) {
+        conclude(loop);
+        return {};
+    }
+    const std::lock_guard lock(mutex_);
+    ++summary_.chunks;
+    return {chunk->trips, loop.trips - chunk->end()};
+}
+
+void Split::conclude(const aira_loop& loop) {
+    mergeStates(binding_, loop, team_, states_);
+    std::vector<std::uint64_t> trips;
+    std::vector<double> seconds;
+    for (std::size_t worker = 0; worker <= threads_.size(); ++worker) {
+        trips.push_back(scheduler_.worker(worker).tripsRun);
+        seconds.push_back(scheduler_.worker(worker).secondsRun);
+    }
+    const auto whole = [&](std::size_t worker, double own) {
+        return trips[worker] > 0 ? own * static_cast<double>(summary_.trips) / static_cast<double>(trips[worker]) : 0;
+    };
+    summary_.cpuSeconds = whole(kCpu, seconds[kCpu]);
+    summary_.deviceSeconds = couriers_.empty() ? whole(kMainDevice, summary_.kernelSeconds) : 0;
+    if (commonsLock_ && terms_.withCpu) {
+        if (commons().balances.size() > kMaxBalances)
+            commons().balances.clear();
+        commons().balances[summary_.trips].learn(trips, seconds);
+    }
+}
+
+} // namespace aira

@@ -1,0 +1,1 @@
+aira_unit_test(components_test SOURCES components_test.cpp LIBRARIES aira_component_logic)
