@@ -10,6 +10,9 @@ namespace {
 constexpr double kResidentBonus = 2;
 constexpr double kLeastPartOfBestGain = 0.5;
 
+/// A client is not sent to cores on which it would take more than this many times as long as on the shared GPU.
+constexpr double kWorstBargain = 2;
+
 /// A GPU is busy from this duty on. Duties are averages, which approach 1 but never reach it.
 constexpr double kBusy = 0.9;
 
@@ -34,10 +37,10 @@ GpuAdmission::GpuAdmission(const Situation& situation) : duties_(situation.gpus.
             candidates[client.gpu].push_back(&client);
     }
     for (std::size_t gpu = 0; gpu < candidates.size(); ++gpu)
-        admit(std::move(candidates[gpu]), situation.gpus[gpu].freeBytes);
+        admit(std::move(candidates[gpu]), situation.gpus[gpu].freeBytes, situation.cpu.length);
 }
 
-void GpuAdmission::admit(std::vector<const Client*> candidates, std::uint64_t freeBytes) {
+void GpuAdmission::admit(std::vector<const Client*> candidates, std::uint64_t freeBytes, int onCpu) {
     std::ranges::sort(candidates, {}, [](const Client* client) {
         return std::tuple(!client->highPriority, -merit(*client), client->id);
     });
@@ -45,8 +48,10 @@ void GpuAdmission::admit(std::vector<const Client*> candidates, std::uint64_t fr
     double bestMerit = 0;
     std::set<std::uint32_t> usersAdmitted;
     for (const Client* client : candidates) {
-        const bool worthy = duty < kBusy || client->highPriority || !usersAdmitted.contains(client->user) ||
-                            merit(*client) >= bestMerit * kLeastPartOfBestGain;
+        const int crowding = onCpu + (client->usage.onCpu ? 0 : 1);
+        const bool cpuWouldDo = merit(*client) * crowding < kWorstBargain * (1 + duty);
+        const bool worthy = duty < kBusy || !cpuWouldDo || client->highPriority ||
+                            !usersAdmitted.contains(client->user) || merit(*client) >= bestMerit * kLeastPartOfBestGain;
         const bool admitted = worthy && bytesStillNeeded(*client) <= freeBytes;
         verdicts_[client->id] = admitted;
         if (!admitted)

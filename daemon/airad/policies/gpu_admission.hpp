@@ -11,7 +11,8 @@ namespace aira::airad {
 ///
 /// Clients are taken in the order of what they gain, counted double where their data is already resident. All that fit
 /// in memory are admitted while the GPU has time to spare. Once it is busy, a client that gains less than half of what
-/// the best one does would lower the machine's throughput, and runs on the CPU. Each user's best client is exempt from
+/// the best one does would lower the machine's throughput, and runs on the CPU, unless the cores are so
+/// crowded that it would crawl there. Each user's best client is exempt from
 /// that rule, so that one user's programs cannot shut another's out.
 class GpuAdmission {
 public:
@@ -24,7 +25,7 @@ public:
     [[nodiscard]] double slowdown(const Client& client) const;
 
 private:
-    void admit(std::vector<const Client*> candidates, std::uint64_t freeBytes);
+    void admit(std::vector<const Client*> candidates, std::uint64_t freeBytes, int onCpu);
 
     std::map<ClientId, bool> verdicts_;
     std::vector<double> duties_; ///< For each GPU, of the clients that are running on it.

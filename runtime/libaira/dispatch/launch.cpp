@@ -53,6 +53,7 @@ const char* Launch::keep(std::string text) {
 bool Launch::offload(const aira_loop& loop, const Situation& situation) {
     Process& process = Process::get();
     const DeviceChoice choice = process.settings().device;
+    teamIsShort_ = situation.teamIsShort;
     split_ = static_cast<SplitLaunch*>(loop.aira_split);
     if (split_ != nullptr)
         return continueSplit(loop);
@@ -246,10 +247,13 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     if (std::exchange(advised_, false)) {
         // Resolving a footprint for the first time can take far longer than the kernel, and is then cached.
         const double resident = std::max(seconds - preparation - result.transferSeconds, result.kernelSeconds);
-        const bool representative = timed && !client::terms().contended;
-        Advisor::get().ranOnGpu(binding_, size_, representative ? std::optional(resident) : std::nullopt,
-                                {result.transferSeconds, static_cast<double>(result.bytesToDevice),
-                                 static_cast<double>(result.bytesToHost)});
+        const client::Terms terms = client::terms();
+        const bool representative = timed && !terms.contended;
+        // Copies wait their turn on a busy GPU, which its slowdown has been charged for.
+        const double moving = result.transferSeconds / terms.gpuSlowdown;
+        Advisor::get().ranOnGpu(
+            binding_, size_, representative ? std::optional(resident) : std::nullopt,
+            {moving, static_cast<double>(result.bytesToDevice), static_cast<double>(result.bytesToHost)});
     }
     if (process.trace().enabled()) {
         notes().device = process.deviceName();
@@ -279,6 +283,11 @@ void Launch::claimCores(bool shrinkable) {
     }
 }
 
+void Launch::dispenseWithTeam() {
+    programThreads_ = binding_.openmp.get_max_threads();
+    binding_.openmp.set_num_threads(1);
+}
+
 void Launch::beginOnCpu() {
     copiesAtStart_ = Process::get().copyCount();
     start_ = memory::now();
@@ -296,7 +305,7 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         Advisor::coasted(binding_, seconds);
     if (advised_) {
         const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
-        const bool representative = undisturbed && programThreads_ == 0 && !client::terms().contended;
+        const bool representative = undisturbed && programThreads_ == 0 && !teamIsShort_ && !client::terms().contended;
         if (part_ == 0)
             Advisor::get().ranOnCpu(binding_, size_, seconds, representative);
         else if (representative && loop != nullptr)

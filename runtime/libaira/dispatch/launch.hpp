@@ -31,6 +31,7 @@ public:
     struct Situation {
         const char* obstacle = nullptr; ///< Why it must stay on the CPU. Must outlive the launch.
         bool teamIsHere = true;         ///< If not, it stays there, but placement still has its say for the next time.
+        bool teamIsShort = false;       ///< It has fewer threads than the launch was made with.
         const void* stackFloor = nullptr;
         std::span<const Seat> seats{}; ///< For an AIRA_KERNEL_BY_SHARES.
     };
@@ -47,6 +48,9 @@ public:
 
     /// Tells airad of an outermost `parallel` construct, and shrinks its team if the grant and the kernel allow.
     void claimCores(bool shrinkable);
+    /// In place of that, for a region whose threads would only wait for a device.
+    void dispenseWithTeam();
+    [[nodiscard]] double secondsOnCpu() const { return memory::now() - start_; }
 
     void beginOnCpu();
     /// `loop` is null for a site that is no loop.
@@ -86,6 +90,7 @@ private:
     int programThreads_ = 0; ///< The program's own setting, while a smaller grant replaces it.
     bool advised_ = false;
     bool coasting_ = false;
+    bool teamIsShort_ = false;
 };
 
 } // namespace aira

@@ -92,6 +92,8 @@ void findKernel(Binding& binding, const aira_site& site, const char* instance) {
             continue;
         }
         binding.openmp = loaded->image->openmp;
+        if (binding.kernel == nullptr)
+            binding.loaded = loaded;
         for (const aira_kernel& kernel : std::span(loaded->image->kernels, loaded->image->kernel_count)) {
             if (!sameText(kernel.id, site.id) || (kernel.instance != nullptr && !sameText(kernel.instance, instance)))
                 continue;
@@ -105,6 +107,22 @@ void findKernel(Binding& binding, const aira_site& site, const char* instance) {
             binding.reason = kernel.reason;
         }
     }
+}
+
+bool takesAnyTeam(const aira_kernel& kernel) {
+    return (kernel.flags & AIRA_KERNEL_ANY_TEAM) != 0;
+}
+
+/// `ids` is as aira_site.loops. In a template, an id has several kernels.
+bool allTakeAnyTeam(const aira_image& image, std::string_view ids) {
+    const std::span kernels(image.kernels, image.kernel_count);
+    bool all = !ids.empty();
+    for (std::size_t end = 0; all && (end = ids.find(' ')) != ids.npos; ids.remove_prefix(end + 1)) {
+        const auto isMeant = [&](const aira_kernel& kernel) { return kernel.id == ids.substr(0, end); };
+        all = std::ranges::any_of(kernels, isMeant) &&
+              std::ranges::all_of(kernels, [&](const aira_kernel& k) { return !isMeant(k) || takesAnyTeam(k); });
+    }
+    return all;
 }
 
 } // namespace
@@ -143,6 +161,9 @@ Binding& bind(aira_site& site, const char* instance) {
     binding->number = bindingCount++;
     findKernel(*binding, site, instance);
     binding->openmp = completed(binding->openmp);
+    binding->anyTeam = site.kind == AIRA_SITE_REGION
+                           ? binding->loaded != nullptr && allTakeAnyTeam(*binding->loaded->image, site.loops)
+                           : binding->kernel != nullptr && takesAnyTeam(*binding->kernel);
     if (site.reason != nullptr)
         binding->reason = site.reason;
     else if (site.kind == AIRA_SITE_REGION)

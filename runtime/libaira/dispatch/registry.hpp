@@ -38,6 +38,7 @@ struct SiteHints {
     std::atomic<double> retryAt{0};            ///< Until then placement leaves it alone, because of
     std::atomic<const char*> refusal{nullptr}; ///< this, which is never freed.
     std::atomic<int> timesGivenUp{0};
+    std::atomic<bool> needsNoTeam{false}; ///< A region that was short last time, and whose loops all ran on a device.
     std::atomic<bool> reportedDifference{false};
 
     /// After a refusal that cost `wasted` seconds. The next launch may have other arguments, so placement tries again,
@@ -51,6 +52,7 @@ struct Binding {
     const LoadedImage* loaded = nullptr;
     const aira_kernel* kernel = nullptr;       ///< May be set although `reason` is.
     const char* reason = nullptr;              ///< Why it can never offload, or null.
+    bool anyTeam = false;                      ///< The program cannot tell how many threads run it.
     aira_openmp openmp{};                      ///< Every function is callable.
     std::vector<aira_expression> instructions; ///< The slice that gives aira_kernel.instructions.
     SiteHints hints;

@@ -19,6 +19,8 @@ struct RegionState {
     const aira_openmp* openmp = nullptr;
     RegionState* outer = nullptr;
     std::atomic<bool> heldLoop{false};
+    int fullTeam = 0; ///< For a region whose team AIRA may have made smaller; else 0.
+    bool usedCpu = false;
 };
 
 struct MemberState {
@@ -83,10 +85,8 @@ aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramS
     if (launch.offload(loop, {.obstacle = obstacleOf(threads, program), .stackFloor = frame}))
         return AIRA_DONE_LEADER;
     obey(launch.verdict(false), loop);
-    if (binding.openmp.get_level() == 0) {
-        const bool anyTeam = binding.kernel != nullptr && (binding.kernel->flags & AIRA_KERNEL_ANY_TEAM) != 0;
-        launch.claimCores(anyTeam && loop.threads == 0);
-    }
+    if (binding.openmp.get_level() == 0)
+        launch.claimCores(binding.anyTeam && loop.threads == 0);
     return AIRA_RUN_HERE;
 }
 
@@ -95,11 +95,13 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
     const aira_openmp& openmp = binding.openmp;
     const bool joined = currentMember != nullptr && currentMember->member.level == openmp.get_level();
     Member* member = joined ? &currentMember->member : nullptr;
-    const int threads = joined ? member->teamSize : openmp.get_num_threads();
+    const int present = joined ? member->teamSize : openmp.get_num_threads();
+    const int threads = joined ? std::max(present, currentRegion()->fullTeam) : present;
     if ((joined ? member->threadNumber : openmp.get_thread_num()) == 0)
         state.launch.emplace(binding, *loop.site, threads);
     Launch* launch = state.launch ? &*state.launch : nullptr;
-    Launch::Situation situation{.obstacle = obstacleOf(threads, program), .stackFloor = frame};
+    Launch::Situation situation{
+        .obstacle = obstacleOf(threads, program), .teamIsShort = present < threads, .stackFloor = frame};
 
     // Every thread must come to the same conclusion here, so this uses nothing that can change or differ.
     const Settings& settings = Process::get().settings();
@@ -145,6 +147,9 @@ int aira_loop_begin(aira_loop* loop) {
     const aira_outcome outcome = loop->site->kind == AIRA_SITE_TEAM_LOOP
                                      ? beginTeamLoop(*loop, binding, program, frame)
                                      : beginParallelLoop(*loop, binding, program, frame);
+    if (outcome == AIRA_RUN_HERE && state.launch && loop->site->kind == AIRA_SITE_TEAM_LOOP &&
+        currentRegion() != nullptr && currentRegion()->fullTeam > 0)
+        currentRegion()->usedCpu = true;
     if (outcome != AIRA_RUN_HERE)
         state.launch.reset();
     else if (state.launch)
@@ -178,10 +183,16 @@ void aira_region_begin(aira_region* region) {
     Binding& binding = bind(*region->site, nullptr);
     state.openmp = &binding.openmp;
     state.outer = currentRegion();
-    Launch& launch = state.launch.emplace(binding, *region->site, teamSize(binding.openmp, region->threads));
+    const int threads = teamSize(binding.openmp, region->threads);
+    Launch& launch = state.launch.emplace(binding, *region->site, threads);
     launch.stay(binding.reason);
-    if (binding.openmp.get_level() == 0)
-        launch.claimCores(false);
+    if (binding.openmp.get_level() == 0) {
+        state.fullTeam = binding.anyTeam && region->threads == 0 ? threads : 0;
+        if (state.fullTeam > 1 && binding.hints.needsNoTeam.load(std::memory_order_relaxed))
+            launch.dispenseWithTeam();
+        else
+            launch.claimCores(state.fullTeam > 0);
+    }
     launch.beginOnCpu();
 }
 
@@ -190,6 +201,12 @@ void aira_region_end(aira_region* region) {
         return;
     const ProgramState program;
     auto& state = stateOf<RegionState>(region);
+    // Should the next one's loops come back to the CPU, they have one thread. So it must be short, or the cores taken.
+    constexpr double kShortRegionSeconds = 2e-3;
+    if (state.fullTeam > 0)
+        bind(*region->site, nullptr).hints.needsNoTeam =
+            state.heldLoop && !state.usedCpu &&
+            (state.launch->secondsOnCpu() < kShortRegionSeconds || client::wasContended());
     // Its loops have their own events, and time must not be counted twice.
     state.launch->endOnCpu(nullptr, !state.heldLoop);
     if (state.heldLoop)

@@ -156,6 +156,9 @@ TEST(Auto, GivesABusyGpuToThoseWhoGainMost) {
     EXPECT_TRUE(allowed(light, regular(modest))) << "the GPU has time to spare";
     EXPECT_TRUE(allowed(kOnGpu, regular(modest, 2))) << "another user's best";
     EXPECT_TRUE(allowed(kOnGpu, regular({.onCpu = true, .gpuGain = 3, .residentBytes = kGiB})));
+    const Client crowd = regular({.onCpu = true});
+    EXPECT_TRUE(decide("auto", kMachine, {regular(kOnGpu), regular(modest), crowd, crowd})[1].grant.gpuAllowed)
+        << "the cores are crowded too";
 }
 
 TEST(Auto, AdmitsOnlyWhatFitsInFreeMemory) {

@@ -138,9 +138,10 @@ private:
     [[nodiscard]] Lines declareSite() const {
         constexpr std::array kKinds{"AIRA_SITE_PARALLEL_LOOP", "AIRA_SITE_TEAM_LOOP", "AIRA_SITE_REGION"};
         Lines lines{"AIRA_QUIET_BEGIN",
-                    formatv("static struct aira_site {0} = {{{1}, {2}, {3}, {4}, {5}, 0};", site_.local("site"),
+                    formatv("static struct aira_site {0} = {{{1}, {2}, {3}, {4}, {5}, {6}, 0};", site_.local("site"),
                             AIRA_ABI_VERSION, kKinds.at(static_cast<size_t>(plan_.kind)), quoteForC(plan_.name),
-                            quoteForC(plan_.id), plan_.obstacle ? quoteForC(plan_.obstacle->reason()) : "0")};
+                            quoteForC(plan_.id), plan_.obstacle ? quoteForC(plan_.obstacle->reason()) : "0",
+                            quoteForC(site_.loopIds))};
         if (site_.inTemplate && !plan_.obstacle)
             lines.push_back("struct " + site_.local("tag") + " {};");
         return lines;

@@ -3,6 +3,7 @@
 #include "plan/captures.hpp"
 #include "plan/directions.hpp"
 #include "plan/evaluation_order.hpp"
+#include "plan/oblivious_region.hpp"
 #include "plan/static_locals.hpp"
 #include "plan/time_loops.hpp"
 #include "plan/variable_uses.hpp"
@@ -239,6 +240,14 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
                 outer && outer->cause == Cause::Directed)
                 site.plan.obstacle = outer;
         result.sites.push_back(std::move(site));
+    }
+    for (const auto& [directive, number] : planned) {
+        Site& site = result.sites[number];
+        const auto loops = site.joinsTeam && !site.plan.fixedTeam
+                               ? loopsOfObliviousRegion(*cast<OMPExecutableDirective>(directive))
+                               : std::nullopt;
+        for (const OMPExecutableDirective* loop : loops.value_or(std::vector<const OMPExecutableDirective*>()))
+            site.loopIds += (planned.contains(loop) ? result.sites[planned.lookup(loop)].plan.id : "unknown") + " ";
     }
     for (const PragmaLine& line : pending)
         result.errors +=

@@ -70,6 +70,7 @@ struct Site {
     bool hasStub = true;
     bool joinsTeam = false; ///< A region whose threads tell libaira that they are in it.
     bool inTemplate = false;
+    std::string loopIds; ///< For aira_site.loops.
     TextSpan pragma;
     unsigned end = 0;
     std::string resumeAtPragma; ///< The `#line` that must precede the pragma.

@@ -35,7 +35,9 @@ struct aira_site {
     const char* name;   /* "file.c:LINE" */
     const char* id;     /* matches aira_kernel.id */
     const char* reason; /* why it stays on the CPU, where the source alone shows that; else null */
-    void* state;        /* libaira's; null at first */
+    /* For a region whose team can be of any size if that of its loops can: their ids, each followed by a space */
+    const char* loops;
+    void* state; /* libaira's; null at first */
 };
 
 /* One execution of a loop, on the stack of the thread that calls the stub. */
@@ -66,7 +68,7 @@ struct aira_array {
 struct aira_region {
     struct aira_site* site;
     int threads;             /* as in aira_loop */
-    unsigned long state[72]; /* libaira's; not initialised */
+    unsigned long state[80]; /* libaira's; not initialised */
 };
 
 /* One thread's part in a region, on that thread's stack. */
