@@ -25,7 +25,9 @@ Layer readLayer(WordReader& reader, std::size_t inputs) {
     reader.expect("layer");
     layer.inputs = inputs;
     layer.outputs = reader.count(kMaxLayerWidth);
-    layer.squashed = reader.word() == "tanh";
+    layer.squashed = reader.accept("tanh");
+    if (!layer.squashed)
+        reader.expect("linear");
     layer.weights.resize(layer.outputs * (inputs + 1));
     for (double& weight : layer.weights)
         weight = reader.number();

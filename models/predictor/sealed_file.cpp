@@ -158,6 +158,14 @@ void WordReader::expect(std::string_view keyword) {
     good_ = word() == keyword;
 }
 
+bool WordReader::accept(std::string_view keyword) {
+    WordReader ahead = *this;
+    ahead.expect(keyword);
+    if (ahead.good_)
+        *this = ahead;
+    return ahead.good_;
+}
+
 double WordReader::number() {
     double value = 0;
     good_ = parseWhole(word(), value) && std::isfinite(value);

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::string_view kFormulaStarts = "=+-@'";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr std::size_t kMostCells = 16384;    // In a row; as many as a spreadsheet has.
+constexpr std::size_t kLongestNumber = 1024; // Room for any double, written out and grouped.
 
 void appendUtf8(std::string& out, char32_t code) {
     const int continuations = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
@@ -77,8 +79,13 @@ tl::expected<std::vector<CsvRow>, std::string> parseCsv(std::string_view text, c
     CsvRow row{line, {}};
     std::string cell;
     bool quoted = false;
-    const auto endRow = [&] {
+    bool mayOpen = true; // Only a cell's first quotation mark can.
+    const auto endCell = [&] {
         row.cells.push_back(trimmed(std::exchange(cell, {})));
+        mayOpen = true;
+    };
+    const auto endRow = [&] {
+        endCell();
         if (!std::ranges::all_of(row.cells, &std::string::empty))
             rows.push_back(std::move(row));
         row = {line, {}};
@@ -91,12 +98,15 @@ tl::expected<std::vector<CsvRow>, std::string> parseCsv(std::string_view text, c
             continue;
         const bool lineEnd = c == '\n' || c == '\r';
         line += lineEnd ? 1 : 0;
+        if (row.cells.size() == kMostCells)
+            return tl::make_unexpected("line " + std::to_string(row.line) + ": more than the limit of " +
+                                       std::to_string(kMostCells) + " cells");
         if (c == '"' && quoted && next == '"')
             cell += text[++at];
-        else if (c == '"' && (quoted || trimmed(cell).empty()))
+        else if (c == '"' && (quoted || (std::exchange(mayOpen, false) && trimmed(cell).empty())))
             quoted = !quoted;
         else if (!quoted && c == delimiter)
-            row.cells.push_back(trimmed(std::exchange(cell, {})));
+            endCell();
         else if (!quoted && lineEnd)
             endRow();
         else
@@ -122,6 +132,8 @@ std::string csvText(std::string_view cell) {
 }
 
 std::optional<double> csvNumber(std::string_view cell, char decimalMark) {
+    if (cell.size() > kLongestNumber)
+        return std::nullopt;
     cell.remove_prefix(cell.starts_with('+') ? 1 : 0);
     const std::size_t mark = std::min(cell.find(decimalMark), cell.size());
     std::string text(cell.substr(0, mark));

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kVersion = 1;
 constexpr std::string_view kVersionColumn = "profile_version";
-constexpr std::size_t kMaxFileBytes = std::size_t{256} << 20;
+constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxTitleBytes = 1 << 16; // How far down the header may be.
 
 struct TextField {

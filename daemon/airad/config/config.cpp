@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <stdexcept>
 
 namespace aira::airad {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 using Json = nlohmann::json;
 using Error = tl::unexpected<std::string>;
 using Result = tl::expected<void, std::string>;
+
+constexpr int kMostObjects = 100;
 
 Result readNumber(const Json& value, int least, int most, int& number) {
     if (!value.is_number_integer() || value.get<double>() < least || value.get<double>() > most)
@@ -46,12 +49,12 @@ Result readIds(const Json& value, Entry* (*lookUp)(const char*), id_t Entry::* i
     for (const Json& item : value) {
         if (item.is_number_unsigned() && item.get<std::uint64_t>() < std::numeric_limits<id_t>::max())
             ids.push_back(item.get<id_t>());
-        else if (!item.is_string())
+        else if (std::string name; !readText(item, name))
             return Error(kExpected);
-        else if (const Entry* entry = lookUp(item.get<std::string>().c_str()))
+        else if (const Entry* entry = lookUp(name.c_str()))
             ids.push_back(entry->*id);
         else
-            return Error("this machine does not know '" + item.get<std::string>() + "'");
+            return Error("this machine does not know '" + name + "'");
     }
     return {};
 }
@@ -97,6 +100,8 @@ std::string_view explanation(std::string_view message) {
 
 /// Parsed values do not remember their lines, so each key's is noted as the parser passes it.
 tl::expected<Json, std::string> parseKeys(const std::string& text, const std::string& path, Config& config) {
+    if (const std::size_t zero = text.find('\0'); zero != std::string::npos) // The parser would take it for the end.
+        return Error(place(path, text, zero) + "it holds a zero byte; save it as UTF-8");
     std::istringstream stream(text);
     const auto here = [&] {
         const std::streamoff consumed = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
@@ -104,7 +109,11 @@ tl::expected<Json, std::string> parseKeys(const std::string& text, const std::st
     };
     std::string problem;
     std::string latestKey;
+    int objects = 0;
     const auto noteKey = [&](int depth, Json::parse_event_t event, Json& parsed) {
+        // With a callback, the parser's time goes with the square of their number.
+        if (event == Json::parse_event_t::object_start && ++objects > kMostObjects)
+            throw std::length_error(here() + "more than the limit of " + std::to_string(kMostObjects) + " objects");
         if (depth != 1 || event != Json::parse_event_t::key || !problem.empty())
             return true;
         latestKey = parsed.get<std::string>();
@@ -119,6 +128,8 @@ tl::expected<Json, std::string> parseKeys(const std::string& text, const std::st
         Json document = Json::parse(stream, noteKey, /*allow_exceptions=*/true, /*ignore_comments=*/true);
         if (problem.empty())
             return document;
+    } catch (const std::length_error& error) {
+        return Error(error.what());
     } catch (const Json::exception& error) {
         if (problem.empty())
             problem = here() + (latestKey.empty() ? "" : "after \"" + latestKey + "\": ") +

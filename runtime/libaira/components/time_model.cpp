@@ -30,8 +30,9 @@ bool isNowhereLarger(const aira_sample& a, const aira_sample& b) {
     return a.work <= b.work && std::ranges::equal(a.properties, b.properties, std::less_equal());
 }
 
+/// Within bounds that keep products and ratios finite and above zero.
 double tidy(double value) {
-    return std::isfinite(value) && value > 0 ? value : 0;
+    return std::isfinite(value) && value > 0 ? std::clamp(value, 1e-30, 1e30) : 0;
 }
 
 /// Its index; the number of samples if none passes the test.
@@ -144,8 +145,8 @@ tl::expected<TimeModel::Set, std::string> TimeModel::parse(std::string_view text
         for (std::uint64_t left = reader.count(kMaxSamples); left > 0; --left) {
             model.counts_.push_back(reader.count(kEnough));
             aira_sample& sample = model.samples_.emplace_back();
-            sample.seconds = reader.number();
-            sample.work = reader.number();
+            sample.seconds = tidy(reader.number());
+            sample.work = tidy(reader.number());
             for (double& property : sample.properties)
                 property = reader.number();
             sound = sound && sample.seconds > 0 && sample.work >= 1 && std::ranges::min(sample.properties) >= 0;

@@ -101,8 +101,11 @@ bool parsePath(std::string_view value, Settings& settings) {
 template <bool Settings::* Member>
 bool parseSwitch(std::string_view value, Settings& settings) {
     const std::string word = keyword(value);
-    settings.*Member = word == "1" || word == "on" || word == "true" || word == "yes";
-    return settings.*Member || word == "0" || word == "off" || word == "false" || word == "no";
+    const bool on = word == "1" || word == "on" || word == "true" || word == "yes";
+    if (!on && word != "0" && word != "off" && word != "false" && word != "no")
+        return false;
+    settings.*Member = on;
+    return true;
 }
 
 constexpr std::array<Variable, 14> kVariables{{

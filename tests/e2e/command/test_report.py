@@ -136,8 +136,9 @@ class Report(Scenario):
         self.assertIn("holds no launches", self.page("").text)
 
         bad = ["warning: hello\n", launch("c.c:3", 0, -1), launch("c.c:3", 1e300, 1), "[" * 100000 + "\n"]
+        bad.append(launch("c.c:3\udc00", 0, 1))
         page = self.page(RUN + "".join(bad) + RUN)
-        self.assertIn("left out: 4, the first being line 8", page.text)
+        self.assertIn("left out: 5, the first being line 8", page.text)
         self.assertNotIn("c.c:3", page.text)
 
     def test_windows_line_ends_and_what_later_versions_may_add_change_nothing(self):

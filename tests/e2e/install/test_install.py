@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scenario import REPOSITORY, Scenario
 
-API = Path(__file__).parent / "inputs/api_0.1.c"
+API = REPOSITORY / "tests/compatibility/0.1/api.c"
 API_OUTPUT = "device 2, some threads, 123456 bytes\n"
 EMULATED = {"AIRA_DEVICE": "emu"}
 

@@ -15,6 +15,12 @@ void wrong(int n, int* a, int b) {
     for (int i = 0; i < n; i++)
         a[i] = b;
 
+    // CHECK: wrong.c:[[@LINE+1]]:1: error: #pragma aira: expected ',' or ')' after 'a'
+#pragma aira discard(a b)
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        a[i] = b;
+
     // CHECK: wrong.c:[[@LINE+1]]:1: error: #pragma aira: the loop uses 'b', which 'interface' does not list
 #pragma aira interface(a)
 #pragma omp parallel for

@@ -44,6 +44,12 @@ TEST(TimeModel, EachLookupAnswersWhereItShould) {
     EXPECT_EQ(trained(AIRA_CUSTOM).estimate(custom, callOf(3)).seconds, 7);
 }
 
+TEST(TimeModel, AbsurdMeasurementsGiveFiniteEstimates) {
+    TimeModel model;
+    model.record({1, {}, 1e308}, AIRA_NEAREST);
+    EXPECT_DOUBLE_EQ(model.estimate({}, callOf(1e308)).seconds, 1e60);
+}
+
 TEST(TimeModel, SurvivesItsFileAndNoticesAnyCut) {
     const std::string text = TimeModel::serialise({{"one", trained(AIRA_NEAREST)}});
     EXPECT_EQ(TimeModel::serialise(TimeModel::parse(text).value()), text);

@@ -9,18 +9,3 @@ aira_unit_test(daemon_test
     LIBRARIES airad_service aira_client OpenMP::OpenMP_CXX)
 target_compile_definitions(daemon_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(daemon_test fake_nvml)
-
-# libFuzzer comes with Clang, whatever builds the rest.
-find_program(AIRA_FUZZ_COMPILER clang++-19 REQUIRED)
-set(runtime ${PROJECT_SOURCE_DIR}/runtime/libaira)
-set(fuzzer ${PROJECT_BINARY_DIR}/tests/unit/fuzz_protocol)
-set(sources ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_protocol.cpp ${runtime}/protocol/messages.cpp)
-add_custom_command(OUTPUT ${fuzzer}
-    COMMAND ${AIRA_FUZZ_COMPILER} -std=c++20 -O1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,undefined
-            -fno-sanitize-recover=all -I${runtime} ${sources} -o ${fuzzer}
-    DEPENDS ${sources} ${runtime}/protocol/messages.hpp
-    VERBATIM)
-add_custom_target(protocol_fuzzer ALL DEPENDS ${fuzzer})
-add_test(NAME Messages.Fuzzing
-    COMMAND ${fuzzer} -seed=1 -runs=200000 -max_len=128 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_protocol.dict)
-set_tests_properties(Messages.Fuzzing PROPERTIES LABELS unit TIMEOUT 300)

@@ -25,6 +25,9 @@ TEST(Config, ReadsEveryKeyThroughAByteOrderMarkCrlfAndComments) {
 }
 
 TEST(Config, AMistakeNamesItsLineAndKey) {
+    std::string objects = "{\"cores\": [";
+    while (objects.size() < 1'000'000)
+        objects += "{},";
     const std::vector<std::pair<std::string, std::string>> cases{
         {"{\n\"cores\": 2,\n\"polcy\": \"share\"}", "c:3: \"polcy\": unknown key"},
         {"{\n\"cores\"\n: \"many\"}", "c:2: \"cores\": must be a whole number"},
@@ -38,6 +41,9 @@ TEST(Config, AMistakeNamesItsLineAndKey) {
         {"{\"high_priority_groups\": [\"no such\"]}", "c:1: \"high_priority_groups\": this machine does not know"},
         {"{\n\"policy\": share\n}", "c:2: after \"policy\": syntax error"},
         {"{\"cores\": 1} x", "c:1: after \"cores\": syntax error"},
+        {R"({"high_priority_users": ["root\u0000x"]})", "c:1: \"high_priority_users\": must be an array"},
+        {std::string("{}\n\0x", 5), "c:2: it holds a zero byte"},
+        {objects + "{}]}", "c:1: more than the limit of 100 objects"},
         {"[]", "c:1: the configuration must be a JSON object"},
         {"", "c:1: syntax error"},
         {"{\"cores\": " + std::string(100000, '[') + std::string(100000, ']') + "}", "c:1: \"cores\": must be"},

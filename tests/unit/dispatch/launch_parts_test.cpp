@@ -102,6 +102,7 @@ TEST_F(SettingsTest, ABadValueIsNamedAndKeepsTheDefault) {
     }
     EXPECT_EQ(read({{"AIRA_DEVICE", "tpu"}}).device, DeviceChoice::Auto);
     EXPECT_THAT(problems_, testing::ElementsAre(AllOf(HasSubstr("tpu"), HasSubstr("cpu+emu"))));
+    EXPECT_TRUE(read({{"AIRA_QUICK_EXIT", "2"}}).quickExit);
     EXPECT_FALSE(read({{"AIRA_VERIFY", "2"}}).verify);
     EXPECT_EQ(problems_.size(), 1);
 }

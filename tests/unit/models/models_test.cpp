@@ -143,6 +143,8 @@ TEST(ModelFile, AGoodChecksumDoesNotExcuseABadShape) {
     network = trainedNetwork();
     network.layers[1].weights[0] = std::nan("");
     EXPECT_THAT(parseNetwork(formatNetwork(network)).error(), HasSubstr("not finite"));
+    const std::string body = unseal({"aira-model", 1}, formatNetwork(trainedNetwork())).value();
+    EXPECT_THAT(parseNetwork(seal({"aira-model", 1}, replaced(body, "tanh", "relu"))).error(), HasSubstr("misplaced"));
 }
 
 TEST(ModelFile, WindowsLineEndsAreNoDamage) {
@@ -190,6 +192,12 @@ TEST(ProfileFile, MistakesAreNamedWithTheirLine) {
     EXPECT_THAT(parseProfile(replaced(text, "int_ops", "x")).error(), HasSubstr("int_ops"));
     EXPECT_THAT(parseProfile(replaced(text, ",gpu,", ",tpu,")).error(), HasSubstr("line 2: device"));
     EXPECT_THAT(parseProfile("a,b\n1,2\n").error(), HasSubstr("not a profile"));
+}
+
+TEST(Csv, HugeCellsAndRowsTakeNoLongerThanReadingThem) {
+    EXPECT_EQ(parseCsv("a" + std::string(3'000'000, '"'), ',')->at(0).cells.at(0).size(), 3'000'001U);
+    EXPECT_THAT(parseCsv(std::string(20'000, ','), ',').error(), HasSubstr("limit of 16384 cells"));
+    EXPECT_FALSE(csvNumber(std::string(2000, '0'), '.'));
 }
 
 TEST(Csv, ThousandsAreGroupedInThreesOrNotAtAll) {

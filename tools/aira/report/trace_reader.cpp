@@ -15,6 +15,15 @@ constexpr std::uint64_t kLinesToFindAnEvent = 1000;
 /// Keeps sums and differences finite, and conversions to integers defined.
 constexpr double kLargestNumber = 0x1p62;
 
+/// The parser encodes the second half of an escaped pair although it stands alone, and the result is not UTF-8.
+bool hasSurrogate(std::string_view text) {
+    for (std::size_t at = text.find('\xED'); at != text.npos; at = text.find('\xED', at + 1)) {
+        if (static_cast<unsigned char>(text[at + 1]) >= 0xA0)
+            return true;
+    }
+    return false;
+}
+
 /// Takes the fields of one line as the parser meets them, without building a tree.
 class Fields : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Fields> {
 public:
@@ -36,7 +45,7 @@ public:
 
     bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
         if (std::string_view* field = depth_ == 1 ? textField() : nullptr)
-            *field = {text, size};
+            return !hasSurrogate(*field = {text, size});
         return true;
     }
 

@@ -2,8 +2,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cctype>
+
 namespace aira {
 namespace {
+
+constexpr std::size_t kMostTokens = 10000;
+
+bool isInName(unsigned char character) {
+    return std::isalnum(character) != 0 || character == '_' || character >= 0x80;
+}
 
 std::string readChoice(const std::string& clause, const std::vector<std::string>& items, const std::string& yes,
                        const std::string& no, bool& choice) {
@@ -42,6 +50,8 @@ std::string readClause(const std::string& clause, const std::vector<std::string>
 std::string readDirections(const std::vector<std::string>& words, Directions& directions) {
     if (words.empty())
         return "expected a clause, such as devices(cpu)";
+    if (words.size() > kMostTokens)
+        return "more than the limit of " + std::to_string(kMostTokens) + " tokens";
     for (auto word = words.begin(); word != words.end(); ++word) {
         const std::string& clause = *word++;
         if (word == words.end() || *word != "(") {
@@ -50,9 +60,12 @@ std::string readDirections(const std::vector<std::string>& words, Directions& di
             return problem.starts_with("unknown") ? problem : "expected '(' after '" + clause + "'";
         }
         std::vector<std::string> items;
-        for (bool fresh = true; ++word != words.end() && *word != ")"; fresh = *word == ",")
+        for (bool fresh = true; ++word != words.end() && *word != ")"; fresh = *word == ",") {
+            if (!fresh && isInName(items.back().back()) && isInName(word->front()))
+                return "expected ',' or ')' after '" + items.back() + "'";
             if (*word != ",")
                 (fresh ? items.emplace_back() : items.back()) += *word;
+        }
         if (word == words.end())
             return "expected ')' to close '" + clause + "'";
         if (std::string problem = readClause(clause, items, directions); !problem.empty())

@@ -1,7 +1,6 @@
 /// Whatever arrives, the decoder stays in bounds, reads the same however the bytes are cut, and can write it back.
+#include "fuzz.hpp"
 #include "protocol/messages.hpp"
-
-#include <cstdlib>
 
 namespace {
 
@@ -23,13 +22,11 @@ std::vector<Message> decodeAll(std::string_view bytes, std::size_t pieceSize) {
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
-    const std::vector<Message> messages = decodeAll(bytes, size);
+void fuzz(std::string_view bytes) {
+    const std::vector<Message> messages = decodeAll(bytes, bytes.size());
     std::string written;
     for (const Message& message : messages)
         written += encode(message);
-    if (decodeAll(bytes, 3) != messages || decodeAll(written, written.size()) != messages)
-        std::abort();
-    return 0;
+    REQUIRE(decodeAll(bytes, 3) == messages);
+    REQUIRE(decodeAll(written, written.size()) == messages);
 }
