@@ -7,7 +7,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(aira_training STATIC
-    csv.cpp decision_tree.cpp evaluation.cpp fit.cpp profile.cpp profiler.cpp traced_run.cpp)
+    csv.cpp decision_tree.cpp evaluation.cpp fit.cpp profile.cpp profiler.cpp shared_profile.cpp traced_run.cpp)
 target_include_directories(aira_training SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(aira_training
     PUBLIC aira_predictor

@@ -18,6 +18,7 @@ using Status = tl::expected<void, std::string>;
 struct Arguments {
     ProfileOptions profile;
     std::string commandsFile;
+    std::string part = "1/1";
     std::vector<std::string> words;
 
     std::vector<std::string> profiles;
@@ -49,6 +50,10 @@ Status runProfile(Arguments& arguments) {
     } else {
         return tl::make_unexpected(commands.error());
     }
+    auto part = partOf(options.commands, arguments.part);
+    if (!part)
+        return tl::make_unexpected("--part: " + part.error());
+    options.commands = std::move(*part);
     if (options.threads.empty())
         options.threads = {availableCores()};
     return profileCommands(options, std::cerr);
@@ -87,6 +92,7 @@ void declareProfile(CLI::App& command, Arguments& arguments) {
     command.add_option("-o,--output", options.output, "The profile to create or add to")->required();
     auto* words = command.add_option("command", arguments.words, "A program built with aira-cc, after --");
     command.add_option("--commands", arguments.commandsFile, "A file with one shell command a line")->excludes(words);
+    command.add_option("--part", arguments.part, "As K/N: run every Nth command from the Kth, as one task of a job array");
     command.add_option("--program", options.program, "The program's name in the profile [its file name]");
     command.add_option("--device", options.device, "The device to compare the CPU with")
         ->check(CLI::IsMember({"gpu", "emu"}))

@@ -2,6 +2,7 @@
 
 #include "predictor/sealed_file.hpp"
 #include "train/csv.hpp"
+#include "train/shared_profile.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -90,20 +91,6 @@ tl::expected<Profile, std::string> profileCommand(const std::string& command, co
     return samples;
 }
 
-tl::expected<void, std::string> save(const std::string& path, const Profile& profile) {
-    return writeAtomically(path, formatProfile(profile)).map_error([&](const std::string& error) {
-        return path + ": " + error;
-    });
-}
-
-/// What the output holds already. Finds out whether it can be written before any time is spent.
-tl::expected<Profile, std::string> openOutput(const std::string& path) {
-    std::error_code missing;
-    if (const auto size = std::filesystem::file_size(path, missing); !missing && size > 0)
-        return readProfiles({path});
-    return save(path, {}).map([] { return Profile(); });
-}
-
 } // namespace
 
 Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu) {
@@ -134,7 +121,7 @@ Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu) {
 }
 
 tl::expected<void, std::string> profileCommands(const ProfileOptions& options, std::ostream& progress) {
-    auto profile = openOutput(options.output);
+    auto profile = addToProfile(options.output, {}); // Shows that it can be written before any time is spent.
     if (!profile)
         return tl::make_unexpected(profile.error());
 
@@ -160,9 +147,9 @@ tl::expected<void, std::string> profileCommands(const ProfileOptions& options, s
             ++failures;
             continue;
         }
-        profile->insert(profile->end(), samples->begin(), samples->end());
-        if (auto saved = save(options.output, *profile); !saved)
-            return saved;
+        profile = addToProfile(options.output, *samples);
+        if (!profile)
+            return tl::make_unexpected(profile.error());
     }
     if (failures > 0)
         return tl::make_unexpected(std::to_string(failures) + " of " + std::to_string(number) + " commands failed");
@@ -184,6 +171,20 @@ tl::expected<std::vector<std::string>, std::string> readCommands(const std::stri
     if (commands.empty())
         return tl::make_unexpected(path + ": it holds no command");
     return commands;
+}
+
+tl::expected<std::vector<std::string>, std::string> partOf(const std::vector<std::string>& commands,
+                                                           const std::string& part) {
+    std::istringstream text(part);
+    int first = 0;
+    int parts = 0;
+    char slash = 0;
+    if (!(text >> first >> slash >> parts) || !text.eof() || slash != '/' || first < 1 || first > parts)
+        return tl::make_unexpected("expected K/N, with K from 1 to N, and not '" + part + "'");
+    std::vector<std::string> chosen;
+    for (std::size_t index = first - 1; index < commands.size(); index += parts)
+        chosen.push_back(commands[index]);
+    return chosen;
 }
 
 std::string quoteCommand(const std::vector<std::string>& words) {

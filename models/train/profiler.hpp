@@ -24,10 +24,15 @@ struct ProfileOptions {
 
 /// Times the commands and adds their samples to the output, which is complete after each. Commands that it already
 /// holds are skipped, so an interrupted call can be repeated. One that fails does not stop the rest, but is an error.
+/// Several processes may add to one output at once.
 tl::expected<void, std::string> profileCommands(const ProfileOptions& options, std::ostream& progress);
 
 /// One command a line; blank lines and lines that start with # are left out.
 tl::expected<std::vector<std::string>, std::string> readCommands(const std::string& path);
+
+/// For "K/N", every Nth command from the Kth.
+tl::expected<std::vector<std::string>, std::string> partOf(const std::vector<std::string>& commands,
+                                                           const std::string& part);
 
 /// The shell command that runs exactly these words.
 std::string quoteCommand(const std::vector<std::string>& words);

@@ -3,6 +3,7 @@
 import json
 import mmap
 import os
+import re
 import signal
 import socket
 import struct
@@ -85,6 +86,15 @@ class DaemonScenario(Scenario):
         """Variables under which a daemon finds the GPUs of tests/unit/daemon/fake_nvml.cpp."""
         (self.folder / "libnvidia-ml.so.1").symlink_to(self.tree / "tests/unit/daemon/libfake_nvml.so")
         return {"LD_LIBRARY_PATH": str(self.folder)}
+
+    def start_daemon_with_gpus(self) -> dict[str, str]:
+        """Returns variables under which a program says which of those GPUs it would open; see inputs/fake_cuda.c."""
+        variables = self.fake_gpus()
+        self.next_log(self.start(["airad", "--socket", self.socket], variables), "listening")
+        names = set(re.findall(rb"\bcu[A-Z]\w+", (self.tree / "lib/libaira.so").read_bytes()))
+        self.write("others.c", b"".join(b"__attribute__((weak)) int %s() { return 801; }\n" % name for name in names))
+        self.succeed(["cc", "-shared", "-fPIC", INPUTS / "fake_cuda.c", "others.c", "-o", "libcuda.so.1"])
+        return variables | {"AIRA_DEVICE": "gpu"}
 
     def next_log(self, daemon: subprocess.Popen[str], event: str) -> dict[str, Any]:
         """Reads the log up to the next line of that kind."""

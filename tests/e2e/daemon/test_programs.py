@@ -173,6 +173,12 @@ class Programs(DaemonScenario):
         self.wait_for_clients("team", {regular.pid: 4, urgent.pid: 8})
         self.wait_for_clients("priority", {regular.pid: "normal", urgent.pid: "high"})
 
+    def test_the_granted_gpu_is_opened_whatever_its_number_and_a_hidden_one_never(self):
+        variables = self.start_daemon_with_gpus()
+        for visible, opened in [("0,1", 0), ("1,0", 0), ("1", 1)]:
+            outcome = self.succeed([self.programs / "worker"], variables | {"CUDA_VISIBLE_DEVICES": visible})
+            self.assertEqual(outcome.stdout, f"opens GPU {opened}\nright\n")
+
     def test_the_status_shows_the_device(self):
         self.start_daemon()
         worker = self.worker(AIRA_DEVICE=self.device)

@@ -50,6 +50,18 @@ class Train(Scenario):
         report = json.loads(self.succeed(["aira-train", "evaluate", "p.csv", "--json"]).stdout)
         self.assertEqual((report["programs"], report["folds"]), (2, 2))
 
+    def test_parts_that_run_at_once_share_a_profile(self):
+        self.write("sweep.c", SWEEP)
+        self.succeed(["aira-cc", "-O2", "-fopenmp", "sweep.c", "-o", "sweep"])
+        commands = [f"./sweep 0 {number}" for number in range(13)]
+        self.write("commands", "\n".join(commands))
+        common = ["aira-train", "profile", "--device", self.device, "-o", "p.csv", "--commands", "commands"]
+        for part in [self.start([*common, "--part", f"{number}/6"]) for number in range(1, 7)]:
+            self.assertEqual(part.wait(), 0)
+        self.assertCountEqual([row["command"] for row in self.rows()], commands * 13)
+        for part in ["0/6", "7/6", "/6", "1", "1/6x"]:
+            self.assertIn("K from 1 to N", self.profile("--part", part, "--", "true").stderr)
+
     def test_commands_that_give_no_samples_are_explained(self):
         self.assertIn("build it with aira-cc", self.profile("--", "true").stderr)
         self.assertIn("more than 0.1 s", self.profile("--timeout", "0.1", "--", "sleep", "60").stderr)
