@@ -9,7 +9,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css)
 add_library(aira_report STATIC
     report/advice.cpp report/html.cpp report/page.cpp report/perfetto.cpp report/source_lines.cpp report/summary.cpp
     report/timeline.cpp report/trace_reader.cpp text.cpp)
-target_include_directories(aira_report PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(aira_report PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/libaira PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(aira_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(aira_report PUBLIC aira_driver)
 

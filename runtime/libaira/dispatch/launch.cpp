@@ -57,16 +57,19 @@ bool Launch::offload(const aira_loop& loop, const Situation& situation) {
     split_ = static_cast<SplitLaunch*>(loop.aira_split);
     if (split_ != nullptr)
         return continueSplit(loop);
-    if (binding_.reason != nullptr)
+    if (binding_.reason != nullptr) {
         reason_ = binding_.reason;
-    else if (choice == DeviceChoice::Cpu)
+    } else if (choice == DeviceChoice::Cpu) {
         reason_ = process.forcedReason();
-    else if (situation.obstacle != nullptr)
+        cause_ = LaunchCause::Forced;
+    } else if (situation.obstacle != nullptr) {
         reason_ = situation.obstacle;
-    else if (binding_.loaded->removed.load(std::memory_order_relaxed))
+        cause_ = size_.threads == 1 ? LaunchCause::OneThread : LaunchCause::Obstacle;
+    } else if (binding_.loaded->removed.load(std::memory_order_relaxed)) {
         reason_ = "its device code has been unloaded";
-    else
+    } else {
         return choice == DeviceChoice::Auto ? offloadByAdvice(loop, situation) : offloadByForce(loop, situation);
+    }
     return false;
 }
 
@@ -76,10 +79,8 @@ bool Launch::isDivisible(const aira_loop& loop, const Situation& situation, std:
 
 bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
     Process& process = Process::get();
-    if (!process.openDevice()) {
-        reason_ = process.deviceProblem();
-        return false;
-    }
+    if (!process.openDevice())
+        return doWithoutDevice();
     if (!situation.teamIsHere) {
         reason_ = "its threads do not all reach it before some must go on";
         return false;
@@ -103,6 +104,7 @@ bool Launch::offloadByForce(const aira_loop& loop, const Situation& situation) {
 bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) {
     if (loop.iterations == 0) {
         reason_ = "it has no iterations";
+        cause_ = LaunchCause::Choice;
         return false;
     }
     if (const double retryAt = binding_.hints.retryAt.load(std::memory_order_relaxed);
@@ -136,8 +138,11 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     advised_ = true;
     cpuSeconds_ = decision.cpuSeconds / terms.cpuSlowdown;
     gpuSeconds_ = decision.gpuSeconds / terms.gpuSlowdown + decision.tollSeconds;
+    using Why = placement::Decision::Why;
+    const bool warmingUp = decision.why == Why::NotPaidYet || decision.why == Why::GpuStarting;
+    cause_ = warmingUp ? LaunchCause::WarmUp : LaunchCause::Choice;
     if (!process.mayHaveDevice())
-        reason_ = process.deviceProblem();
+        doWithoutDevice();
     else if (process.trace().enabled())
         reason_ = keep(explain(decision, advice->model));
 
@@ -170,10 +175,8 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
         process.openDeviceInBackground();
         return false;
     }
-    if (!process.openDevice()) {
-        reason_ = process.deviceProblem();
-        return false;
-    }
+    if (!process.openDevice())
+        return doWithoutDevice();
     start_ = memory::now();
     if (!offload)
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
@@ -181,7 +184,14 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
                                       : refuse(offload->problem(), start_);
 }
 
+bool Launch::doWithoutDevice() {
+    reason_ = Process::get().deviceProblem();
+    cause_ = LaunchCause::NoGpu;
+    return false;
+}
+
 bool Launch::refuse(std::string_view reason, double since) {
+    cause_ = LaunchCause::Obstacle;
     reason_ = keep(std::string(reason));
     if (Process::get().settings().device == DeviceChoice::Auto)
         binding_.hints.rest(reason, memory::now() - since);
@@ -339,6 +349,7 @@ void Launch::writeTrace(const aira_loop* loop, double seconds) {
     LaunchEvent event;
     event.kernel = site_.name;
     event.reason = reason;
+    event.cause = cause_;
     event.threads = granted_ > 0 ? granted_ : size_.threads;
     event.start = start_;
     event.seconds = seconds;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/client.hpp"
+#include "dispatch/launch_cause.hpp"
 #include "dispatch/placement/timings.hpp"
 #include "dispatch/registry.hpp"
 #include "dispatch/split/split.hpp"
@@ -69,6 +70,7 @@ private:
     [[nodiscard]] bool allows(std::int32_t freedom, const aira_loop& loop, const Situation& situation) const;
     bool beginSplit(Offload& offload, const aira_loop& loop, Split::Terms terms);
     bool continueSplit(const aira_loop& loop);
+    bool doWithoutDevice();
     bool refuse(std::string_view reason, double since);
     void reportDifferences();
     void writeTrace(const aira_loop* loop, double seconds);
@@ -88,6 +90,7 @@ private:
     std::uint32_t copiesAtStart_ = 0;
     int granted_ = 0;        ///< By claimCores().
     int programThreads_ = 0; ///< The program's own setting, while a smaller grant replaces it.
+    LaunchCause cause_ = LaunchCause::Obstacle; ///< Until it is found free to go.
     bool advised_ = false;
     bool coasting_ = false;
     bool teamIsShort_ = false;

@@ -111,6 +111,8 @@ void Trace::write(const LaunchEvent& event) {
     appendJsonString(line, event.device);
     line += ",\"reason\":";
     appendJsonString(line, event.reason);
+    if (event.device == "cpu")
+        appendJsonString(line += ",\"cause\":", kLaunchCauses[static_cast<std::size_t>(event.cause)]);
     if (!event.variant.empty())
         appendJsonString(line += ",\"variant\":", event.variant);
     if (event.features)

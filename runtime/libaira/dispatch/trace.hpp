@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dispatch/launch_cause.hpp"
 #include "predictor/features.hpp"
 
 #include <tl/expected.hpp>
@@ -16,6 +17,7 @@ struct LaunchEvent {
     std::string_view kernel;
     std::string_view device = "cpu";
     std::string_view reason;
+    LaunchCause cause = LaunchCause::Choice; ///< Written only for the CPU.
     std::string_view variant; ///< Of a component.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.

@@ -9,13 +9,13 @@ from scenario import REPOSITORY, Scenario
 MIB = 1 << 20
 RUN = "".join(
     [
-        launch("a.c:1", 100, 1, "cpu", reason="savings of 10 ms do not yet pay the 270 ms of going to the GPU"),
-        launch("a.c:1", 101, 1, "cpu", reason="savings of 0.2 s do not yet pay the 270 ms of going to the GPU"),
+        launch("a.c:1", 100, 1, "cpu", reason="savings of 10 ms do not yet pay the 270 ms of going to the GPU", cause="warm-up"),
+        launch("a.c:1", 101, 1, "cpu", reason="savings of 0.2 s do not yet pay the 270 ms of going to the GPU", cause="warm-up"),
         copy("device", 8 * MIB, 102, 0.25),
-        launch("b.c:2", 102, 0.5, "cpu", reason="it calls rand(), whose state lives on the host", pid=8),
+        launch("b.c:2", 102, 0.5, "cpu", reason="it calls rand(), whose state lives on the host", cause="obstacle", pid=8),
         launch("a.c:1", 102, 1, transfer_seconds=0.25),
         copy("host", 3 * MIB, 103, 1.5, "host access"),
-        launch("b.c:2", 105, 5, "cpu", reason="it calls rand(), whose state lives on the host"),
+        launch("b.c:2", 105, 5, "cpu", reason="it calls rand(), whose state lives on the host", cause="obstacle"),
     ]
 )
 
@@ -45,6 +45,14 @@ class Report(Scenario):
         launches = {row[0]: row[3] for row in page.rows["kernels"][1:] if len(row) > 1}
         self.assertEqual(launches, {"galaxy.c:28": "1", "galaxy.c:37": "3", "galaxy.c:50": "3", "galaxy.c:58": "1"})
         self.assertIn("long double", page.text)
+
+        for variables, cause in [
+            ({"CUDA_VISIBLE_DEVICES": ""}, "no GPU"),
+            ({"AIRA_DEVICE": "cpu"}, "forced"),
+            ({"OMP_NUM_THREADS": "1"}, "one thread"),
+        ]:
+            launches = self.succeed(["./galaxy", "50", "1"], variables).trace.launches()
+            self.assertEqual([each["cause"] for each in launches], [cause] * 3 + ["obstacle"])
 
     def test_times_transfers_and_reasons_are_added_up_by_kernel(self):
         page = self.page(RUN)
@@ -87,10 +95,11 @@ class Report(Scenario):
     def test_each_other_kind_of_advice(self):
         for trace, expected in [
             (launch("a.c:1", 0, 1), []),
-            (launch("a.c:1", 0, 1, "cpu", reason="the CPU is faster: CPU 1 s (measured), GPU 2 s (model)"), []),
-            (launch("a.c:1", 0, 1, "cpu", reason="this machine has no GPU"), ["Run where there is a GPU"]),
-            (launch("a.c:1", 0, 1, "cpu", reason="forced by AIRA_DEVICE=cpu"), ["Unset AIRA_DEVICE"]),
-            (launch("a.c:1", 0, 1, "cpu", reason="its team has only one thread"), ["Allow more than one thread"]),
+            (launch("a.c:1", 0, 1, "cpu", cause="choice"), []),
+            (launch("a.c:1", 0, 1, "cpu", cause="of a later release"), []),
+            (launch("a.c:1", 0, 1, "cpu", cause="no GPU"), ["Run where there is a GPU"]),
+            (launch("a.c:1", 0, 1, "cpu", cause="forced"), ["Unset AIRA_DEVICE"]),
+            (launch("a.c:1", 0, 1, "cpu", cause="one thread"), ["Allow more than one thread"]),
             (launch("a.c:1", 0, 1) + launch("a.c:1", 5, 1), ["Shorten the serial code between kernels"]),
             (launch("a.c:1", 0, 1, transfer_seconds=0.9) * 2, ["Let the data of a.c:1 stay on the device"]),
             (copy("host", 1, 0, 1, "eviction"), ["Keep less data on the device at once"]),

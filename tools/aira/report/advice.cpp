@@ -15,26 +15,6 @@ constexpr double kLeastShare = 0.01;
 constexpr double kShortLaunchSeconds = 30e-6;
 constexpr std::uint64_t kManyLaunches = 1000;
 
-/// Why launches ran on the CPU, as far as the user can change it.
-enum class Hindrance : std::uint8_t { None, NoGpu, Forced, WarmUp, OneThread, Obstacle };
-
-Hindrance hindranceOf(const Placement& placement) {
-    const std::string& reason = placement.reason;
-    const auto says = [&](const char* words) { return reason.find(words) != std::string::npos; };
-    if (placement.device != "cpu" || reason.empty())
-        return Hindrance::None;
-    if (says("no GPU") || says("hides every GPU"))
-        return Hindrance::NoGpu;
-    if (reason.starts_with("forced by"))
-        return says("AIRA_DEVICE=cpu") && !says("cpu+") ? Hindrance::Forced : Hindrance::None;
-    if (says("do not yet pay") || says("GPU is starting"))
-        return Hindrance::WarmUp;
-    if (says("only one thread"))
-        return Hindrance::OneThread;
-    const bool weighed = says(": CPU ") || says("too little work") || says("CPU is faster") || says("is not available");
-    return weighed ? Hindrance::None : Hindrance::Obstacle;
-}
-
 class Adviser {
 public:
     explicit Adviser(const Summary& summary) : summary_(summary) {}
@@ -75,11 +55,10 @@ private:
                       ". Data stays if it is on the heap or global, and serial code does not write it in between.");
 
         for (const Placement& placement : tiny ? std::span<const Placement>() : kernel.placements) {
-            const Hindrance hindrance = hindranceOf(placement);
-            hindered_.at(static_cast<std::size_t>(hindrance)) += placement.seconds;
-            if (hindrance == Hindrance::NoGpu && noGpu_.empty())
+            hindered_.at(static_cast<std::size_t>(placement.cause)) += placement.seconds;
+            if (placement.cause == LaunchCause::NoGpu && noGpu_.empty())
                 noGpu_ = placement.reason;
-            if (hindrance == Hindrance::Obstacle && matters(placement.seconds))
+            if (placement.cause == LaunchCause::Obstacle && matters(placement.seconds))
                 offer(placement.seconds, "Make " + kernel.name + " fit for the GPU",
                       "It stays on the CPU: " + placement.reason +
                           ". aira-partition --report=text shows the lines at fault.");
@@ -94,13 +73,13 @@ private:
     }
 
     void considerTheWhole() {
-        const auto lostTo = [&](Hindrance hindrance) { return hindered_.at(static_cast<std::size_t>(hindrance)); };
-        offer(lostTo(Hindrance::NoGpu), "Run where there is a GPU",
+        const auto lostTo = [&](LaunchCause cause) { return hindered_.at(static_cast<std::size_t>(cause)); };
+        offer(lostTo(LaunchCause::NoGpu), "Run where there is a GPU",
               "Kernels that could use one stayed on the CPU: " + noGpu_ + ". aira doctor says what is missing.");
-        offer(lostTo(Hindrance::Forced), "Unset AIRA_DEVICE", "It keeps every kernel on the CPU.");
-        offer(lostTo(Hindrance::OneThread), "Allow more than one thread",
+        offer(lostTo(LaunchCause::Forced), "Unset AIRA_DEVICE", "It keeps every kernel on the CPU.");
+        offer(lostTo(LaunchCause::OneThread), "Allow more than one thread",
               "A team of one is never offloaded. Check OMP_NUM_THREADS, and the cores that the job is bound to.");
-        offer(lostTo(Hindrance::WarmUp), "Keep AIRA_HISTORY between runs",
+        offer(lostTo(LaunchCause::WarmUp), "Keep AIRA_HISTORY between runs",
               "Kernels waited on the CPU until the GPU had proved worth starting. With history they go sooner.");
         offer(summary_.evictionSeconds, "Keep less data on the device at once",
               "Data was evicted because the device was full or the process forked. Check AIRA_DEVICE_MEMORY.");
@@ -110,7 +89,7 @@ private:
 
     const Summary& summary_;
     std::vector<Advice> advice_;
-    std::array<double, static_cast<std::size_t>(Hindrance::Obstacle) + 1> hindered_{};
+    std::array<double, kLaunchCauses.size()> hindered_{};
     std::string noGpu_;
 };
 

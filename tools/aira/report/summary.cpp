@@ -77,11 +77,13 @@ private:
         if (event.device != "cpu")
             process.latestOnDevice = index;
 
-        key_.assign(std::to_string(index)).append(1, ' ').append(event.device).append(1, '\n');
+        key_.assign(std::to_string(index)).append(1, ' ').append(event.device).append(event.cause).append(1, '\n');
         appendWithoutFigures(key_, event.reason);
         Placement& placement = kernel.placements[find(placements_, kernel.placements)];
         placement.device = event.device;
         placement.reason = event.reason;
+        if (const auto* cause = std::ranges::find(kLaunchCauses, event.cause); cause != kLaunchCauses.end())
+            placement.cause = static_cast<LaunchCause>(cause - kLaunchCauses.begin());
         ++placement.launches;
         placement.seconds += event.seconds;
         return index;

@@ -1,6 +1,7 @@
 /// A trace, added up.
 #pragma once
 
+#include "dispatch/launch_cause.hpp"
 #include "report/trace_reader.hpp"
 
 #include <array>
@@ -18,7 +19,8 @@ std::vector<Lane> lanesOf(const Event& event);
 /// Launches of one kernel that ran in one place for one reason, apart from that reason's figures.
 struct Placement {
     std::string device;
-    std::string reason; ///< The latest.
+    std::string reason;                      ///< The latest.
+    LaunchCause cause = LaunchCause::Choice; ///< That too for a device, and for a cause of a later release.
     std::uint64_t launches = 0;
     double seconds = 0;
 };

@@ -20,6 +20,7 @@ struct Event {
     double start = 0;
     double seconds = 0;
     std::uint64_t pid = 0;
+    std::string_view cause;
 
     std::string_view kernel;
     std::string_view device;
@@ -28,7 +29,6 @@ struct Event {
     double transferSeconds = 0;
 
     std::string_view to;
-    std::string_view cause;
     std::uint64_t bytes = 0;
     std::string_view module; ///< With `offset`, the code whose access brought data home.
     std::optional<std::uint64_t> offset;
