@@ -1,14 +1,13 @@
 #include "machine/gpus.hpp"
 
-#include <dlfcn.h>
+#include "protocol/gpu_uuid.hpp"
 
-#include <charconv>
+#include <dlfcn.h>
 
 namespace aira::airad {
 namespace {
 
 constexpr int kSuccess = 0;
-constexpr std::string_view kUuidPrefix = "GPU-";
 
 template <typename Function>
 bool find(void* library, const char* name, Function*& function) {
@@ -46,7 +45,7 @@ Gpus::Gpus(const char* library) {
         Memory memory{};
         if (getHandle(index, &handle) != kSuccess || getMemory_(handle, &memory) != kSuccess)
             continue;
-        if (const auto uuid = parseUuid(textOf(getUuid, handle))) {
+        if (const auto uuid = protocol::parseUuid(textOf(getUuid, handle))) {
             handles_.push_back(handle);
             descriptions_.push_back({*uuid, textOf(getName, handle), memory.total});
         }
@@ -70,34 +69,6 @@ std::vector<std::optional<double>> Gpus::watts() const {
         result.push_back(known ? std::optional(milliwatts / 1000.0) : std::nullopt);
     }
     return result;
-}
-
-std::string formatUuid(const protocol::GpuUuid& uuid) {
-    constexpr std::string_view kDigits = "0123456789abcdef";
-    std::string text(kUuidPrefix);
-    for (std::size_t i = 0; i < uuid.size(); ++i) {
-        if (i == 4 || i == 6 || i == 8 || i == 10)
-            text += '-';
-        text += {kDigits[uuid[i] / 16], kDigits[uuid[i] % 16]};
-    }
-    return text;
-}
-
-std::optional<protocol::GpuUuid> parseUuid(std::string_view text) {
-    if (!text.starts_with(kUuidPrefix))
-        return std::nullopt;
-    std::string digits(text.substr(kUuidPrefix.size()));
-    std::erase(digits, '-');
-    protocol::GpuUuid uuid;
-    if (digits.size() != 2 * uuid.size())
-        return std::nullopt;
-    const char* next = digits.data();
-    for (std::uint8_t& byte : uuid) {
-        if (std::from_chars(next, next + 2, byte, 16).ptr != next + 2)
-            return std::nullopt;
-        next += 2;
-    }
-    return uuid;
 }
 
 } // namespace aira::airad

@@ -32,8 +32,4 @@ private:
     std::vector<GpuDescription> descriptions_;
 };
 
-/// To and from the form "GPU-01234567-89ab-cdef-0123-456789abcdef".
-std::string formatUuid(const protocol::GpuUuid& uuid);
-std::optional<protocol::GpuUuid> parseUuid(std::string_view text);
-
 } // namespace aira::airad

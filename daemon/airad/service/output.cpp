@@ -1,5 +1,6 @@
 #include "service/output.hpp"
 
+#include "protocol/gpu_uuid.hpp"
 #include "machine/gpus.hpp"
 
 #include <poll.h>
@@ -54,7 +55,7 @@ Json describe(const Scheduler& scheduler, const ClientDetails& details) {
     json["waiting"] = decision.passive ? "passive" : "default";
     json["gpu"] = nullptr;
     if (decision.gpu != kNone && decision.grant.gpuAllowed)
-        json["gpu"] = formatUuid(scheduler.machine().gpus[decision.gpu].uuid);
+        json["gpu"] = protocol::formatUuid(scheduler.machine().gpus[decision.gpu].uuid);
     json["resident_bytes"] = client.usage.residentBytes;
     return json;
 }
@@ -99,7 +100,7 @@ std::string formatStatus(const Scheduler& scheduler, const std::string& policy, 
     for (std::size_t i = 0; i < situation.gpus.size(); ++i) {
         const GpuDescription& description = scheduler.machine().gpus[i];
         Json& gpu = json["gpus"].emplace_back();
-        gpu["uuid"] = formatUuid(description.uuid);
+        gpu["uuid"] = protocol::formatUuid(description.uuid);
         gpu["name"] = description.name;
         gpu["total_bytes"] = description.totalBytes;
         gpu["free_bytes"] = situation.gpus[i].freeBytes;

@@ -2,6 +2,7 @@
 #include "device/cuda_driver.hpp"
 #include "device/cuda_staging.hpp"
 #include "device/device.hpp"
+#include "protocol/gpu_uuid.hpp"
 
 #include <algorithm>
 #include <map>
@@ -9,17 +10,6 @@
 namespace aira {
 namespace cuda {
 namespace {
-
-std::string formatUuid(const Uuid& uuid) {
-    std::string text = "GPU";
-    for (std::size_t i = 0; i < uuid.size(); ++i) {
-        if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10)
-            text += '-';
-        text += "0123456789abcdef"[uuid[i] >> 4];
-        text += "0123456789abcdef"[uuid[i] & 15];
-    }
-    return text;
-}
 
 /// The forms of a module that can run on an architecture, best first: machine code needs no compiling.
 std::vector<const aira_code*> usableCodes(const aira_module& module, int architecture) {
@@ -213,10 +203,10 @@ private:
             Result result = driver_.deviceGet(&device, ordinal);
             if (result != kSuccess || (result = driver_.deviceUuid(&uuid, device)) != kSuccess)
                 return driver_.check(result, "listing GPUs");
-            if (ordinal == 0 || ordinal == wantedOrdinal || formatUuid(uuid) == wanted) {
+            if (ordinal == 0 || ordinal == wantedOrdinal || protocol::formatUuid(uuid) == wanted) {
                 info_.ordinal = ordinal;
                 location_.device = device;
-                info_.uuid = formatUuid(uuid);
+                info_.uuid = protocol::formatUuid(uuid);
             }
         }
         std::array<char, 256> name{};

@@ -3,11 +3,11 @@
 #include "client/client.hpp"
 #include "dispatch/own_names.hpp"
 #include "dispatch/warning.hpp"
+#include "protocol/gpu_uuid.hpp"
 
 #include <sched.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <string_view>
 
@@ -35,29 +35,6 @@ const char* nameOf(memory::CopyCause cause) {
     default:
         return "eviction";
     }
-}
-
-/// "GPU-" and 32 digits in groups of 8, 4, 4, 4 and 12, as nvidia-smi prints it; empty for none.
-std::string formatUuid(const client::GpuUuid& uuid) {
-    if (uuid == client::GpuUuid{})
-        return "";
-    constexpr std::string_view kHex = "0123456789abcdef";
-    std::string text = "GPU";
-    for (std::size_t i = 0; i < uuid.size(); ++i) {
-        if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10)
-            text += '-';
-        text += {kHex[uuid[i] / 16], kHex[uuid[i] % 16]};
-    }
-    return text;
-}
-
-client::GpuUuid parseUuid(std::string text) {
-    text.erase(0, text.find('-'));
-    std::erase(text, '-');
-    client::GpuUuid uuid{};
-    for (std::size_t i = 0; i < uuid.size() && 2 * i + 2 <= text.size(); ++i)
-        std::from_chars(&text[2 * i], &text[2 * i + 2], uuid[i], 16);
-    return uuid;
 }
 
 } // namespace
@@ -136,7 +113,7 @@ void Process::warnIfForced(std::string_view problem) const {
 
 bool Process::configureDevice() {
     std::call_once(configured_, [&] {
-        memory::configure({settings_.deviceMemory, formatUuid(client::terms().gpu), settings_.quickExit, onCopy});
+        memory::configure({settings_.deviceMemory, protocol::formatUuid(client::terms().gpu), settings_.quickExit, onCopy});
         if (const char* name = deviceKind() == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
             static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
                                                                "', which the GPU's driver would call by mistake");
@@ -154,7 +131,7 @@ bool Process::openDevice() {
         return false;
     }
     if (!announced_.load(std::memory_order_relaxed) && !announced_.exchange(true) && deviceKind() == DeviceKind::Cuda)
-        client::openedGpu(parseUuid(memory::deviceInfo().uuid));
+        client::openedGpu(protocol::parseUuid(memory::deviceInfo().uuid).value_or(client::GpuUuid{}));
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "machine/load_meter.hpp"
 #include "machine/process.hpp"
 #include "machine/topology.hpp"
+#include "protocol/gpu_uuid.hpp"
 #include "temporary_folder.hpp"
 
 #include <gtest/gtest.h>
@@ -42,12 +43,12 @@ TEST(Topology, DomainsFollowCachesAndNodesWithinTheMask) {
 TEST(Gpus, AreListedByUuidAndABrokenOneIsLeftOut) {
     const Gpus gpus(FAKE_NVML);
     ASSERT_EQ(gpus.descriptions().size(), 2U);
-    EXPECT_EQ(formatUuid(gpus.descriptions()[1].uuid), "GPU-0123abcd-0000-1111-2222-000000000002");
+    EXPECT_EQ(protocol::formatUuid(gpus.descriptions()[1].uuid), "GPU-0123abcd-0000-1111-2222-000000000002");
     EXPECT_EQ(gpus.descriptions()[1].uuid[2], 0xab);
     EXPECT_EQ(gpus.freeBytes(), (std::vector<std::uint64_t>{100, 102}));
     EXPECT_TRUE(Gpus("no-such-library.so").descriptions().empty());
-    EXPECT_FALSE(parseUuid("GPU-0123"));
-    EXPECT_FALSE(parseUuid("GPU-0123abcd-0000-1111-2222-00000000000x"));
+    EXPECT_FALSE(protocol::parseUuid("GPU-0123"));
+    EXPECT_FALSE(protocol::parseUuid("GPU-0123abcd-0000-1111-2222-00000000000x"));
 }
 
 TEST(LoadMeter, CountsOnlyOurCpusAndOnlyWorkThatIsNotNiced) {
