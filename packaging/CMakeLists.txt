@@ -6,14 +6,14 @@ function(aira_stage source destination)
     configure_file(${source} ${PROJECT_BINARY_DIR}/${destination} @ONLY NO_SOURCE_PERMISSIONS)
 endfunction()
 
-foreach(page aira.1 aira-cc.1 aira-features.1 aira-partition.1 aira-train.1 airad.8)
+foreach(page aira.1 aira-cc.1 aira-features.1 aira-partition.1 aira-train.1 aira-wrap.1 airad.8)
     string(REGEX MATCH "[0-9]$" section ${page})
     aira_stage(man/${page} share/man/man${section}/${page})
 endforeach()
 file(CREATE_LINK aira-cc.1 ${PROJECT_BINARY_DIR}/share/man/man1/aira-c++.1 SYMBOLIC)
 
 aira_stage(completion/aira.bash share/bash-completion/completions/aira)
-foreach(command airad aira-cc aira-c++ aira-features aira-partition aira-train)
+foreach(command airad aira-cc aira-c++ aira-features aira-partition aira-train aira-wrap)
     file(CREATE_LINK aira ${PROJECT_BINARY_DIR}/share/bash-completion/completions/${command} SYMBOLIC)
 endforeach()
 
@@ -34,6 +34,6 @@ foreach(component runtime daemon compiler)
 endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/aira COMPONENT runtime)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/aira COMPONENT compiler
-        FILES_MATCHING PATTERN *.c PATTERN *.cpp PATTERN __pycache__ EXCLUDE)
+        FILES_MATCHING PATTERN *.c PATTERN *.cpp PATTERN *.sbatch PATTERN __pycache__ EXCLUDE)
 
 include(debian/Packages.cmake)

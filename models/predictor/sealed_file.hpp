@@ -44,7 +44,7 @@ public:
     std::string_view word();
     void expect(std::string_view keyword);
     bool accept(std::string_view keyword); ///< Reads it only if it comes next.
-    double number(); ///< Always finite.
+    double number();                       ///< Always finite.
     std::uint64_t count(std::uint64_t most);
 
     [[nodiscard]] bool atEnd();

@@ -92,7 +92,8 @@ void declareProfile(CLI::App& command, Arguments& arguments) {
     command.add_option("-o,--output", options.output, "The profile to create or add to")->required();
     auto* words = command.add_option("command", arguments.words, "A program built with aira-cc, after --");
     command.add_option("--commands", arguments.commandsFile, "A file with one shell command a line")->excludes(words);
-    command.add_option("--part", arguments.part, "As K/N: run every Nth command from the Kth, as one task of a job array");
+    command.add_option("--part", arguments.part,
+                       "As K/N: run every Nth command from the Kth, as one task of a job array");
     command.add_option("--program", options.program, "The program's name in the profile [its file name]");
     command.add_option("--device", options.device, "The device to compare the CPU with")
         ->check(CLI::IsMember({"gpu", "emu"}))

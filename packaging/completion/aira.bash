@@ -10,7 +10,7 @@ _aira_offer() {
 }
 
 _aira_options_of() {
-    "$@" --help 2>/dev/null | sed '/^Examples:/,$d' | grep -oE -- '--[a-z][a-z-]+' | sort -u
+    "$@" --help 2>/dev/null | sed '/^Examples:/,$d; /^example:/,/^$/d' | grep -oE -- '--[a-z][a-z-]+' | sort -u
 }
 
 _aira_values_of() {
@@ -57,4 +57,4 @@ _aira() {
     return 0
 }
 
-complete -o default -F _aira aira airad aira-cc aira-c++ aira-features aira-partition aira-train
+complete -o default -F _aira aira airad aira-cc aira-c++ aira-features aira-partition aira-train aira-wrap

@@ -17,7 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(same_runtime "aira-runtime (= ${PROJECT_VERSION})")
 
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
-    "The library that programs built with aira-cc need, and the aira command.\nA GPU is used if the NVIDIA driver is installed.")
+    "The library that programs built with aira-cc need, the aira command, and its BLAS and FFTW plug-ins.\nA GPU is used if the NVIDIA driver is installed.")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "aira-daemon, binutils")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_GENERATE_SHLIBS ON)
@@ -30,7 +30,7 @@ foreach(script postinst prerm postrm)
     list(APPEND CPACK_DEBIAN_DAEMON_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/${script})
 endforeach()
 
-set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compilers aira-cc and aira-c++, the headers, and the tools that train models.")
+set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The compilers aira-cc and aira-c++, the headers, and the tools that train models and wrap libraries.")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "${same_runtime}, binutils, gcc | c-compiler, libc6-dev, libclang-common-19-dev")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "g++, aira-daemon, python3 (>= 3.11)")

@@ -26,5 +26,6 @@ aira_plug_in(aira-emu back-ends blas/emu.cpp fftw/emu.cpp)
 aira_plug_in(aira-cuda back-ends blas/cublas.cpp fftw/cufft.cpp cuda_library.cpp)
 foreach(back_end aira-emu aira-cuda)
     target_link_libraries(${back_end} PRIVATE aira)
-    target_link_options(${back_end} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+    target_link_options(${back_end} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:--gc-sections
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/libaira/exports.map)
 endforeach()

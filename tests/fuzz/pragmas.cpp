@@ -13,7 +13,9 @@ void fuzz(std::string_view bytes) {
     if (!aira::readDirections(tokens, directions).empty())
         return;
     REQUIRE(tokens.back() == ")");
-    for (const auto& names : {directions.scratch, directions.discard, directions.interface.value_or(directions.scratch)})
+    for (const auto& names :
+         {directions.scratch, directions.discard, directions.interface.value_or(directions.scratch)})
         for (const std::string& name : names)
-            REQUIRE(std::ranges::count(tokens, name) > 0 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != name.npos);
+            REQUIRE(std::ranges::count(tokens, name) > 0 ||
+                    name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != name.npos);
 }

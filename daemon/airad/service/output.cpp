@@ -1,7 +1,7 @@
 #include "service/output.hpp"
 
-#include "protocol/gpu_uuid.hpp"
 #include "machine/gpus.hpp"
+#include "protocol/gpu_uuid.hpp"
 
 #include <poll.h>
 #include <unistd.h>

@@ -88,8 +88,8 @@ private:
     float cpuSeconds_ = 0; ///< Expected.
     float gpuSeconds_ = 0;
     std::uint32_t copiesAtStart_ = 0;
-    int granted_ = 0;        ///< By claimCores().
-    int programThreads_ = 0; ///< The program's own setting, while a smaller grant replaces it.
+    int granted_ = 0;                           ///< By claimCores().
+    int programThreads_ = 0;                    ///< The program's own setting, while a smaller grant replaces it.
     LaunchCause cause_ = LaunchCause::Obstacle; ///< Until it is found free to go.
     bool advised_ = false;
     bool coasting_ = false;

@@ -18,7 +18,7 @@ struct LaunchEvent {
     std::string_view device = "cpu";
     std::string_view reason;
     LaunchCause cause = LaunchCause::Choice; ///< Written only for the CPU.
-    std::string_view variant; ///< Of a component.
+    std::string_view variant;                ///< Of a component.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;

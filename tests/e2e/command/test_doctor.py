@@ -1,5 +1,6 @@
 """`aira doctor` finds what has been broken, and says how to fix it."""
 
+import os
 import re
 import shutil
 import socket
@@ -24,7 +25,7 @@ class Doctor(Scenario):
         self.wait_until(lambda: self.attempt(["aira", "status"]).status == 0, "airad answers")
         findings = self.findings({"AIRA_HISTORY": "new/folder", "CUDA_VISIBLE_DEVICES": ""})
         self.assertEqual([text for text in findings.values() if text.startswith("BROKEN")], [])
-        for subject in ["runtime", "history", "daemon", "compiler"]:
+        for subject in ["runtime", "libraries", "history", "daemon", "compiler"]:
             self.assertRegex(findings[subject], "^ok")
         self.assertIn("policy auto, 3 cores", findings["daemon"])
         self.assertRegex(findings.get("GPU", findings["driver"]), "^note")
@@ -39,6 +40,12 @@ class Doctor(Scenario):
         self.assertRegex(findings["compiler"], "(?s)^BROKEN: .*AIRA_CC")
         self.assertRegex(findings["daemon"], "^note: none runs")
 
+    def test_a_task_that_is_bound_to_one_core(self):
+        bound = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+        self.assertNotIn("team of one", self.attempt([*bound, "aira", "doctor"], QUICK).stdout)
+        said = self.attempt([*bound, "env", "-u", "OMP_NUM_THREADS", "aira", "doctor"], QUICK).stdout
+        self.assertRegex(said, "note +cores .*team of one.*\n.*--cpus-per-task")
+
     def test_a_dead_daemon(self):
         with socket.socket(socket.AF_UNIX) as stale:
             stale.bind(str(self.folder / "airad.sock"))
@@ -50,6 +57,7 @@ class Doctor(Scenario):
             shutil.copy(self.tree / "bin" / name, self.folder / "part/bin")
         findings = self.findings({"CUDA_VISIBLE_DEVICES": ""}, "part/bin/aira")
         self.assertRegex(findings["runtime"], "^BROKEN: .*libaira.so.0: No such file")
+        self.assertRegex(findings["libraries"], "^note: 0 wrappers")
         self.assertRegex(findings["model"], "^note: .*roofline")
         self.assertRegex(findings["compiler"], "^BROKEN: .*built without AIRA")
 

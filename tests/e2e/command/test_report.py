@@ -9,10 +9,26 @@ from scenario import REPOSITORY, Scenario
 MIB = 1 << 20
 RUN = "".join(
     [
-        launch("a.c:1", 100, 1, "cpu", reason="savings of 10 ms do not yet pay the 270 ms of going to the GPU", cause="warm-up"),
-        launch("a.c:1", 101, 1, "cpu", reason="savings of 0.2 s do not yet pay the 270 ms of going to the GPU", cause="warm-up"),
+        launch(
+            "a.c:1",
+            100,
+            1,
+            "cpu",
+            reason="savings of 10 ms do not yet pay the 270 ms of going to the GPU",
+            cause="warm-up",
+        ),
+        launch(
+            "a.c:1",
+            101,
+            1,
+            "cpu",
+            reason="savings of 0.2 s do not yet pay the 270 ms of going to the GPU",
+            cause="warm-up",
+        ),
         copy("device", 8 * MIB, 102, 0.25),
-        launch("b.c:2", 102, 0.5, "cpu", reason="it calls rand(), whose state lives on the host", cause="obstacle", pid=8),
+        launch(
+            "b.c:2", 102, 0.5, "cpu", reason="it calls rand(), whose state lives on the host", cause="obstacle", pid=8
+        ),
         launch("a.c:1", 102, 1, transfer_seconds=0.25),
         copy("host", 3 * MIB, 103, 1.5, "host access"),
         launch("b.c:2", 105, 5, "cpu", reason="it calls rand(), whose state lives on the host", cause="obstacle"),

@@ -75,5 +75,7 @@ class Slurm(DaemonScenario):
         outcome = self.succeed([WITH_SLURM, "sh", "-ec", both], variables)
         self.assertRegex(outcome.stdout, r"^(checksum \d+\n)\1$")
         launches = outcome.trace.launches()
-        self.assertEqual({(each["device"], "airad policy" in each["reason"]) for each in launches}, {(self.device, True)})
+        self.assertEqual(
+            {(each["device"], "airad policy" in each["reason"]) for each in launches}, {(self.device, True)}
+        )
         self.assertEqual(len({each["pid"] for each in launches}), 2)

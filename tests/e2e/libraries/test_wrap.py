@@ -1,18 +1,10 @@
 """A user adds a library of their own, with aira-wrap and a back end."""
 
-from scenario import Scenario
+from scenario import REPOSITORY, Scenario
 
 HEADER = "void blur(int n, const float in[], float* out);\nint version(void);\n"
 LOOP = "for (int i = 1; i < n; i++) out[i] = in[i - 1] + in[i];"
-DESCRIPTION = """version = 1
-[[component]]
-name = "blur"
-work = "a->n"
-operands = [{ data = "a->in", mode = "reads", rows = "a->n" }, { data = "a->out", mode = "updates", rows = "a->n" }]
-[[function]]
-name = "blur"
-when = "n > 1"
-"""
+DESCRIPTION = (REPOSITORY / "tests/compatibility/0.1/blur.toml").read_text()
 BACK_END = f"""#include <aira/component.h>
 static int run(const void* arguments, const aira_context* context) {{
     const int n = *(const int*)arguments;
@@ -55,7 +47,9 @@ class Wrapping(Scenario):
         command = ["aira", "run", "--wrap", "my libs/wrappers.so", "--", "./main"]
         outcome = self.succeed(command, {"AIRA_DEVICE": "emu", "AIRA_PLUGINS": "./back.so"})
         self.assertEqual(outcome.stdout, "9 3 6\n")
-        self.assertEqual([(each["device"], each["variant"]) for each in outcome.trace.launches("blur")], [("emu", "mine")])
+        self.assertEqual(
+            [(each["device"], each["variant"]) for each in outcome.trace.launches("blur")], [("emu", "mine")]
+        )
         self.assertIn("blur\tmine\temu\tback.so", self.succeed(["aira", "variants", "back.so"]).stdout)
 
     def test_a_bad_description_is_named(self):

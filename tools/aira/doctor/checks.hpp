@@ -22,7 +22,7 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-/// The runtime's files, the variables, the model and the folder of learned timings.
+/// The runtime's files and plug-ins, the variables, the cores, the model and the folder of learned timings.
 Findings checkInstallation(const std::filesystem::path& prefix);
 
 Findings checkDaemon();

@@ -1,7 +1,10 @@
 #include "dispatch/settings.hpp"
 #include "doctor/checks.hpp"
+#include "plug_ins.hpp"
 #include "predictor/model.hpp"
+#include "text.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,6 +20,24 @@ Finding checkRuntime(const std::filesystem::path& prefix) {
         return {Verdict::Fine, "runtime", "AIRA " AIRA_VERSION " in " + prefix.string(), ""};
     return {Verdict::Broken, "runtime", library + ": " + std::strerror(errno),
             "Install aira-runtime again. When moving AIRA, keep bin, lib, include and share together."};
+}
+
+Finding checkPlugIns() {
+    const std::size_t wrappers = cli::installedPlugIns("wrappers").size();
+    const std::size_t backEnds = cli::installedPlugIns("back-ends").size();
+    const std::string text = cli::counted(wrappers, "wrapper", "wrappers") + " and " +
+                             cli::counted(backEnds, "back end", "back ends") + " in " +
+                             (cli::libraryFolder() / "aira").string();
+    if (wrappers > 0 && backEnds > 0)
+        return {Verdict::Fine, "libraries", text, ""};
+    return {Verdict::Note, "libraries", text + ", so BLAS and FFTW calls stay on the CPU",
+            "Install aira-runtime again."};
+}
+
+/// Slurm and mpirun bind a task to one core unless they are told otherwise.
+bool isBoundToOneCore() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
 }
 
 Finding checkModel(const std::filesystem::path& prefix, const std::string& named) {
@@ -52,9 +73,14 @@ Findings checkInstallation(const std::filesystem::path& prefix) {
     Findings findings{checkRuntime(prefix)};
     for (const std::string& problem : problems)
         findings.push_back({Verdict::Broken, "variables", problem, "Correct the variable, or unset it."});
-    if (const char* threads = std::getenv("OMP_NUM_THREADS"); threads != nullptr && std::string_view(threads) == "1")
+    const char* threads = std::getenv("OMP_NUM_THREADS");
+    if (threads == nullptr && isBoundToOneCore())
+        findings.push_back({Verdict::Note, "cores", "only one may be used here, and a team of one is never offloaded",
+                            "Use srun --cpus-per-task or mpirun --bind-to none, or set OMP_NUM_THREADS=2."});
+    if (threads != nullptr && std::string_view(threads) == "1")
         findings.push_back({Verdict::Note, "variables", "OMP_NUM_THREADS is 1, and a team of one is never offloaded",
                             "Unset it, or set it to 2 or more."});
+    findings.push_back(checkPlugIns());
     findings.push_back(checkModel(prefix, settings.modelFile));
     findings.push_back(checkHistory(settings.historyFolder));
     return findings;
