@@ -6,6 +6,7 @@ to the output folder, which can be copied to the machine that is to be profiled.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
@@ -20,6 +21,8 @@ BENCHMARKS = HERE.parents[1] / "benchmarks"
 MAX_ELEMENTS = 1 << 25
 MAX_INSTRUCTIONS = 2e9
 SIZE_STEP = 7
+FLAG_SETS = ("-O3", "-O2", "-O3 -march=x86-64-v3")
+"""The programs take turns at these, so that the model sees loops both vectorised and not."""
 
 
 def sizes(kernel: Kernel) -> Iterator[tuple[int, int]]:
@@ -58,25 +61,26 @@ def program(kernels: list[Kernel]) -> str:
     return f'#include "sweep.h"\n{functions}\nconst struct sweep_case sweep_cases[] = {{\n{cases}    {{0, 0, 0}}}};\n'
 
 
-def compile_program(compiler: str, output: Path, sources: list[Path]) -> None:
+def compile_program(compiler: str, output: Path, sources: list[Path], flags: str) -> None:
     print(f"building {output.name}", flush=True)
-    subprocess.run([compiler, "-O3", "-fopenmp", f"-I{HERE}", *sources, "-o", output, "-lm"], check=True)
+    subprocess.run([compiler, *flags.split(), "-fopenmp", f"-I{HERE}", *sources, "-o", output, "-lm"], check=True)
 
 
 def build(compiler: str, folder: Path) -> Iterator[str]:
     """Builds each program, and yields the commands that run it."""
+    flags = itertools.cycle(FLAG_SETS)
     for family in FAMILIES:
         source = folder / f"{family.__name__}.c"
         source.write_text(program(list(family())))
-        compile_program(compiler, source.with_suffix(""), [source, HERE / "sweep.c"])
+        compile_program(compiler, source.with_suffix(""), [source, HERE / "sweep.c"], next(flags))
         yield f"./{source.stem}"
 
-    compile_program(compiler, folder / "probe", [HERE / "probe.c"])
+    compile_program(compiler, folder / "probe", [HERE / "probe.c"], "-O3")
     yield "./probe"
 
     common = sorted(BENCHMARKS.glob("common/*.c"))
     for main in sorted([*BENCHMARKS.glob("rodinia-parboil/*/main.c"), *BENCHMARKS.glob("solvers/*/main.c")]):
-        compile_program(compiler, folder / main.parent.name, [*common, *sorted(main.parent.glob("*.c"))])
+        compile_program(compiler, folder / main.parent.name, [*common, *sorted(main.parent.glob("*.c"))], next(flags))
         yield from (f"./{main.parent.name} {size}" for size in ("tiny", "small", "medium --steps 4"))
 
 

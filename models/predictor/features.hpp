@@ -31,6 +31,11 @@ struct Features {
 
     double deviceItems = 0; ///< How many GPU threads the whole launch can keep busy.
     double cpuThreads = 1;  ///< The team that it would have on the CPU.
+
+    // For one iteration of the original loop.
+    double cpuCycles = 0;    ///< With its data in the cache; 0 if there is no telling.
+    double cpuScattered = 0; ///< Accesses that are far from those of the trip before.
+    double atomics = 0;
 };
 
 struct FeatureField {
@@ -39,25 +44,18 @@ struct FeatureField {
 };
 
 /// Every feature. The published twelve come first, in the order of aira_kernel_features.
-inline constexpr std::array<FeatureField, 18> kFeatureFields{{
-    {"num_inst", &Features::numInst},
-    {"int_ops", &Features::intOps},
-    {"float_ops", &Features::floatOps},
-    {"logic_ops", &Features::logicOps},
-    {"load_ops", &Features::loadOps},
-    {"store_ops", &Features::storeOps},
-    {"func_calls", &Features::funcCalls},
-    {"cond_branches", &Features::condBranches},
-    {"cycl_comp", &Features::cyclComp},
-    {"work_items", &Features::workItems},
-    {"memory_tx", &Features::memoryTx},
-    {"memory_rx", &Features::memoryRx},
-    {"instructions", &Features::instructions},
-    {"float_operations", &Features::floatOperations},
-    {"memory_bytes", &Features::memoryBytes},
-    {"scattered", &Features::scattered},
-    {"device_items", &Features::deviceItems},
-    {"cpu_threads", &Features::cpuThreads},
+inline constexpr std::array<FeatureField, 21> kFeatureFields{{
+    {"num_inst", &Features::numInst},          {"int_ops", &Features::intOps},
+    {"float_ops", &Features::floatOps},        {"logic_ops", &Features::logicOps},
+    {"load_ops", &Features::loadOps},          {"store_ops", &Features::storeOps},
+    {"func_calls", &Features::funcCalls},      {"cond_branches", &Features::condBranches},
+    {"cycl_comp", &Features::cyclComp},        {"work_items", &Features::workItems},
+    {"memory_tx", &Features::memoryTx},        {"memory_rx", &Features::memoryRx},
+    {"instructions", &Features::instructions}, {"float_operations", &Features::floatOperations},
+    {"memory_bytes", &Features::memoryBytes},  {"scattered", &Features::scattered},
+    {"device_items", &Features::deviceItems},  {"cpu_threads", &Features::cpuThreads},
+    {"cpu_cycles", &Features::cpuCycles},      {"cpu_scattered", &Features::cpuScattered},
+    {"atomics", &Features::atomics},
 }};
 inline constexpr std::size_t kPublishedFeatureCount = 12;
 

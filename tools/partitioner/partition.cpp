@@ -46,6 +46,16 @@ std::string hostCompilerOf(const SourceFile& file, const PartitionOptions& optio
                                         : options.hostCompiler;
 }
 
+HostCode hostCodeOf(const HostCompiler& host, ArrayRef<std::string> flags) {
+    const auto last = find_if(reverse(flags), [](StringRef flag) { return flag.starts_with("-O"); });
+    const StringRef level = last != flags.rend() ? StringRef(*last) : "";
+    // At -O2, GCC vectorises only loops whose length it knows.
+    const bool vectorises = level == "-O3" || level == "-Ofast" || (host.isClang() && level == "-O2") ||
+                            is_contained(flags, "-ftree-vectorize");
+    const unsigned bytes = host.defines("__AVX__") ? 32 : 16;
+    return {host.defines("__OPTIMIZE__"), host.defines("__FAST_MATH__"), vectorises ? bytes : 0};
+}
+
 /// With `profiled`, it reads the file as the serial build that wrote the profile did.
 Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit, std::string& unmatched,
                             bool profiled = false) {
@@ -64,6 +74,7 @@ Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& opti
     unit.source = file.path;
     unit.strict = options.strict;
     unit.hostFuses = flags.contracts && host->defines("__FMA__");
+    unit.host = hostCodeOf(*host, file.flags);
     unit.unprotected = flags.sanitized;
     unmatched = flags.unmatched;
     return Parser::create(file.path, flags, std::move(*host), StringRef(command).contains("++"));

@@ -151,6 +151,9 @@ Features Offload::features() const {
     features.scattered = count(variant_->scattered);
     features.deviceItems = count(kernel().variants[std::bit_width(contenders_) - 1].items);
     features.cpuThreads = team_;
+    features.cpuCycles = count(kernel().cpu_cycles) / AIRA_PARTS_OF_A_CYCLE;
+    features.cpuScattered = count(kernel().cpu_scattered);
+    features.atomics = count(kernel().atomics);
     return sanitised(features);
 }
 

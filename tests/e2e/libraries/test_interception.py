@@ -54,8 +54,8 @@ class Interception(Scenario):
         self.succeed(["cc", INPUTS / "host.c", "-o", "host"])
         for name, library in (("int", "-lblas"), ("long", "-l:libblas64.so.3")):
             self.succeed(["cc", "-shared", "-fPIC", f"-DINTEGER={name}", INPUTS / "module.c", "-o", name, library])
-        trace = self.compare(["./host", "./int", "./long", "./int"])
-        self.assertEqual(trace.devices("dgemm_"), [self.device] * 3)
+        trace = self.compare(["./host", *["./int", "./long"] * 5])
+        self.assertEqual(trace.devices("dgemm_"), [self.device] * 10)
 
     def test_the_reference_test_programs_pass(self):
         programs = [(f"xblat{level}{p}", f"{p}blat{level}.in") for level in "23" for p in "sdcz"]

@@ -1,6 +1,7 @@
 #include "device/costs.hpp"
 
 #include "device/control_flow.hpp"
+#include "device/host_costs.hpp"
 #include "device/inline.hpp"
 #include "device/origins.hpp"
 #include "features/count.hpp"
@@ -98,6 +99,7 @@ void estimateCosts(Kernel& kernel) {
         return isMathCall(i) ? kMathCallWeight : floatOperationsIn(i);
     });
     image.memoryBytes = sumOverIteration(kernel, body, ranges, [&](const Instruction& i) { return bytes.lookup(&i); });
+    estimateHostCosts(kernel, origins, ranges);
 }
 
 } // namespace aira

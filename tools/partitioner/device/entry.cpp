@@ -68,6 +68,7 @@ public:
         for (Function* entry : entries_)
             entry->addDereferenceableParamAttr(0, image_.parameterBytes);
         std::vector<Expression*> roots{&image_.instructions, &image_.floatOperations, &image_.memoryBytes,
+                                       &image_.cpuCycles,    &image_.cpuScattered,    &image_.atomics,
                                        &image_.apart};
         for (auto& [record, name] : image_.variants)
             roots.insert(roots.end(),

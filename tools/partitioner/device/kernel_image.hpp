@@ -27,6 +27,9 @@ struct KernelImage {
     Expression instructions = kUnknown;
     Expression floatOperations = kUnknown;
     Expression memoryBytes = kUnknown;
+    Expression cpuCycles = kUnknown;
+    Expression cpuScattered = kUnknown;
+    Expression atomics = kUnknown;
     Expression apart = kUnknown;
     std::uint32_t parameterBytes = 0;
     std::uint32_t resultBytes = 0;

@@ -27,7 +27,7 @@ void visitFields(Archive& archive, Value& v) {
         archive(v.symbol, v.aliasOf, v.size);
     else
         archive(v.source, v.kernels, v.functions, v.globals, v.unportable, v.strict, v.hostFuses, v.unprotected,
-                v.bitcode);
+                v.host.optimises, v.host.fastMath, v.host.vectorBytes, v.bitcode);
 }
 
 class Writer {

@@ -16,6 +16,13 @@ struct UnitGlobal {
     std::uint64_t size = 0;
 };
 
+/// How the host compiler builds the original loops.
+struct HostCode {
+    bool optimises = true;
+    bool fastMath = false;
+    unsigned vectorBytes = 0; ///< 0 if it does not vectorise.
+};
+
 /// All that the link step needs of one source file: its kernels, and the functions that other files' kernels may call.
 struct Unit {
     std::string source;
@@ -26,6 +33,7 @@ struct Unit {
     bool strict = false;
     bool hostFuses = false;   ///< The host compiler emits fused multiply-adds.
     bool unprotected = false; ///< AIRA_IMAGE_NO_PROTECTION
+    HostCode host;
     std::string bitcode;
 };
 

@@ -124,9 +124,9 @@ private:
         return row(
             quoteForC(found.plan.id), optionalText(found.instance),
             found.obstacle ? quoteForC(found.obstacle->reason()) : "0", std::to_string(found.codeHash) + "UL", k.flags,
-            "{" + llvm::join(features, ", ") + "}", k.instructions, k.floatOperations, k.memoryBytes, k.apart,
-            k.parameterBytes, k.resultBytes, k.partialBytes, k.expressions.size(), k.accesses.size(),
-            k.parameters.size(), k.results.size(), k.uniforms.size(), k.variants.size(),
+            "{" + llvm::join(features, ", ") + "}", k.instructions, k.floatOperations, k.memoryBytes, k.cpuCycles,
+            k.cpuScattered, k.atomics, k.apart, k.parameterBytes, k.resultBytes, k.partialBytes, k.expressions.size(),
+            k.accesses.size(), k.parameters.size(), k.results.size(), k.uniforms.size(), k.variants.size(),
             table("aira_expression", k.expressions,
                   [](const aira_expression& e) { return row(e.op, e.a, e.b, integer(e.value)); }),
             table("aira_access", k.accesses,

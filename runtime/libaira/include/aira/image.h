@@ -165,6 +165,7 @@ enum aira_kernel_flags {
 };
 
 #define AIRA_STATIC_FEATURES 9
+#define AIRA_PARTS_OF_A_CYCLE 16
 
 struct aira_kernel {
     const char* id;
@@ -178,8 +179,10 @@ struct aira_kernel {
     double features[AIRA_STATIC_FEATURES];
     /* Expressions, always known: one iteration's cost, with this launch's inner trip counts where they can be told */
     int32_t instructions, float_operations, memory_bytes;
-    int32_t
-        apart; /* expression, or AIRA_NONE: where it is positive, AIRA_VARIANT_DISJOINT is met though ranges overlap */
+    /* The same for the original loop on one core: AIRA_PARTS_OF_A_CYCLE, accesses far from the last trip's, atomics */
+    int32_t cpu_cycles, cpu_scattered, atomics;
+    /* Expression, or AIRA_NONE: where it is positive, AIRA_VARIANT_DISJOINT is met though ranges overlap */
+    int32_t apart;
 
     uint32_t parameter_bytes, result_bytes, partial_bytes; /* result_bytes is 0 where nothing comes back */
     uint32_t expression_count, access_count, parameter_count, result_count, uniform_count, variant_count;
