@@ -1,4 +1,8 @@
 add_subdirectory(predictor)
+add_subdirectory(flags)
 add_subdirectory(train)
 
-configure_file(pretrained/default.model ${AIRA_SHARE_DIR}/default.model COPYONLY)
+foreach(file pretrained/default.model pretrained/flags.model corpus/probe.c)
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${AIRA_SHARE_DIR}/${name} COPYONLY)
+endforeach()

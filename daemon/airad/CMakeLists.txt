@@ -6,7 +6,8 @@ pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
 configure_file(include/aira/policy.hpp ${PROJECT_BINARY_DIR}/include/aira/policy.hpp COPYONLY)
 
-add_library(airad_scheduler STATIC scheduler/activity_meter.cpp scheduler/gpu_turns.cpp scheduler/scheduler.cpp)
+add_library(airad_scheduler STATIC
+    scheduler/activity_meter.cpp scheduler/gpu_turns.cpp scheduler/power_cap.cpp scheduler/scheduler.cpp)
 target_include_directories(airad_scheduler PUBLIC . include)
 target_link_libraries(airad_scheduler PUBLIC aira_protocol)
 
@@ -18,9 +19,9 @@ target_include_directories(airad_policies PUBLIC . include)
 target_link_libraries(airad_policies PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(airad_machine STATIC
-    machine/cpus.cpp machine/gpus.cpp machine/kernel_file.cpp machine/load_meter.cpp machine/process.cpp
-    machine/topology.cpp)
-target_link_libraries(airad_machine PUBLIC airad_scheduler PRIVATE PkgConfig::HWLOC ${CMAKE_DL_LIBS})
+    machine/cpus.cpp machine/gpus.cpp machine/kernel_file.cpp machine/load_meter.cpp machine/power_meter.cpp
+    machine/process.cpp machine/topology.cpp)
+target_link_libraries(airad_machine PUBLIC airad_scheduler aira_power PRIVATE PkgConfig::HWLOC ${CMAKE_DL_LIBS})
 
 add_library(airad_config STATIC config/config.cpp config/options.cpp config/settings.cpp)
 target_link_libraries(airad_config

@@ -49,8 +49,7 @@ int main(int argc, char** argv) {
 
     double total = 0;
     for (const struct sweep_case* c = sweep_cases; c->kernel; c++) {
-        const int repeats = c->n * c->m > 1000000 ? 3 : 7;
-        for (int repeat = 0; repeat < repeats && c->n * c->m <= limit; repeat++)
+        for (int repeat = 0; repeat < c->repeats && c->n * c->m <= limit; repeat++)
             total += c->kernel(c->n, c->m, &arrays);
     }
     printf("%g\n", total);

@@ -13,6 +13,7 @@ struct arrays {
 struct sweep_case {
     double (*kernel)(long n, long m, const struct arrays* arrays);
     long n, m;
+    int repeats;
 };
 
 /* Ends with a null kernel. */

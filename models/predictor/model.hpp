@@ -24,6 +24,8 @@ public:
     /// Finite and positive whatever the features hold. Allocates nothing.
     [[nodiscard]] Prediction predict(const Features& features) const noexcept;
 
+    /// Null for the roofline estimate.
+    [[nodiscard]] const Network* network() const noexcept { return network_.get(); }
     [[nodiscard]] bool trained() const noexcept { return network_ != nullptr; }
 
 private:

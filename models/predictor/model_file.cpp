@@ -38,6 +38,9 @@ Layer readLayer(WordReader& reader, std::size_t inputs) {
 
 std::string formatNetwork(const Network& network) {
     std::string body = network.layout == Layout::Published ? "layout published\n" : "layout extended\n";
+    for (const Speeds::Device& device : {network.speeds.cpu, network.speeds.gpu})
+        body += "speeds " + formatNumber(device.start) + ' ' + formatNumber(device.arithmetic) + ' ' +
+                formatNumber(device.memory) + '\n';
     for (const Bounds bounds : network.inputBounds)
         body += formatBounds("input", bounds);
     for (const Bounds bounds : network.outputBounds)
@@ -63,6 +66,11 @@ tl::expected<Network, std::string> parseNetwork(std::string_view text) {
         return tl::make_unexpected("its layout is neither \"published\" nor \"extended\"");
     network.layout = layout == "published" ? Layout::Published : Layout::Extended;
 
+    for (Speeds::Device* device : {&network.speeds.cpu, &network.speeds.gpu}) {
+        reader.expect("speeds");
+        for (double* speed : {&device->start, &device->arithmetic, &device->memory})
+            *speed = std::clamp(reader.number(), 1 / kMaxSpeed, kMaxSpeed);
+    }
     std::size_t width = inputCount(network.layout);
     for (std::size_t i = 0; i < width; ++i)
         network.inputBounds.push_back(readBounds(reader, "input"));

@@ -1,7 +1,5 @@
 #include "predictor/network.hpp"
 
-#include "predictor/roofline.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -83,6 +81,13 @@ Prediction evaluate(const Network& network, const Features& features) noexcept {
     for (const Layer& layer : network.layers) {
         apply(layer, *in, *out);
         std::swap(in, out);
+    }
+    if (network.speeds != Speeds()) {
+        const Features clean = sanitised(features);
+        const Prediction there = roofline(clean);
+        const Prediction here = roofline(clean, network.speeds);
+        encoding.baseline.cpuSeconds *= here.cpuSeconds / there.cpuSeconds;
+        encoding.baseline.gpuSeconds *= here.gpuSeconds / there.gpuSeconds;
     }
     return {encoding.baseline.cpuSeconds * std::exp(within((*in)[0], network.outputBounds[0])),
             encoding.baseline.gpuSeconds * std::exp(within((*in)[1], network.outputBounds[1]))};

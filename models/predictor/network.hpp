@@ -1,6 +1,6 @@
 #pragma once
 
-#include "predictor/features.hpp"
+#include "predictor/roofline.hpp"
 
 #include <array>
 #include <cstddef>
@@ -50,6 +50,7 @@ struct Network {
     std::vector<Bounds> inputBounds;
     std::array<Bounds, 2> outputBounds{};
     std::vector<Layer> layers;
+    Speeds speeds; ///< From calibration.
 };
 
 /// The network must be well formed, as parseNetwork() and the trainer ensure.

@@ -21,17 +21,18 @@ constexpr double kGpuMemoryBandwidth = 2e12;
 constexpr double kGpuThreadBandwidth = 1e8;
 constexpr double kScatteredAccessBytes = 96; // A sector of its own, and a turn of its own in the cache.
 
-double cpuSeconds(const Features& f) {
+double cpuSeconds(const Features& f, const Speeds::Device& speed) {
     const double threads = std::clamp(f.workItems, 1.0, f.cpuThreads);
     const double traffic = f.workItems * f.memoryBytes;
     const double arithmetic = f.workItems * f.instructions / (threads * kCoreInstructionRate);
     const double cache = traffic / (threads * kCoreCacheBandwidth);
     const double uncached = std::max(0.0, std::min(traffic, f.memoryTx + f.memoryRx) - threads * kCacheBytesPerCore);
     const double memory = uncached / std::min(threads * kCoreMemoryBandwidth, kMemoryBandwidth);
-    return kCpuForkSeconds + std::max({arithmetic, cache, memory});
+    return kCpuForkSeconds / speed.start +
+           std::max(std::max(arithmetic, cache) / speed.arithmetic, memory / speed.memory);
 }
 
-double gpuSeconds(const Features& f) {
+double gpuSeconds(const Features& f, const Speeds::Device& speed) {
     const double threads = std::max({f.deviceItems, f.workItems, 1.0});
     const double traffic = f.workItems * f.memoryBytes;
     const double arithmetic =
@@ -39,13 +40,14 @@ double gpuSeconds(const Features& f) {
     const double latency = traffic / (threads * kGpuThreadBandwidth);
     const double cache = (traffic + f.workItems * f.scattered * kScatteredAccessBytes) / kGpuCacheBandwidth;
     const double memory = std::min(traffic, f.memoryTx + f.memoryRx) / kGpuMemoryBandwidth;
-    return kGpuLaunchSeconds + std::max({arithmetic, latency, cache, memory});
+    return kGpuLaunchSeconds / speed.start +
+           std::max(arithmetic / speed.arithmetic, std::max({latency, cache, memory}) / speed.memory);
 }
 
 } // namespace
 
-Prediction roofline(const Features& features) noexcept {
-    return {cpuSeconds(features), gpuSeconds(features)};
+Prediction roofline(const Features& features, const Speeds& speeds) noexcept {
+    return {cpuSeconds(features, speeds.cpu), gpuSeconds(features, speeds.gpu)};
 }
 
 } // namespace aira

@@ -146,6 +146,7 @@ tl::expected<Evaluation, std::string> crossValidate(const Profile& samples, cons
         if (!predictions)
             return tl::make_unexpected(predictions.error());
         evaluation.scores.push_back(scoreTimes(name, samples, *predictions));
+        evaluation.predicted = *predictions;
     }
     return evaluation;
 }
@@ -154,7 +155,8 @@ tl::expected<Evaluation, std::string> scoreModel(const Profile& samples, const M
     if (samples.empty())
         return tl::make_unexpected("the profiles hold no samples");
     Evaluation evaluation = withBaselines(samples);
-    evaluation.scores.push_back(scoreTimes("model", samples, predictAll(samples, model)));
+    evaluation.predicted = predictAll(samples, model);
+    evaluation.scores.push_back(scoreTimes("model", samples, evaluation.predicted));
     return evaluation;
 }
 

@@ -25,6 +25,7 @@ struct Evaluation {
     std::size_t samples = 0;
     std::size_t folds = 0; ///< 0 where a given model was scored.
     std::vector<Score> scores;
+    std::vector<Prediction> predicted{}; ///< By the model, for each sample.
 };
 
 /// Predicts each program with networks that never saw it, and scores that beside simpler rules. Random folds would

@@ -23,14 +23,14 @@ constexpr int kOutputs = 2;
 constexpr double kOutputSpan = 0.8; // OpenCV squashes outputs too, so targets must stay clear of ±1.
 constexpr double kInputGain = 0.35; // OpenCV's first weights suit inputs within ±1.
 
-struct Table {
+struct Matrices {
     cv::Mat1d inputs;
     cv::Mat1d targets;
 };
 
-Table tabulate(const Profile& samples, Layout layout) {
+Matrices tabulate(const Profile& samples, Layout layout) {
     const int rows = static_cast<int>(samples.size());
-    Table table{cv::Mat1d(rows, static_cast<int>(inputCount(layout))), cv::Mat1d(rows, kOutputs)};
+    Matrices table{cv::Mat1d(rows, static_cast<int>(inputCount(layout))), cv::Mat1d(rows, kOutputs)};
     for (int row = 0; row < rows; ++row) {
         const Encoding encoding = encode(layout, samples[row].features);
         std::copy_n(encoding.inputs.begin(), table.inputs.cols, table.inputs[row]);
@@ -103,7 +103,7 @@ std::vector<int> drawRows(const Profile& samples, std::mt19937& random) {
     return rows;
 }
 
-cv::Ptr<cv::ml::ANN_MLP> trainNetwork(const Table& table, const std::vector<int>& rows, int hidden) {
+cv::Ptr<cv::ml::ANN_MLP> trainNetwork(const Matrices& table, const std::vector<int>& rows, int hidden) {
     cv::Mat1f inputs;
     cv::Mat1f targets;
     for (const int row : rows) {
@@ -132,7 +132,7 @@ void exportWeights(const cv::Mat1d& weights, cv::Mat1d& into, int firstOutput, i
 }
 
 tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitOptions& options) {
-    Table table = tabulate(samples, options.layout);
+    Matrices table = tabulate(samples, options.layout);
     Network network;
     network.layout = options.layout;
     for (int column = 0; column < table.inputs.cols; ++column)

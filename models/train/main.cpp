@@ -1,100 +1,26 @@
-#include "predictor/model_file.hpp"
-#include "predictor/sealed_file.hpp"
-#include "train/evaluation.hpp"
-#include "train/profiler.hpp"
+#include "train/actions.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include <sched.h>
-
-#include <filesystem>
 #include <iostream>
 
 namespace aira::train {
 namespace {
 
-using Status = tl::expected<void, std::string>;
-
-struct Arguments {
-    ProfileOptions profile;
-    std::string commandsFile;
-    std::string part = "1/1";
-    std::vector<std::string> words;
-
-    std::vector<std::string> profiles;
-    FitOptions fit;
-    bool published = false;
-    std::string model;
-    bool json = false;
-
-    [[nodiscard]] FitOptions fitOptions() const {
-        FitOptions options = published ? FitOptions::published() : fit;
-        options.seed = fit.seed;
-        return options;
-    }
-};
-
-int availableCores() {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
-Status runProfile(Arguments& arguments) {
-    ProfileOptions& options = arguments.profile;
-    if (!arguments.words.empty()) {
-        options.commands = {quoteCommand(arguments.words)};
-    } else if (arguments.commandsFile.empty()) {
-        return tl::make_unexpected("give a command after --, or a file of them with --commands");
-    } else if (auto commands = readCommands(arguments.commandsFile)) {
-        options.commands = std::move(*commands);
-    } else {
-        return tl::make_unexpected(commands.error());
-    }
-    auto part = partOf(options.commands, arguments.part);
-    if (!part)
-        return tl::make_unexpected("--part: " + part.error());
-    options.commands = std::move(*part);
-    if (options.threads.empty())
-        options.threads = {availableCores()};
-    return profileCommands(options, std::cerr);
-}
-
-Status runFit(const Arguments& arguments) {
-    for (const std::string& profile : arguments.profiles) {
-        if (std::error_code missing; std::filesystem::equivalent(profile, arguments.model, missing))
-            return tl::make_unexpected(profile + ": the model would replace this profile");
-    }
-    const auto samples = readProfiles(arguments.profiles);
-    const auto network = samples.and_then([&](const Profile& all) { return fit(all, arguments.fitOptions()); });
-    if (!network)
-        return tl::make_unexpected(network.error());
-    if (const Status written = writeAtomically(arguments.model, formatNetwork(*network)); !written)
-        return tl::make_unexpected(arguments.model + ": " + written.error());
-    std::cout << arguments.model << ": " << samples->size() << " samples, " << network->layers[0].inputs << " inputs, "
-              << network->layers[0].outputs << " components, " << network->layers[1].outputs << " hidden neurons\n";
-    return {};
-}
-
-Status runEvaluate(const Arguments& arguments) {
-    const auto evaluation = readProfiles(arguments.profiles).and_then([&](const Profile& samples) {
-        if (arguments.model.empty())
-            return crossValidate(samples, arguments.fitOptions());
-        return Model::load(arguments.model).and_then([&](const Model& model) { return scoreModel(samples, model); });
-    });
-    if (!evaluation)
-        return tl::make_unexpected(evaluation.error());
-    std::cout << (arguments.json ? formatJson(*evaluation) : formatTable(*evaluation));
-    return {};
-}
-
-void declareProfile(CLI::App& command, Arguments& arguments) {
-    ProfileOptions& options = arguments.profile;
-    command.add_option("-o,--output", options.output, "The profile to create or add to")->required();
+void declareCommands(CLI::App& command, Arguments& arguments) {
     auto* words = command.add_option("command", arguments.words, "A program built with aira-cc, after --");
     command.add_option("--commands", arguments.commandsFile, "A file with one shell command a line")->excludes(words);
     command.add_option("--part", arguments.part,
                        "As K/N: run every Nth command from the Kth, as one task of a job array");
-    command.add_option("--program", options.program, "The program's name in the profile [its file name]");
+    command.add_option("--timeout", arguments.batch.timeoutSeconds, "Seconds that one run may take")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    command.add_option("--budget", arguments.batch.budgetSeconds, "Seconds after which no further command is started")
+        ->check(CLI::PositiveNumber);
+}
+
+void declareDevices(CLI::App& command, Arguments& arguments) {
+    ProfileOptions& options = arguments.profile;
     command.add_option("--device", options.device, "The device to compare the CPU with")
         ->check(CLI::IsMember({"gpu", "emu"}))
         ->capture_default_str();
@@ -102,11 +28,20 @@ void declareProfile(CLI::App& command, Arguments& arguments) {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::Range(1, 65535));
-    command.add_option("--timeout", options.timeoutSeconds, "Seconds that one run may take")
+}
+
+void declareTuning(CLI::App& command, Arguments& arguments) {
+    declareCommands(command, arguments);
+    command.add_option("--runs", arguments.mostRuns, "The most runs of each command")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
-    command.add_option("--budget", options.budgetSeconds, "Seconds after which no further command is started")
-        ->check(CLI::PositiveNumber);
+}
+
+void declareFlagFitting(CLI::App& command, Arguments& arguments) {
+    command.add_option("profiles", arguments.profiles, "Files that `aira-train profile-flags` wrote")->required();
+    command.add_option("--versions", arguments.versions, "How many flag sets a kernel is to get")
+        ->check(CLI::Range(1, flags::kFlagSets))
+        ->capture_default_str();
 }
 
 void declareFitting(CLI::App& command, Arguments& arguments) {
@@ -128,29 +63,63 @@ void declareFitting(CLI::App& command, Arguments& arguments) {
 
 int run(int argc, char** argv) {
     Arguments arguments;
-    CLI::App app("Trains the model that predicts a kernel's time on each device.", "aira-train");
+    CLI::App app("Trains the models that choose a kernel's device and its compiler flags.", "aira-train");
     app.set_version_flag("--version", "aira-train " AIRA_VERSION);
     app.require_subcommand(0, 1);
+    app.footer("Examples:\n"
+               "  aira-train calibrate -o here.model\n"
+               "  aira-train profile -o mine.csv -- ./solver input.dat && aira-train fit mine.csv -o mine.model\n"
+               "  aira-train tune -- ./solver input.dat");
+    std::optional<Status> status;
+    const auto add = [&](const char* name, const char* summary, Status (*action)(const Arguments&)) -> CLI::App& {
+        return *app.add_subcommand(name, summary)->callback([&, action] { status = action(arguments); });
+    };
 
-    CLI::App& profile = *app.add_subcommand("profile", "Time programs on each device");
-    declareProfile(profile, arguments);
-    CLI::App& fit = *app.add_subcommand("fit", "Make a *.model file from profiles");
+    CLI::App& profile = add("profile", "Time programs on each device", runProfile);
+    profile.add_option("-o,--output", arguments.output, "The profile to create or add to")->required();
+    profile.add_option("--program", arguments.profile.program, "The program's name in the profile [its file name]");
+    declareCommands(profile, arguments);
+    declareDevices(profile, arguments);
+
+    CLI::App& fit = add("fit", "Make a *.model file from profiles", runFit);
     declareFitting(fit, arguments);
-    fit.add_option("-o,--output", arguments.model, "The model to write")->required();
-    CLI::App& evaluate = *app.add_subcommand("evaluate", "Measure accuracy on programs that training has not seen");
+    fit.add_option("-o,--output", arguments.output, "The model to write")->required();
+
+    CLI::App& evaluate = add("evaluate", "Measure accuracy on programs that training has not seen", runEvaluate);
     declareFitting(evaluate, arguments);
     evaluate.add_option("--model", arguments.model, "Score this model, instead of training and holding out");
+    evaluate.add_option("--plot", arguments.output, "Draw predicted against measured times in this SVG file");
     evaluate.add_flag("--json", arguments.json, "Print JSON");
+
+    CLI::App& calibrate = add("calibrate", "Adapt a model to this machine in a few seconds", runCalibrate);
+    calibrate.add_option("profiles", arguments.profiles, "Use these, instead of timing the probe");
+    calibrate.add_option("--model", arguments.model, "The model to start from [the pretrained one]");
+    calibrate.add_option("-o,--output", arguments.output, "The model to write")->required();
+    declareDevices(calibrate, arguments);
+
+    declareTuning(add("tune", "Try every option of a program's kernels ahead of time", runTune), arguments);
+
+    CLI::App& profileFlags = add("profile-flags", "Time programs built with --aira-versions=all", runProfileFlags);
+    profileFlags.add_option("-o,--output", arguments.output, "The flag profile to create or add to")->required();
+    declareTuning(profileFlags, arguments);
+
+    CLI::App& fitFlags = add("fit-flags", "Make a model for AIRA_FLAG_MODEL from flag profiles", runFitFlags);
+    declareFlagFitting(fitFlags, arguments);
+    fitFlags.add_option("-o,--output", arguments.output, "The model to write")->required();
+
+    CLI::App& evaluateFlags = add("evaluate-flags", "Set that model against a random pick", runEvaluateFlags);
+    declareFlagFitting(evaluateFlags, arguments);
+    evaluateFlags.add_option("--seed", arguments.fit.seed, "For the random picks")->capture_default_str();
+    evaluateFlags.add_flag("--json", arguments.json, "Print JSON");
     CLI11_PARSE(app, argc, argv);
 
-    if (app.get_subcommands().empty()) {
+    if (!status) {
         std::cerr << app.help();
         return 2;
     }
-    const Status status = profile ? runProfile(arguments) : fit ? runFit(arguments) : runEvaluate(arguments);
-    if (!status)
-        std::cerr << "aira-train: " << status.error() << '\n';
-    return status ? 0 : 1;
+    if (!*status)
+        std::cerr << "aira-train: " << status->error() << '\n';
+    return *status ? 0 : 1;
 }
 
 } // namespace

@@ -1,16 +1,11 @@
 #include "train/profiler.hpp"
 
-#include "predictor/sealed_file.hpp"
-#include "train/csv.hpp"
 #include "train/shared_profile.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <deque>
-#include <filesystem>
 #include <map>
-#include <sstream>
 #include <tuple>
 
 namespace aira::train {
@@ -39,56 +34,12 @@ Sample summarise(Profile& samples) {
     return result;
 }
 
-/// The file name of the first word that does not set a variable.
-std::string programOf(const std::string& command) {
-    std::string word;
-    char quote = 0;
-    for (const char c : command + ' ') {
-        if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
-            quote = quote == 0 ? c : '\0';
-        } else if (quote != 0 || (c != ' ' && c != '\t')) {
-            word += c;
-        } else if (word.empty() || word.find('=') < word.find('/')) {
-            word.clear();
-        } else {
-            break;
-        }
-    }
-    const std::string name = std::filesystem::path(word).filename();
-    return name.empty() ? command : name;
-}
-
 std::string whyNoSamples(const TracedRun& run, const std::string& device) {
     if (run.empty())
         return "it launched no kernel: build it with aira-cc -fopenmp";
     if (std::ranges::count(run, device, &TracedLaunch::device) == 0)
         return "none of its kernels ran on " + device + ": " + run.front().kernel + ": " + run.front().reason;
     return "no launch had iterations, and the same number of them on both devices";
-}
-
-tl::expected<Profile, std::string> profileCommand(const std::string& command, const ProfileOptions& options) {
-    // A team of one never offloads.
-    const int team = std::max(std::ranges::max(options.threads), 2);
-    const auto onDevice = runTraced(command, {options.device, team, options.timeoutSeconds});
-    if (!onDevice)
-        return tl::make_unexpected("on " + options.device + ", " + onDevice.error());
-    if (std::ranges::count(*onDevice, options.device, &TracedLaunch::device) == 0)
-        return tl::make_unexpected(whyNoSamples(*onDevice, options.device));
-
-    Profile samples;
-    for (const int threads : options.threads) {
-        const auto onCpu = runTraced(command, {"cpu", threads, options.timeoutSeconds});
-        if (!onCpu)
-            return tl::make_unexpected("on the CPU, " + onCpu.error());
-        std::ranges::move(pairRuns(*onDevice, *onCpu), std::back_inserter(samples));
-    }
-    if (samples.empty())
-        return tl::make_unexpected(whyNoSamples(*onDevice, options.device));
-    for (Sample& sample : samples) {
-        sample.program = options.program.empty() ? programOf(command) : options.program;
-        sample.command = command;
-    }
-    return samples;
 }
 
 } // namespace
@@ -120,88 +71,48 @@ Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu) {
     return profile;
 }
 
+tl::expected<Profile, std::string> profileCommand(const std::string& command, const ProfileOptions& options) {
+    // A team of one never offloads.
+    const int team = std::max(std::ranges::max(options.threads), 2);
+    const auto onDevice = runTraced(command, {options.device, team, options.batch.timeoutSeconds});
+    if (!onDevice)
+        return tl::make_unexpected("on " + options.device + ", " + onDevice.error());
+    if (std::ranges::count(*onDevice, options.device, &TracedLaunch::device) == 0)
+        return tl::make_unexpected(whyNoSamples(*onDevice, options.device));
+
+    Profile samples;
+    for (const int threads : options.threads) {
+        const auto onCpu = runTraced(command, {"cpu", threads, options.batch.timeoutSeconds});
+        if (!onCpu)
+            return tl::make_unexpected("on the CPU, " + onCpu.error());
+        std::ranges::move(pairRuns(*onDevice, *onCpu), std::back_inserter(samples));
+    }
+    if (samples.empty())
+        return tl::make_unexpected(whyNoSamples(*onDevice, options.device));
+    for (Sample& sample : samples) {
+        sample.program = options.program.empty() ? programOf(command) : options.program;
+        sample.command = command;
+    }
+    return samples;
+}
+
 tl::expected<void, std::string> profileCommands(const ProfileOptions& options, std::ostream& progress) {
     auto profile = addToProfile(options.output, {}); // Shows that it can be written before any time is spent.
     if (!profile)
         return tl::make_unexpected(profile.error());
 
-    const auto start = std::chrono::steady_clock::now();
-    std::size_t number = 0;
-    std::size_t failures = 0;
-    for (const std::string& command : options.commands) {
-        const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-        if (options.budgetSeconds > 0 && spent.count() >= options.budgetSeconds) {
-            progress << "The time budget is spent; repeat the command to go on.\n";
-            break;
-        }
-        progress << '[' << ++number << '/' << options.commands.size() << "] " << command << ": " << std::flush;
+    return runBatch(options.batch, progress, [&](const std::string& command) -> tl::expected<std::string, std::string> {
         if (std::ranges::any_of(*profile, [&](const Sample& sample) {
                 return sample.command == command && sample.device == options.device;
-            })) {
-            progress << "already in " << options.output << '\n';
-            continue;
-        }
-        const auto samples = profileCommand(command, options);
-        progress << (samples ? std::to_string(samples->size()) + " samples" : samples.error()) << '\n';
-        if (!samples) {
-            ++failures;
-            continue;
-        }
-        profile = addToProfile(options.output, *samples);
-        if (!profile)
-            return tl::make_unexpected(profile.error());
-    }
-    if (failures > 0)
-        return tl::make_unexpected(std::to_string(failures) + " of " + std::to_string(number) + " commands failed");
-    return {};
-}
-
-tl::expected<std::vector<std::string>, std::string> readCommands(const std::string& path) {
-    constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
-    const auto bytes = readWholeFile(path, kMaxFileBytes);
-    if (!bytes)
-        return tl::make_unexpected(path + ": " + bytes.error());
-    std::vector<std::string> commands;
-    std::istringstream lines(decodeText(*bytes));
-    for (std::string line; std::getline(lines >> std::ws, line);) {
-        line.erase(line.find_last_not_of(" \t\r") + 1);
-        if (!line.starts_with('#'))
-            commands.push_back(line);
-    }
-    if (commands.empty())
-        return tl::make_unexpected(path + ": it holds no command");
-    return commands;
-}
-
-tl::expected<std::vector<std::string>, std::string> partOf(const std::vector<std::string>& commands,
-                                                           const std::string& part) {
-    std::istringstream text(part);
-    int first = 0;
-    int parts = 0;
-    char slash = 0;
-    if (!(text >> first >> slash >> parts) || !text.eof() || slash != '/' || first < 1 || first > parts)
-        return tl::make_unexpected("expected K/N, with K from 1 to N, and not '" + part + "'");
-    std::vector<std::string> chosen;
-    for (std::size_t index = first - 1; index < commands.size(); index += parts)
-        chosen.push_back(commands[index]);
-    return chosen;
-}
-
-std::string quoteCommand(const std::vector<std::string>& words) {
-    constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,=@";
-    std::string command;
-    for (const std::string& word : words) {
-        command += command.empty() ? "" : " ";
-        if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) {
-            command += word;
-            continue;
-        }
-        command += '\'';
-        for (const char c : word)
-            command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-        command += '\'';
-    }
-    return command;
+            }))
+            return "already in " + options.output;
+        return profileCommand(command, options).and_then([&](const Profile& samples) {
+            return addToProfile(options.output, samples).map([&](Profile all) {
+                *profile = std::move(all);
+                return std::to_string(samples.size()) + " samples";
+            });
+        });
+    });
 }
 
 } // namespace aira::train

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "train/commands.hpp"
 #include "train/profile.hpp"
 #include "train/traced_run.hpp"
-
-#include <ostream>
 
 namespace aira::train {
 
@@ -13,28 +12,18 @@ namespace aira::train {
 Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu);
 
 struct ProfileOptions {
-    std::vector<std::string> commands; ///< For the shell.
+    Batch batch;
     std::string output;
     std::string program; ///< For every command; if empty, each is named after its first word.
     std::string device = "gpu";
     std::vector<int> threads;
-    double timeoutSeconds = 600; ///< For one run.
-    double budgetSeconds = 0;    ///< No command is started after this long; 0 is no limit.
 };
 
+tl::expected<Profile, std::string> profileCommand(const std::string& command, const ProfileOptions& options);
+
 /// Times the commands and adds their samples to the output, which is complete after each. Commands that it already
-/// holds are skipped, so an interrupted call can be repeated. One that fails does not stop the rest, but is an error.
+/// holds are skipped, so an interrupted call can be repeated.
 /// Several processes may add to one output at once.
 tl::expected<void, std::string> profileCommands(const ProfileOptions& options, std::ostream& progress);
-
-/// One command a line; blank lines and lines that start with # are left out.
-tl::expected<std::vector<std::string>, std::string> readCommands(const std::string& path);
-
-/// For "K/N", every Nth command from the Kth.
-tl::expected<std::vector<std::string>, std::string> partOf(const std::vector<std::string>& commands,
-                                                           const std::string& part);
-
-/// The shell command that runs exactly these words.
-std::string quoteCommand(const std::vector<std::string>& words);
 
 } // namespace aira::train

@@ -12,6 +12,8 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <map>
 
 namespace aira::train {
 namespace {
@@ -37,18 +39,16 @@ private:
     std::FILE* file_;
 };
 
-[[noreturn]] void becomeCommand(const std::string& command, const RunOptions& options, const std::string& trace) {
+using Variables = std::map<std::string, std::string>;
+using Status = tl::expected<void, std::string>;
+
+[[noreturn]] void becomeCommand(const std::string& command, const Variables& variables) {
     setpgid(0, 0);
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(nothing, STDIN_FILENO);
     dup2(nothing, STDOUT_FILENO);
-    setenv("AIRA_DEVICE", options.device.c_str(), 1);
-    setenv("OMP_NUM_THREADS", std::to_string(options.threads).c_str(), 1);
-    setenv("AIRA_TRACE", trace.c_str(), 1);
-    setenv("AIRA_PROFILE", "1", 1);
-    setenv("AIRA_VERIFY", "0", 1);
-    setenv("AIRA_HISTORY", "off", 1);
-    setenv("AIRA_SOCKET", "off", 1);
+    for (const auto& [name, value] : variables)
+        setenv(name.c_str(), value.c_str(), 1);
     execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
     _exit(127);
 }
@@ -77,7 +77,7 @@ tl::expected<void, std::string> await(pid_t child, const sigset_t& signals, doub
     return {};
 }
 
-tl::expected<void, std::string> run(const std::string& command, const RunOptions& options, const std::string& trace) {
+tl::expected<void, std::string> run(const std::string& command, const Variables& variables, double timeoutSeconds) {
     sigset_t signals;
     sigset_t before;
     sigemptyset(&signals);
@@ -88,12 +88,12 @@ tl::expected<void, std::string> run(const std::string& command, const RunOptions
     const pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, nullptr);
-        becomeCommand(command, options, trace);
+        becomeCommand(command, variables);
     }
     tl::expected<void, std::string> outcome = tl::make_unexpected(std::string("cannot start it: ") + strerror(errno));
     if (child > 0) {
         setpgid(child, child);
-        outcome = await(child, signals, options.timeoutSeconds);
+        outcome = await(child, signals, timeoutSeconds);
     }
     sigprocmask(SIG_SETMASK, &before, nullptr);
     return outcome;
@@ -112,31 +112,67 @@ TracedLaunch launchOf(const nlohmann::json& event) {
     return launch;
 }
 
-} // namespace
-
-tl::expected<TracedRun, std::string> readTrace(std::istream& trace) {
-    TracedRun launches;
+Status forEachEvent(std::istream& trace, const std::function<void(const nlohmann::json&)>& visit) {
     std::string line;
     for (std::size_t number = 1; std::getline(trace, line); ++number) {
         try {
-            const auto event = nlohmann::json::parse(line);
-            if (event.at("event") == "launch" && event.contains("iterations"))
-                launches.push_back(launchOf(event));
+            visit(nlohmann::json::parse(line));
         } catch (const nlohmann::json::exception& error) {
             return tl::make_unexpected("line " + std::to_string(number) + " of its trace: " + error.what());
         }
     }
-    return launches;
+    return {};
+}
+
+template <class Read>
+auto runAndRead(const std::string& command, Variables variables, double timeoutSeconds, Read read) {
+    using Result = std::invoke_result_t<Read, std::istream&>;
+    const TraceFile file;
+    if (!file.exists())
+        return Result(tl::make_unexpected(std::string("cannot make a file for its trace: ") + strerror(errno)));
+    variables.insert(
+        {{"AIRA_TRACE", file.path()}, {"AIRA_PROFILE", "1"}, {"AIRA_VERIFY", "0"}, {"AIRA_SOCKET", "off"}});
+    return run(command, variables, timeoutSeconds).and_then([&] {
+        std::ifstream trace(file.path());
+        return read(trace);
+    });
+}
+
+tl::expected<std::vector<TracedTrial>, std::string> readTrials(std::istream& trace) {
+    std::vector<TracedTrial> trials;
+    const auto keep = [&](const nlohmann::json& event) {
+        if (event.at("event") == "trial")
+            trials.push_back({event.at("kernel"), event.value("versions", ""), event.at("challenger"), event.at("size"),
+                              event.at("time")});
+    };
+    return forEachEvent(trace, keep).map([&] { return trials; });
+}
+
+} // namespace
+
+tl::expected<TracedRun, std::string> readTrace(std::istream& trace) {
+    TracedRun launches;
+    const auto keep = [&](const nlohmann::json& event) {
+        if (event.at("event") == "launch" && event.contains("iterations"))
+            launches.push_back(launchOf(event));
+    };
+    return forEachEvent(trace, keep).map([&] { return launches; });
 }
 
 tl::expected<TracedRun, std::string> runTraced(const std::string& command, const RunOptions& options) {
-    const TraceFile file;
-    if (!file.exists())
-        return tl::make_unexpected(std::string("cannot make a file for its trace: ") + strerror(errno));
-    return run(command, options, file.path()).and_then([&] {
-        std::ifstream trace(file.path());
-        return readTrace(trace);
-    });
+    const Variables variables{{"AIRA_DEVICE", options.device},
+                              {"AIRA_GOAL", ""},
+                              {"AIRA_HISTORY", "off"},
+                              {"OMP_NUM_THREADS", std::to_string(options.threads)}};
+    return runAndRead(command, variables, options.timeoutSeconds, readTrace);
+}
+
+tl::expected<std::vector<TracedTrial>, std::string> runTrials(const std::string& command, const std::string& history,
+                                                              double timeoutSeconds) {
+    Variables variables{{"AIRA_DEVICE", "cpu"}, {"AIRA_EXPLORE", "1"}, {"AIRA_PROFILE", history.empty() ? "0" : "1"}};
+    if (!history.empty())
+        variables.insert({{"AIRA_HISTORY", history}, {"AIRA_GOAL", ""}});
+    return runAndRead(command, variables, timeoutSeconds, readTrials);
 }
 
 } // namespace aira::train

@@ -4,7 +4,7 @@ function(aira_component_of file result)
     if(file MATCHES "/airad(\\.8)?$|^lib/systemd/")
         set(${result} daemon PARENT_SCOPE)
     elseif(file MATCHES "^(bin|share/man/man1|share/bash-completion/completions)/aira-" OR
-           file MATCHES "^(include|lib/cmake|lib/pkgconfig)/|^lib/libaira\\.so$|\\.bc$")
+           file MATCHES "^(include|lib/cmake|lib/pkgconfig)/|^lib/libaira\\.so$|\\.(bc|c)$|/flags\\.model$")
         set(${result} compiler PARENT_SCOPE)
     else()
         set(${result} runtime PARENT_SCOPE)

@@ -29,7 +29,7 @@ _aira() {
     COMPREPLY=()
 
     if [[ $name == aira-cc || $name == aira-c++ ]]; then
-        [[ $current != --* ]] || _aira_offer < <(printf '%s\n' --aira-arch= --aira-strict --aira-verbose)
+        [[ $current != --* ]] || _aira_offer < <(printf '%s\n' --aira-arch= --aira-strict --aira-verbose --aira-versions)
         return 0
     fi
     if [[ $previous == -- && ($name == aira || $name == aira-train) ]]; then
@@ -45,7 +45,7 @@ _aira() {
             _aira_offer < <(printf '%s\n' --help --version)
             return 0
         else
-            _aira_offer < <("$program" --help | sed -nE '/^Examples:/,$d; s/^  (aira )?([a-z]+)( .*)?$/\2/p')
+            _aira_offer < <("$program" --help | sed -nE '/^Examples:/,$d; s/^  (aira )?([a-z][a-z-]*)( .*)?$/\2/p')
             return 0
         fi
     fi

@@ -1,11 +1,12 @@
 add_library(aira_headers INTERFACE)
 target_include_directories(aira_headers INTERFACE include)
 
-foreach(header aira.h component.h component.hpp image.h stub.h wrap.h)
+foreach(header aira.h component.h component.hpp image.h stub.h versions.h wrap.h)
     configure_file(include/aira/${header} ${PROJECT_BINARY_DIR}/include/aira/${header} COPYONLY)
 endforeach()
 
 add_subdirectory(protocol)
+add_subdirectory(power)
 add_subdirectory(client)
 add_subdirectory(device)
 add_subdirectory(memory)

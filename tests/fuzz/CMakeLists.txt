@@ -49,11 +49,11 @@ aira_fuzzer(history 3000 ${stored}/kernel.timings ${sealed}
 aira_fuzzer(model 2000 ${stored}/small.model ${sealed} models/predictor/features.cpp models/predictor/model_file.cpp
             models/predictor/network.cpp models/predictor/roofline.cpp)
 aira_fuzzer(pragmas 10000 seeds/pragmas.txt tools/partitioner/plan/directions.cpp)
-aira_fuzzer(profile 500 ${stored}/profile.csv ${sealed} models/train/csv.cpp models/train/profile.cpp)
+aira_fuzzer(profile 500 ${stored}/profile.csv ${sealed} models/train/csv.cpp models/train/profile.cpp models/train/table.cpp)
 aira_fuzzer(protocol 30000 seeds/protocol.bin runtime/libaira/protocol/messages.cpp)
 aira_fuzzer(time_models 2000 ${stored}/component.variants ${sealed} runtime/libaira/components/time_model.cpp)
 aira_fuzzer(trace 100 ${stored}/trace.jsonl tools/aira/text.cpp ${report})
-aira_fuzzer(variables 5000 seeds/variables.txt runtime/libaira/dispatch/settings.cpp)
+aira_fuzzer(variables 5000 seeds/variables.txt runtime/libaira/dispatch/settings.cpp runtime/libaira/power/goal.cpp)
 
 get_directory_property(fuzzers fuzzers)
 add_custom_target(fuzzers ALL DEPENDS ${fuzzers})

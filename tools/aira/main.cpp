@@ -15,9 +15,11 @@ constexpr auto kCommands = std::to_array<Command>({
      "  AIRA_TRACE=run.jsonl ./solver && aira report run.jsonl -o run.html\n"
      "  aira report run.jsonl --format perfetto\n",
      makeReport},
-    {"run", "[--priority high|normal] [--wrap LIBRARY]... [--no-wrap] -- COMMAND [ARGUMENT]...",
+    {"run", "[--priority high|normal] [--goal GOAL|@FILE] [--wrap LIBRARY]... [--no-wrap] -- COMMAND [ARGUMENT]...",
      "Run any program under AIRA, which takes over its BLAS and FFTW calls.",
-     "  aira run -- octave-cli model.m\n  aira run --priority high -- ./solver input.dat\n", run},
+     "  aira run -- octave-cli model.m\n  aira run --priority high -- ./solver input.dat\n"
+     "  aira run --goal 'fastest under 150 W' -- ./solver input.dat\n",
+     run},
     {"status", "[--json]", "Show the daemon's policy and clients. Exits with 1 where no daemon answers.",
      "  aira status --json | jq '.clients[].threads'\n", status},
     {"top", "[--interval SECONDS] [--once]", "Watch programs, grants, devices, memory and power. Press q to leave.",

@@ -1,6 +1,8 @@
 #include "ask_daemon.hpp"
 #include "commands.hpp"
 #include "plug_ins.hpp"
+#include "power/goal.hpp"
+#include "predictor/sealed_file.hpp"
 
 #include <unistd.h>
 
@@ -58,11 +60,25 @@ bool preload(const std::filesystem::path& library) {
     return true;
 }
 
+/// What is wrong with it; empty if nothing is.
+std::string setGoal(std::string goal) {
+    constexpr std::size_t kLargestFile = 1 << 20;
+    const bool inFile = goal.size() > 1 && goal.front() == '@';
+    const auto parsed = (inFile ? readWholeFile(goal.substr(1), kLargestFile) : goal).and_then(power::parseGoal);
+    if (!parsed)
+        return (inFile ? goal.substr(1) + ": " : "") + parsed.error();
+    if (inFile)
+        goal = '@' + std::filesystem::absolute(goal.substr(1)).string();
+    setenv("AIRA_GOAL", goal.c_str(), 1);
+    return "";
+}
+
 } // namespace
 
 int run(Arguments arguments) {
     const auto take = [&] { return std::string(std::exchange(arguments, arguments.subspan(1)).front()); };
     std::optional<std::string> priority;
+    std::optional<std::string> goal;
     std::vector<std::filesystem::path> wrappers;
     bool wrapsInstalled = true;
     while (!arguments.empty() && arguments.front()[0] == '-') {
@@ -73,6 +89,10 @@ int run(Arguments arguments) {
             priority = arguments.empty() ? "" : take();
         else if (option.starts_with("--priority="))
             priority = option.substr(option.find('=') + 1);
+        else if (option == "--goal")
+            goal = arguments.empty() ? "" : take();
+        else if (option.starts_with("--goal="))
+            goal = option.substr(option.find('=') + 1);
         else if (option == "--wrap" && !arguments.empty())
             wrappers.emplace_back(take());
         else if (option == "--no-wrap")
@@ -82,6 +102,8 @@ int run(Arguments arguments) {
     }
     if (priority && priority != "high" && priority != "normal")
         return badUsage("run: --priority must be high or normal, not '" + *priority + "'");
+    if (const std::string problem = goal ? setGoal(*goal) : ""; !problem.empty())
+        return badUsage("run: --goal: " + problem);
     if (arguments.empty())
         return badUsage("run: no command is given");
 

@@ -3,7 +3,7 @@ add_subdirectory(device)
 add_subdirectory(emit)
 add_subdirectory(driver)
 
-add_library(aira_partitioner STATIC command_line.cpp partition.cpp)
+add_library(aira_partitioner STATIC choose_versions.cpp command_line.cpp partition.cpp)
 target_link_libraries(aira_partitioner PUBLIC aira_emit)
 aira_compile_quickly(aira_partitioner)
 

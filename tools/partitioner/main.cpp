@@ -54,9 +54,13 @@ Expected<Image> imageOf(const CommandLine& line, ArrayRef<Unit> units, bool with
 Error emitHost(const CommandLine& line, ArrayRef<SourceFile> files) {
     if (files.size() != 1)
         return createStringError("--emit-host takes one file");
-    auto result = partition(files.front(), partitionOptions(line));
+    PartitionOptions options = partitionOptions(line);
+    if (line.has("--emit-versions") && StringRef(line.value("--emit-versions")).getAsInteger(10, options.versions))
+        return createStringError("--emit-versions takes a number, not '" + line.value("--emit-versions") + "'");
+    auto result = partition(files.front(), options);
     if (!result)
         return result.takeError();
+    outs() << result->versionNotes;
     if (result->unchanged && line.has("--emit-unit"))
         if (Error error = writeFile(line.value("--emit-unit"), serialise(result->unit) + "\n"))
             return error;
@@ -176,6 +180,7 @@ int main(int count, const char** words) {
                                     {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: those here)"},
                                     {"--emit-host", "FILE", "aira-cc's compile step"},
                                     {"--emit-unit", "FILE", "with it: the IR alone, if the source needs no change"},
+                                    {"--emit-versions", "N", "with it: so many more CPU versions of each kernel"},
                                     {"--emit-image", "FILE", "aira-cc's link step"}}},
                                   {words, static_cast<size_t>(count)}, aira::run);
 }

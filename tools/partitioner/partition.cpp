@@ -1,5 +1,6 @@
 #include "partition.hpp"
 
+#include "choose_versions.hpp"
 #include "device/pack_unit.hpp"
 #include "device/profile.hpp"
 #include "device/support.hpp"
@@ -82,15 +83,15 @@ Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& opti
 
 /// Plans the sites of `text`, first rewriting it until each is in its plain text. A file that seems to have none
 /// is compiled in the same run, and if that is so, `module` is its IR.
-Expected<SourcePlan> planSource(const Parser& parser, const std::string& id, bool inlineAll, std::string& text,
-                                LLVMContext& context, std::unique_ptr<Module>& module) {
+Expected<SourcePlan> planSource(const Parser& parser, const std::string& id, const PartitionOptions& options,
+                                std::string& text, LLVMContext& context, std::unique_ptr<Module>& module) {
     SourcePlan plan;
     for (int round = 0;; ++round) {
         std::optional<std::string> rewritten;
         const auto inspect = [&](const ParsedSource& parsed) {
             SourceText spelling(parsed);
-            plan = planSites(parsed, spelling, id);
-            if (round == 0 && !parsed.inclusions.empty() && (inlineAll || spelling.needsHeadersInlined()))
+            plan = planSites(parsed, spelling, id, options.versions > 0);
+            if (round == 0 && !parsed.inclusions.empty() && (options.standalone || spelling.needsHeadersInlined()))
                 rewritten = inlineHeaders(parsed);
             else if (!spelling.macrosInTheWay().empty())
                 rewritten = expandMacros(parsed, spelling.macrosInTheWay());
@@ -137,7 +138,7 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     std::string text = *original;
     LLVMContext context;
     std::unique_ptr<Module> module;
-    auto plan = planSource(*parser, id, options.standalone, text, context, module);
+    auto plan = planSource(*parser, id, options, text, context, module);
     if (!plan)
         return plan.takeError();
     for (Site& site : plan->sites) {
@@ -146,8 +147,11 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
         result.unit.kernels.push_back(site.plan);
     }
     result.unit.unportable = plan->unportable;
+    if (options.versions > 0)
+        result.versionNotes = chooseVersions(*plan, parser->host(), {options.versions, options.strict, file.flags});
 
-    const std::string prelude = shieldFromMacros("#include <aira/stub.h>\n", file.flags);
+    const std::string prelude = shieldFromMacros(
+        options.versions > 0 ? "#include <aira/versions.h>\n" : "#include <aira/stub.h>\n", file.flags);
     StringMap<std::string> instances;
     const auto name = [&](const ParsedSource& parsed) { instances = nameInstances(parsed, parser->host()); };
     if (module == nullptr)
@@ -165,7 +169,8 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     if (!unmatched.empty())
         result.unit.functions.clear();
     const std::string aliases = emitStaticAliases(result.unit);
-    result.hostSource = prelude + emitHostSource(file.path, text, *plan, {result.cxx, options.standalone}) + aliases;
+    const HostSourceStyle style{result.cxx, options.standalone, parser->host().defines("__FAST_MATH__")};
+    result.hostSource = prelude + emitHostSource(file.path, text, *plan, style) + aliases;
     result.unchanged =
         plan->sites.empty() && plan->airaPragmas.empty() && plan->staticLocals.empty() && aliases.empty();
     return result;

@@ -17,6 +17,7 @@ struct PartitionOptions {
     bool strict = false;
     bool standalone = false; ///< The host source is for people, and for compiling in another folder.
     std::string profile;     ///< An LLVM profile to weight blocks by.
+    unsigned versions = 0;   ///< Of each kernel, besides the original.
 };
 
 struct Partition {
@@ -25,6 +26,7 @@ struct Partition {
     Unit unit;
     bool cxx = false;
     bool unchanged = false; ///< The original would do for the host source.
+    std::string versionNotes;
 };
 
 /// An error in the user's own `#pragma aira` lines, which unlike other errors must not be passed over.

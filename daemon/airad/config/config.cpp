@@ -67,6 +67,8 @@ const std::map<std::string, Result (*)(const Json&, Config&)> kKeys{
     {"version", readVersion},
     {"policy", [](const Json& value, Config& config) { return readText(value, config.policy); }},
     {"cores", [](const Json& value, Config& config) { return readNumber(value, 1, kMostCores, config.cores); }},
+    {"power_budget",
+     [](const Json& value, Config& config) { return readNumber(value, 1, kMostWatts, config.powerBudget); }},
     {"model", [](const Json& value, Config& config) { return readText(value, config.model); }},
     {"high_priority_users",
      [](const Json& value, Config& config) {

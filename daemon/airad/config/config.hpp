@@ -10,12 +10,14 @@
 namespace aira::airad {
 
 inline constexpr int kMostCores = 65536;
+inline constexpr int kMostWatts = 1'000'000;
 
 /// The contents of a configuration file.
 struct Config {
     std::string policy = "auto";
-    int cores = 0;     ///< 0: all that the daemon may use.
-    std::string model; ///< Empty: the pretrained one.
+    int cores = 0;       ///< 0: all that the daemon may use.
+    int powerBudget = 0; ///< In watts; 0: none.
+    std::string model;   ///< Empty: the pretrained one.
     std::vector<uid_t> highPriorityUsers = rootAndOurselves();
     std::vector<gid_t> highPriorityGroups;
     int maxClientsPerUser = 2048;

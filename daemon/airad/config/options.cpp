@@ -13,21 +13,22 @@ namespace {
 
 using Error = tl::unexpected<std::string>;
 
-constexpr std::array<option, 9> kOptions{{
+constexpr std::array<option, 10> kOptions{{
     {"socket", required_argument, nullptr, 's'},
     {"policy", required_argument, nullptr, 'p'},
     {"model", required_argument, nullptr, 'm'},
     {"config", required_argument, nullptr, 'c'},
     {"cores", required_argument, nullptr, 'n'},
+    {"power-budget", required_argument, nullptr, 'w'},
     {"metrics", required_argument, nullptr, 'M'},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, 'v'},
     {},
 }};
 
-bool readCores(std::string_view text, int& cores) {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), cores);
-    return error == std::errc() && end == text.end() && cores >= 1 && cores <= kMostCores;
+bool readCount(std::string_view text, int most, int& count) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+    return error == std::errc() && end == text.end() && count >= 1 && count <= most;
 }
 
 } // namespace
@@ -57,9 +58,14 @@ tl::expected<Options, std::string> parseOptions(std::span<char*> arguments) {
             options.metrics = optarg;
             break;
         case 'n':
-            if (!readCores(optarg, options.cores))
+            if (!readCount(optarg, kMostCores, options.cores))
                 return Error("--cores must be a whole number from 1 to " + std::to_string(kMostCores) + ", not '" +
                              optarg + "'");
+            break;
+        case 'w':
+            if (!readCount(optarg, kMostWatts, options.powerBudget))
+                return Error("--power-budget must be a whole number of watts from 1 to " + std::to_string(kMostWatts) +
+                             ", not '" + optarg + "'");
             break;
         case 'h':
             options.help = true;
@@ -90,6 +96,8 @@ std::string usage() {
            "  --model FILE   a model from aira-train (default: the pretrained one)\n"
            "  --config FILE  a JSON configuration, read again on SIGHUP; options override it\n"
            "  --cores N      the cores to share (default: those of the affinity mask and cgroup quota)\n"
+           "  --power-budget WATTS\n"
+           "                 narrow all grants until the processors and GPUs draw this on average (default: none)\n"
            "  --metrics ADDRESS\n"
            "                 serve Prometheus metrics at PORT on loopback, or at IP:PORT (default: none)\n"
            "  --help, --version\n\n"

@@ -15,6 +15,7 @@ struct Options {
     std::string config;
     std::string metrics;
     int cores = 0;
+    int powerBudget = 0;
     bool help = false;
     bool version = false;
 };

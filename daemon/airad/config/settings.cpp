@@ -32,6 +32,8 @@ void applyOptions(const Options& options, Config& config) {
     }
     if (options.cores > 0)
         config.cores = options.cores;
+    if (options.powerBudget > 0)
+        config.powerBudget = options.powerBudget;
 }
 
 std::string pretrainedModel() {

@@ -30,4 +30,11 @@ struct Load {
     std::vector<std::uint64_t> freeGpuBytes; ///< A GPU that has no entry counts as empty.
 };
 
+/// What the whole machine has lately drawn.
+struct Power {
+    double watts = 0;
+    double seconds = 0;
+    bool measured = false; ///< No part of it is an estimate.
+};
+
 } // namespace aira::airad

@@ -99,6 +99,17 @@ void Scheduler::observe(Load load) {
     planIsStale_ = true;
 }
 
+void Scheduler::observe(Power power) {
+    power_ = power;
+    powerCap_.observe(power.watts, power.seconds);
+    planIsStale_ = true;
+}
+
+void Scheduler::setPowerBudget(double watts) {
+    powerCap_.setBudget(watts);
+    planIsStale_ = true;
+}
+
 Situation Scheduler::situation() const {
     return {machine_.cores, foreignLoad_, cpu_, gpus_, domainSizes_, clients_};
 }
@@ -169,7 +180,7 @@ void Scheduler::plan() {
     grants.reserve(clients_.size());
     double threads = std::floor(foreignLoad_ + 1 - kNoticeableLoad);
     for (const Client& client : clients_) {
-        grants.push_back(withinBounds(policy_->grant(now, client), now));
+        grants.push_back(powerCap_.narrowed(withinBounds(policy_->grant(now, client), now)));
         threads += client.usage.onCpu ? expectedTeam(client, grants.back()) : 0;
     }
 
@@ -184,7 +195,8 @@ void Scheduler::plan() {
                            .contended = now.cpuLengthWith(client) > 1 || now.gpuLengthWith(client) > 1 ||
                                         foreignLoad_ >= std::max(kNoticeableLoad, now.cores / 4.0),
                            .passive = grant.sleepWhenCrowded && crowded,
-                           .gpuClosed = states_[i].decision.gpuClosed});
+                           .gpuClosed = states_[i].decision.gpuClosed,
+                           .rest = powerCap_.rest()});
     }
 }
 

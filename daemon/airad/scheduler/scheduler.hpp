@@ -3,6 +3,7 @@
 #include "aira/policy.hpp"
 #include "scheduler/gpu_turns.hpp"
 #include "scheduler/machine.hpp"
+#include "scheduler/power_cap.hpp"
 
 #include <memory>
 #include <vector>
@@ -16,6 +17,7 @@ struct Decision {
     bool contended = false; ///< Someone else is using the machine.
     bool passive = false;   ///< Its threads must sleep rather than spin.
     bool gpuClosed = false; ///< It is another's turn.
+    double rest = 0;        ///< As in LeaseGrant.
 
     bool operator==(const Decision&) const = default;
 };
@@ -35,6 +37,9 @@ public:
     void leave(ClientId id);
     void observe(ClientId id, const Usage& usage, bool wantsGpu);
     void observe(Load load);
+    void observe(Power power);
+    /// In watts, for the whole machine; 0 for none.
+    void setPowerBudget(double watts);
 
     /// Acts on the events so far. Returns the clients whose decisions are new.
     std::vector<ClientId> decide(Time now);
@@ -45,6 +50,8 @@ public:
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] Situation situation() const;
+    [[nodiscard]] double powerBudget() const { return powerCap_.budget(); }
+    [[nodiscard]] const Power& power() const { return power_; }
 
     /// Whether clients are taking turns, so that decide() should be called often.
     [[nodiscard]] bool sharingGpu() const { return sharingGpu_; }
@@ -72,6 +79,8 @@ private:
     RunningList cpu_;
     std::vector<Gpu> gpus_;
     std::vector<GpuTurns> turns_;
+    PowerCap powerCap_;
+    Power power_;
     double foreignLoad_ = 0;
     bool planIsStale_ = true;
     bool sharingGpu_ = false;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 
 namespace aira::airad {
 namespace {
@@ -24,12 +25,18 @@ CpuAllowance ownAllowance() {
     return {{}, online, online, 0};
 }
 
+std::string powercapFolder() {
+    const char* folder = std::getenv("AIRA_POWERCAP");
+    return folder != nullptr ? folder : "";
+}
+
 } // namespace
 
 Coordinator::Coordinator(std::string policyName, std::unique_ptr<Policy> policy, int cores)
     : allowance_(ownAllowance()), policyName_(std::move(policyName)),
       scheduler_({cores > 0 ? cores : allowance_.cores, findDomains(allowance_.mask), gpus_.descriptions()},
-                 std::move(policy)) {}
+                 std::move(policy)),
+      powerMeter_(allowance_.maskSize, powercapFolder()) {}
 
 void Coordinator::reconfigure(std::string policyName, std::unique_ptr<Policy> policy, int cores, Time now) {
     allowance_ = ownAllowance();
@@ -84,7 +91,9 @@ void Coordinator::startMeasuring(Time now) {
     measuredAt_ = now;
     nextTick_ = now + kTick;
     departedSeconds_ = 0;
-    loadMeter_.restart(busySecondsNow());
+    const double busy = busySecondsNow();
+    loadMeter_.restart(busy);
+    powerMeter_.restart(busy);
     scheduler_.observe(Load{0, gpus_.freeBytes()});
 }
 
@@ -125,8 +134,12 @@ std::vector<ClientId> Coordinator::measureLoad(Time now) {
     clientSeconds += std::exchange(departedSeconds_, 0);
     const double elapsed = std::chrono::duration<double>(now - *std::exchange(measuredAt_, now)).count();
     const int spareCpus = std::max(allowance_.maskSize - machine().cores, 0);
-    scheduler_.observe(
-        Load{loadMeter_.measure(busySecondsNow(), clientSeconds, elapsed, spareCpus), gpus_.freeBytes()});
+    const double busy = busySecondsNow();
+    scheduler_.observe(Load{loadMeter_.measure(busy, clientSeconds, elapsed, spareCpus), gpus_.freeBytes()});
+    if (scheduler_.powerBudget() > 0)
+        scheduler_.observe(powerMeter_.measure(busy, elapsed, gpus_.watts(), scheduler_.situation()));
+    else
+        powerMeter_.restart(busy);
     return gone;
 }
 

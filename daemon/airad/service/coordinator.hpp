@@ -2,6 +2,7 @@
 
 #include "machine/gpus.hpp"
 #include "machine/load_meter.hpp"
+#include "machine/power_meter.hpp"
 #include "service/tenant.hpp"
 
 #include <map>
@@ -17,6 +18,9 @@ public:
     Coordinator(std::string policyName, std::unique_ptr<Policy> policy, int cores);
 
     void reconfigure(std::string policyName, std::unique_ptr<Policy> policy, int cores, Time now);
+
+    /// 0 for none. It holds from the next decision.
+    void setPowerBudget(double watts) { scheduler_.setPowerBudget(watts); }
 
     /// The lease holds the client's first grant when this returns.
     ClientId add(const Peer& peer, bool highPriority, std::shared_ptr<protocol::LeasePage> lease, Time now);
@@ -50,6 +54,7 @@ private:
     std::map<ClientId, Tenant> tenants_;
     ClientId latestId_ = 0;
     LoadMeter loadMeter_;
+    PowerMeter powerMeter_;
     double departedSeconds_ = 0;     ///< Used by clients that have left since the load was last measured.
     std::optional<Time> measuredAt_; ///< None while all is idle.
     std::optional<Time> nextTick_;

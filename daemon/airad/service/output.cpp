@@ -56,6 +56,7 @@ Json describe(const Scheduler& scheduler, const ClientDetails& details) {
     json["gpu"] = nullptr;
     if (decision.gpu != kNone && decision.grant.gpuAllowed)
         json["gpu"] = protocol::formatUuid(scheduler.machine().gpus[decision.gpu].uuid);
+    json["rest"] = rounded(decision.rest);
     json["resident_bytes"] = client.usage.residentBytes;
     return json;
 }
@@ -96,6 +97,11 @@ std::string formatStatus(const Scheduler& scheduler, const std::string& policy, 
     json["model"] = model.empty() ? Json() : Json(model);
     json["running"] = situation.cpu.length;
     json["foreign_load"] = rounded(situation.foreignLoad);
+    if (const Power& power = scheduler.power(); scheduler.powerBudget() > 0) {
+        json["power_budget_watts"] = scheduler.powerBudget();
+        json["power_watts"] = power.seconds > 0 ? Json(rounded(power.watts)) : Json();
+        json["power_watts_are"] = power.measured ? "measured" : "estimated";
+    }
     json["gpus"] = Json::array();
     for (std::size_t i = 0; i < situation.gpus.size(); ++i) {
         const GpuDescription& description = scheduler.machine().gpus[i];

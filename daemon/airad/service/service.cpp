@@ -18,11 +18,14 @@ Service::Reply refuse(std::string reason) {
 
 Service::Service(Settings settings, std::size_t descriptors)
     : config_(std::move(settings.config)), model_(std::move(settings.model)),
-      coordinator_(config_.policy, std::move(settings.policy), config_.cores), admission_(descriptors) {}
+      coordinator_(config_.policy, std::move(settings.policy), config_.cores), admission_(descriptors) {
+    coordinator_.setPowerBudget(config_.powerBudget);
+}
 
 void Service::reconfigure(Settings settings, Time now) {
     config_ = std::move(settings.config);
     model_ = std::move(settings.model);
+    coordinator_.setPowerBudget(config_.powerBudget);
     coordinator_.reconfigure(config_.policy, std::move(settings.policy), config_.cores, now);
     statusExpires_ = now;
 }

@@ -68,6 +68,7 @@ void Tenant::carryOut(const Decision& decision, const Machine& machine, const st
     grant.passive = decision.passive;
     grant.cpuSlowdown = decision.grant.cpuSlowdown;
     grant.gpuSlowdown = decision.grant.gpuSlowdown;
+    grant.rest = decision.rest;
     if (decision.gpu != kNone)
         grant.gpu = machine.gpus[decision.gpu].uuid;
     if (decision.grant.domain != kNone)

@@ -4,6 +4,7 @@
 #include "client/openmp_runtime.hpp"
 #include "client/passive_waiting.hpp"
 #include "client/pinning.hpp"
+#include "client/rest.hpp"
 #include "client/session.hpp"
 #include "client/team_sizer.hpp"
 
@@ -111,6 +112,15 @@ bool mustWaitPassively(const protocol::LeaseGrant& grant, int threads) {
     return threads > 1 && (grant.passive != 0 || (grant.contended != 0 && threads > static_cast<int>(grant.threads)));
 }
 
+std::atomic<bool> contended{false};
+
+/// Keeps what must be read without a lock.
+void noteGrant(const protocol::LeaseGrant* grant) {
+    if (const bool now = grant != nullptr && grant->contended != 0; now != wasContended())
+        contended.store(now, std::memory_order_relaxed);
+    setRest(grant != nullptr ? grant->rest : 0);
+}
+
 /// One region can be a whole program, and others may start or the daemon restart while it runs. So during a long
 /// launch, a thread does what the next launch otherwise would.
 void* watchLongLaunches(void* /*argument*/) {
@@ -124,19 +134,14 @@ void* watchLongLaunches(void* /*argument*/) {
             state->watching = state->activity.cpuInFlight > 0;
             if (!state->watching)
                 return nullptr;
-            if (const protocol::LeaseGrant* grant = state->session.refresh(now))
+            const protocol::LeaseGrant* grant = state->session.refresh(now);
+            noteGrant(grant);
+            if (grant != nullptr)
                 passive = mustWaitPassively(*grant, static_cast<int>(state->activity.teamUsed));
             state->session.reportBegin(state->activity);
         }
         setPassiveWaiting(passive, now);
     }
-}
-
-std::atomic<bool> contended{false};
-
-void noteContention(const protocol::LeaseGrant* grant) {
-    if (const bool now = grant != nullptr && grant->contended != 0; now != wasContended())
-        contended.store(now, std::memory_order_relaxed);
 }
 
 } // namespace
@@ -148,7 +153,7 @@ bool wasContended() {
 Terms terms() {
     const Locked state;
     const protocol::LeaseGrant* grant = state->session.refresh(coarseNow());
-    noteContention(grant);
+    noteGrant(grant);
     if (grant == nullptr)
         return {};
     return {.governed = true,
@@ -177,12 +182,17 @@ int beginCpu(const Work& work, Team team) {
     protocol::CpuMask cpus{};
     {
         const Locked state;
-        if (const protocol::LeaseGrant* grant = state->session.refresh(now)) {
+        const protocol::LeaseGrant* grant = state->session.refresh(now);
+        noteGrant(grant);
+        if (grant != nullptr) {
             const auto granted = static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
-            threads = state->teamSizer.choose(team, granted, lengthy, now);
+            const bool tuned = team.enough > 0 && team.enough < granted;
+            threads = state->teamSizer.choose(team, tuned ? team.enough : granted, lengthy || tuned, now);
             passive = mustWaitPassively(*grant, threads);
             if (threads <= static_cast<int>(grant->threads))
                 cpus = grant->cpus;
+        } else if (team.enough > 0) {
+            threads = state->teamSizer.choose(team, team.enough, true, now);
         }
         if (lengthy && threads > 1 && state->session.connected())
             watch = !std::exchange(state->watching, true);
@@ -193,7 +203,7 @@ int beginCpu(const Work& work, Team team) {
     }
     // These may take the loader's lock, whose holder may be running a constructor that launches.
     setPassiveWaiting(passive, now);
-    pinWorkers(cpus, threads);
+    pinWorkers(cpus, threads, team.placement);
     if (watch && !startBackgroundThread(watchLongLaunches))
         Locked()->watching = false;
     return threads;
@@ -208,7 +218,7 @@ void beginDevice(Device device, const Work& work) {
     std::shared_ptr<protocol::LeasePage> closed;
     {
         const Locked state;
-        noteContention(state->session.refresh(coarseNow()));
+        noteGrant(state->session.refresh(coarseNow()));
         countLaunch(state->activity, device, work);
         state->session.reportBegin(state->activity);
         if (device == Device::Gpu)

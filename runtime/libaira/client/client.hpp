@@ -53,6 +53,8 @@ struct Work {
 struct Team {
     int threads = 1;
     bool shrinkable = false; ///< The program cannot tell how many threads run it.
+    int enough = 0;          ///< If not 0, the tuner wants no more threads than this. It has counted the resizing.
+    protocol::Placement placement = protocol::Placement::Free;
 };
 
 Terms terms();

@@ -1,5 +1,6 @@
 #include "client/pinning.hpp"
 
+#include "client/cpu_order.hpp"
 #include "client/openmp_runtime.hpp"
 
 #include <pthread.h>
@@ -11,6 +12,7 @@ namespace aira::client {
 namespace {
 
 using protocol::CpuMask;
+using protocol::Placement;
 
 struct Move {
     pthread_t leader;
@@ -36,11 +38,14 @@ bool userPlacesThreads() {
 
 } // namespace
 
-void pinWorkers(const CpuMask& cpus, int threads) {
+void pinWorkers(const CpuMask& cpus, int threads, Placement placement) {
     thread_local CpuMask pinnedTo{};
     thread_local int pinnedThreads = 0;
-    if (threads <= 1 || (cpus == pinnedTo && (threads == pinnedThreads || cpus == CpuMask{})))
+    thread_local Placement pinnedAs = Placement::Free;
+    const bool free = cpus == CpuMask{} && placement == Placement::Free;
+    if (threads <= 1 || (cpus == pinnedTo && placement == pinnedAs && (threads == pinnedThreads || free)))
         return;
+    pinnedAs = placement;
     pinnedTo = cpus;
     pinnedThreads = threads;
 
@@ -51,6 +56,11 @@ void pinWorkers(const CpuMask& cpus, int threads) {
     CPU_AND(&move.target, &move.target, &move.inherited);
     if (CPU_COUNT(&move.target) == 0)
         move.target = move.inherited;
+    if (placement != Placement::Free) {
+        const CpuMask placed =
+            place(orderCpus(std::bit_cast<CpuMask>(move.target)), sched_getcpu(), threads, placement);
+        move.target = placed != CpuMask{} ? std::bit_cast<cpu_set_t>(placed) : move.target;
+    }
     parallel(moveWorker, &move, threads, 0);
 }
 

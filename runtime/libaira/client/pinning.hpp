@@ -5,10 +5,10 @@
 namespace aira::client {
 
 /// Keeps the workers of the calling thread's next team of `threads` on `cpus`, which share a cache or a memory node.
-/// All zero lets them go again. Cheap when nothing changes.
+/// All zero lets them go again. `placement` narrows that to as many CPUs as threads. Cheap when nothing changes.
 ///
 /// The calling thread is left alone, because omp_get_num_procs() and child processes would see its mask. So is any
 /// worker that the program or OMP_PROC_BIND has placed, and every worker of libomp, which manages affinity itself.
-void pinWorkers(const protocol::CpuMask& cpus, int threads);
+void pinWorkers(const protocol::CpuMask& cpus, int threads, protocol::Placement placement = protocol::Placement::Free);
 
 } // namespace aira::client

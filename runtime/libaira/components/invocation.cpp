@@ -1,5 +1,6 @@
 #include "components/invocation.hpp"
 
+#include "client/rest.hpp"
 #include "components/catalogue.hpp"
 #include "device/helper_thread.hpp"
 #include "dispatch/placement/explanation.hpp"
@@ -320,6 +321,7 @@ bool Invocation::runOnHost(const Variant& variant, const void* arguments, const 
     const bool ran = variant.run(arguments, &context) == 0;
     const double seconds = memory::now() - start;
     client::endCpu();
+    client::restAfter(seconds);
     if (ran) {
         usedHost_ = true;
         record(variant, call, seconds);
@@ -342,6 +344,7 @@ bool Invocation::runOnDevice(const Variant& variant, const void* arguments, cons
     const memory::LaunchResult result =
         memory::launch(call, [&](const aira_context& context) { return run(copy.data(), &context); }, alongside);
     client::endDevice(device);
+    client::restAfter(result.kernelSeconds);
     reason_ = result.reason;
     tooLarge_ = result.tooLarge;
     if (result.outcome != memory::LaunchOutcome::Done)

@@ -1,9 +1,10 @@
 #include "dispatch/advisor.hpp"
 
+#include "client/rest.hpp"
 #include "dispatch/estimator.hpp"
 #include "dispatch/process.hpp"
-#include "dispatch/surroundings.hpp"
-#include "dispatch/warning.hpp"
+#include "dispatch/tuning/governor.hpp"
+#include "dispatch/tuning/kernel_tuning.hpp"
 
 #include <pthread.h>
 
@@ -55,8 +56,6 @@ Advisor& Advisor::get() {
 Advisor::Advisor() {
     // A child starts afresh: another thread may have held the lock, and the parent's data on the GPU is not its own.
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
-    if (const std::string& folder = Process::get().settings().historyFolder; !folder.empty())
-        history_.emplace(folder, describeHardware());
 }
 
 Advisor::Known& Advisor::known(const Binding& binding) {
@@ -65,9 +64,10 @@ Advisor::Known& Advisor::known(const Binding& binding) {
     Known& entry = known_[binding.number];
     if (!entry.id) {
         entry.codeHash = binding.kernel->code_hash;
-        auto timings = history_ ? history_->load(entry.codeHash) : placement::KernelTimings();
+        const placement::History* history = Process::get().history();
+        auto timings = history != nullptr ? history->load(entry.codeHash) : placement::KernelTimings();
         if (!timings)
-            warnOnce(timings.error());
+            Process::get().noteHistoryTrouble(timings.error(), false);
         entry.id = placer_.addKernel(std::move(timings).value_or(placement::KernelTimings()));
     }
     return entry;
@@ -88,6 +88,25 @@ placement::Conditions Advisor::conditions(const client::Terms& terms) const {
         result.startSeconds = Process::get().startSeconds();
     }
     return result;
+}
+
+/// The placer compares times, so the side that the goal likes less than its time suggests is made to look slower.
+void Advisor::weighByGoal(Binding& binding, placement::Size size, placement::Conditions& conditions) {
+    constexpr double kHeaviest = 1000;
+    tuning::Governor* governor = tuning::Governor::ifActive();
+    if (governor == nullptr || binding.tuning == nullptr)
+        return;
+    conditions.splits = conditions.splits && governor->isPlain();
+    const Prediction expected = placer_.expect(*known(binding).id, size);
+    if (expected.gpuSeconds <= 0)
+        return;
+    const double cpu = expected.cpuSeconds * conditions.cpuSlowdown;
+    const double gpu = expected.gpuSeconds * conditions.gpuSlowdown;
+    tuning::KernelTuning& tuning = *binding.tuning;
+    const double advantage =
+        governor->advantage(tuning.usages(), {tuning::kOnDevice, gpu}, {tuning.threadsOf(size.threads), cpu});
+    const double weight = std::clamp(advantage * gpu / cpu, 1 / kHeaviest, kHeaviest);
+    (weight >= 1 ? conditions.cpuSlowdown : conditions.gpuSlowdown) *= std::max(weight, 1 / weight);
 }
 
 bool Advisor::mayCoast(const Binding& binding, const aira_loop& loop) const {
@@ -118,10 +137,12 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
 
     placement::Conditions now = conditions(terms);
     now.divisible = freedoms.divisible && !terms.contended;
-    now.splits = freedoms.splits && !terms.contended;
+    now.splits = freedoms.splits && !terms.contended && !client::mustRest();
     if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever)
         now.outlook = threadsCourse.outlook(memory::now());
-    Advice advice{placer_.decide(*kernel.id, size, now), kernel.model};
+    if (now.gpu != Gpu::Unavailable)
+        weighByGoal(binding, size, now);
+    Advice advice{placer_.decide(*kernel.id, size, now), kernel.model, now.cpuSlowdown, now.gpuSlowdown};
     const bool onGpu = advice.decision.onGpu() || advice.decision.split;
     if (now.gpu == Gpu::Closed && (advice.decision.startGpu || onGpu))
         openingSince_ = memory::now();
@@ -200,7 +221,8 @@ bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int te
 
 void Advisor::saveHistory() {
     Advisor* advisor = instance;
-    if (advisor == nullptr || !advisor->history_ || Process::get().settings().verify)
+    const placement::History* history = advisor != nullptr ? Process::get().history() : nullptr;
+    if (history == nullptr || Process::get().settings().verify)
         return;
     // A signal handler can call exit while its own thread holds the lock.
     const std::unique_lock lock(advisor->mutex_, std::chrono::milliseconds(20));
@@ -209,19 +231,11 @@ void Advisor::saveHistory() {
     for (const Known& kernel : advisor->known_) {
         if (!kernel.id || advisor->placer_.secondsRun(*kernel.id) < kWorthSaving)
             continue;
-        const auto saved = advisor->history_->save(kernel.codeHash, advisor->placer_.timings(*kernel.id));
-        if (saved)
-            continue;
-        // Batch jobs and containers often have no home to write to, which is not worth a word at every run.
-        if (secure_getenv("AIRA_HISTORY") != nullptr)
-            advisor->warnOnce(saved.error());
-        return;
+        if (const auto saved = history->save(kernel.codeHash, advisor->placer_.timings(*kernel.id)); !saved) {
+            Process::get().noteHistoryTrouble(saved.error(), true);
+            return;
+        }
     }
-}
-
-void Advisor::warnOnce(const std::string& problem) {
-    if (!std::exchange(warned_, true))
-        warn("AIRA_HISTORY: " + problem);
 }
 
 } // namespace aira

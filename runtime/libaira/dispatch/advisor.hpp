@@ -2,7 +2,6 @@
 
 #include "client/client.hpp"
 #include "dispatch/offload.hpp"
-#include "dispatch/placement/history.hpp"
 #include "dispatch/placement/placer.hpp"
 
 #include <atomic>
@@ -24,6 +23,8 @@ public:
     struct Advice {
         placement::Decision decision;
         const char* model = ""; ///< The source of its predictions.
+        double cpuSlowdown = 1; ///< What its times have been multiplied by.
+        double gpuSlowdown = 1;
         bool fetchData = false; ///< It runs on the CPU, and its data may well be on the GPU.
     };
 
@@ -68,14 +69,12 @@ private:
 
     Known& known(const Binding& binding);
     placement::Conditions conditions(const client::Terms& terms) const;
-    void warnOnce(const std::string& problem);
+    void weighByGoal(Binding& binding, placement::Size size, placement::Conditions& conditions);
 
     std::timed_mutex mutex_;
     placement::Placer placer_;
-    std::optional<placement::History> history_;
     std::vector<Known> known_; ///< By Binding::number.
     double openingSince_ = 0;
-    bool warned_ = false;
     std::atomic<std::uint64_t> moves_{0};
 };
 

@@ -5,10 +5,13 @@
 #include "dispatch/process.hpp"
 #include "dispatch/program_state.hpp"
 #include "dispatch/registry.hpp"
+#include "dispatch/tuning/governor.hpp"
 
 #include <aira/aira.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 namespace aira {
 namespace {
@@ -83,6 +86,19 @@ void aira_notify(aira_alloc alloc) {
         client::endCpu();
     else if (alloc.device == AIRA_GPU || alloc.device == AIRA_EMU)
         client::endDevice(static_cast<client::Device>(alloc.device));
+}
+
+const char* aira_set_goal(const char* goal) {
+    const ProgramState program;
+    thread_local std::array<char, 2 * power::kLongestGoal> message;
+    auto parsed =
+        power::parseGoal(goal != nullptr ? std::string_view(goal, strnlen(goal, power::kLongestGoal + 1)) : "");
+    if (parsed) {
+        tuning::Governor::get().setGoal(std::move(*parsed));
+        return nullptr;
+    }
+    message.at(parsed.error().copy(message.data(), message.size() - 1)) = '\0';
+    return message.data();
 }
 
 size_t aira_get_size(const void* pointer) {

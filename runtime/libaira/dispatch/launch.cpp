@@ -1,11 +1,13 @@
 #include "dispatch/launch.hpp"
 
+#include "client/rest.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/placement/explanation.hpp"
 #include "dispatch/process.hpp"
 #include "dispatch/shares.hpp"
 #include "dispatch/split/split_launch.hpp"
+#include "dispatch/tuning/kernel_tuning.hpp"
 #include "dispatch/verification.hpp"
 #include "dispatch/warning.hpp"
 
@@ -29,12 +31,16 @@ struct Launch::Notes {
     std::optional<double> transferSeconds;
     std::optional<double> kernelSeconds;
     std::optional<Features> features;
+    std::optional<power::Usage> usage;
     std::optional<Verification> verification;
 };
 
 Launch::Launch(Binding& binding, const aira_site& site, int threads)
     : binding_(binding), site_(site), size_{1, threads},
-      cpuSeconds_(binding.hints.cpuSeconds.load(std::memory_order_relaxed)) {}
+      cpuSeconds_(binding.hints.cpuSeconds.load(std::memory_order_relaxed)) {
+    if (tuning::Governor::ifActive() != nullptr)
+        tuning::KernelTuning::of(binding, site, nullptr);
+}
 
 Launch::~Launch() = default;
 
@@ -136,15 +142,16 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
 
     const placement::Decision& decision = advice->decision;
     advised_ = true;
-    cpuSeconds_ = decision.cpuSeconds / terms.cpuSlowdown;
-    gpuSeconds_ = decision.gpuSeconds / terms.gpuSlowdown + decision.tollSeconds;
+    cpuSeconds_ = decision.cpuSeconds / advice->cpuSlowdown;
+    gpuSeconds_ = decision.gpuSeconds / advice->gpuSlowdown + decision.tollSeconds;
     using Why = placement::Decision::Why;
     const bool warmingUp = decision.why == Why::NotPaidYet || decision.why == Why::GpuStarting;
     cause_ = warmingUp ? LaunchCause::WarmUp : LaunchCause::Choice;
+    const bool weighted = advice->cpuSlowdown != terms.cpuSlowdown || advice->gpuSlowdown != terms.gpuSlowdown;
     if (!process.mayHaveDevice())
         doWithoutDevice();
     else if (process.trace().enabled())
-        reason_ = keep(explain(decision, advice->model));
+        reason_ = keep(explain(decision, advice->model) + (weighted ? "; times are weighted by the goal" : ""));
 
     if (decision.part > 0) {
         const double fraction = tapers(binding_) ? std::sqrt(decision.part) : decision.part;
@@ -234,7 +241,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         return refuse("AIRA_VERIFY cannot check the results of each thread", start_);
     const client::Device device = process.clientDevice();
     const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
-    timed = timed || process.trace().enabled();
+    timed = timed || process.trace().enabled() || tuning::Governor::ifActive() != nullptr || client::mustRest();
 
     // The clock stops while this launch waits for its turn, and for earlier ones.
     const double preparation = timed ? memory::now() - start_ : 0;
@@ -279,14 +286,38 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     }
     if (!byShares)
         offload.deliverResults();
+    account(tuning::kOnDevice, seconds);
     writeTrace(&loop, seconds);
     return true;
 }
 
 // ---- On the CPU ----------------------------------------------------------------------------------------------------
 
+void Launch::tune(const aira_loop& loop, const Situation& situation, bool shrinkable) {
+    tuning::KernelTuning* tuning = binding_.tuning.load(std::memory_order_acquire);
+    if (tuning == nullptr)
+        return;
+    // Placement takes what is left after a part for a new launch, which must not bring a move nearer.
+    const bool measurable = (situation.teamIsHere || size_.threads == 1) && !teamIsShort_ && part_ == 0 &&
+                            !Process::get().settings().verify;
+    const bool divisible = measurable && binding_.reason == nullptr && cause_ != LaunchCause::WarmUp &&
+                           isDivisible(loop, situation, std::uint64_t{8} * size_.threads);
+    const auto choice =
+        split_ == nullptr ? tuning->begin(loop, size_.threads, {measurable, shrinkable, divisible}) : std::nullopt;
+    if (!choice) {
+        option_.version = tuning->versionFor(loop, size_.threads);
+        return;
+    }
+    tuned_ = true;
+    option_ = choice->option;
+    isTrial_ = choice->isTrial;
+    partIsTuners_ = choice->part > 0;
+    part_ = std::max(part_, choice->part);
+}
+
 void Launch::claimCores(bool shrinkable) {
-    granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_}, {size_.threads, shrinkable});
+    granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
+                                {size_.threads, shrinkable, option_.threads, option_.placement});
     if (shrinkable && granted_ < size_.threads) {
         programThreads_ = binding_.openmp.get_max_threads();
         binding_.openmp.set_num_threads(granted_);
@@ -311,11 +342,14 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         client::endCpu();
         binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
     }
+    if (tuned_)
+        binding_.tuning.load()->end(seconds);
     if (coasting_)
         Advisor::coasted(binding_, seconds);
-    if (advised_) {
+    if (advised_ && !partIsTuners_) {
         const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
-        const bool representative = undisturbed && programThreads_ == 0 && !teamIsShort_ && !client::terms().contended;
+        const bool asTuned = !isTrial_ && (programThreads_ == 0 || granted_ == option_.threads);
+        const bool representative = undisturbed && asTuned && !teamIsShort_ && !client::terms().contended;
         if (part_ == 0)
             Advisor::get().ranOnCpu(binding_, size_, seconds, representative);
         else if (representative && loop != nullptr)
@@ -324,8 +358,22 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
     }
     if (notes_ && notes_->verification)
         reportDifferences();
+    if (traced)
+        account(granted_ > 0 ? granted_ : size_.threads, seconds);
     if (traced && split_ == nullptr)
         writeTrace(loop, seconds);
+}
+
+void Launch::account(int threads, double seconds) {
+    client::restAfter(seconds);
+    tuning::Governor* governor = tuning::Governor::ifActive();
+    if (governor == nullptr)
+        return;
+    const power::Usage usage = tuning::KernelTuning::of(binding_, site_, nullptr)
+                                   .account(*governor, {threads, seconds}, part_ == 0 && !isTrial_);
+    if (Process::get().trace().enabled())
+        notes().usage = usage;
+    governor->restAfter(seconds);
 }
 
 void Launch::reportDifferences() {
@@ -361,7 +409,11 @@ void Launch::writeTrace(const aira_loop* loop, double seconds) {
         event.transferSeconds = notes_->transferSeconds;
         event.kernelSeconds = notes_->kernelSeconds;
         event.features = notes_->features;
+        event.usage = notes_->usage;
     }
+    const bool described = event.device == "cpu" && loop != nullptr && binding_.tuning != nullptr;
+    const std::string variant = described ? describe(option_) : "";
+    event.variant = variant;
     if (event.device != "cpu")
         event.threads = 1;
     trace.write(event);

@@ -6,6 +6,7 @@
 #include "dispatch/registry.hpp"
 #include "dispatch/split/split.hpp"
 #include "dispatch/team.hpp"
+#include "dispatch/tuning/tuner.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -41,7 +42,11 @@ public:
     /// and endOnCpu().
     bool offload(const aira_loop& loop, const Situation& situation);
 
-    /// After offload(): the fields of aira_loop that say which of its trips the CPU is to run.
+    /// After an offload() that is false: chooses how the CPU is to run it, which may make it a part.
+    void tune(const aira_loop& loop, const Situation& situation, bool shrinkable);
+    [[nodiscard]] int version() const { return option_.version; }
+
+    /// After those: the fields of aira_loop that say which of its trips the CPU is to run.
     [[nodiscard]] Team::Verdict verdict(bool offloaded) const { return {offloaded, part_, skipped_, split_}; }
 
     /// For a site that is no loop, in place of offload().
@@ -72,6 +77,7 @@ private:
     bool continueSplit(const aira_loop& loop);
     bool doWithoutDevice();
     bool refuse(std::string_view reason, double since);
+    void account(int threads, double seconds);
     void reportDifferences();
     void writeTrace(const aira_loop* loop, double seconds);
     Notes& notes();
@@ -84,6 +90,7 @@ private:
     std::uint64_t part_ = 0;
     std::uint64_t skipped_ = 0;
     SplitLaunch* split_ = nullptr; ///< The stub keeps it between parts.
+    tuning::Option option_;
     double start_ = 0;
     float cpuSeconds_ = 0; ///< Expected.
     float gpuSeconds_ = 0;
@@ -94,6 +101,9 @@ private:
     bool advised_ = false;
     bool coasting_ = false;
     bool teamIsShort_ = false;
+    bool tuned_ = false; ///< It holds its kernel's tuner.
+    bool isTrial_ = false;
+    bool partIsTuners_ = false;
 };
 
 } // namespace aira

@@ -44,6 +44,10 @@ void deliver(const aira_kernel& kernel, const aira_loop& loop, const std::byte* 
 
 } // namespace
 
+Values valuesOf(const Binding& binding, const aira_loop& loop, int team) {
+    return {{binding.kernel->expressions, binding.kernel->expression_count}, inputsOf(binding, loop, team)};
+}
+
 bool canMergeStates(Binding& binding) {
     const aira_kernel& kernel = *binding.kernel;
     if (kernel.partial_bytes > 0 && binding.hostEntry == nullptr)
@@ -68,8 +72,7 @@ void mergeStates(const Binding& binding, const aira_loop& loop, int team, std::s
     header.partials = reinterpret_cast<std::uintptr_t>(partials.data());
     header.mirror_mask = UINT64_MAX;
     header.blocks = finished + 1;
-    std::vector<std::byte> parameters =
-        packParameters(kernel, Values({kernel.expressions, kernel.expression_count}, inputsOf(binding, loop, team)));
+    std::vector<std::byte> parameters = packParameters(kernel, valuesOf(binding, loop, team));
     std::memcpy(parameters.data(), &header, sizeof header);
     binding.hostEntry.load()(parameters.data(), 0);
     deliver(kernel, loop, results.data());

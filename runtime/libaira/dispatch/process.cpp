@@ -2,6 +2,7 @@
 
 #include "client/client.hpp"
 #include "dispatch/own_names.hpp"
+#include "dispatch/surroundings.hpp"
 #include "dispatch/warning.hpp"
 #include "protocol/gpu_uuid.hpp"
 
@@ -54,10 +55,12 @@ Process::Process() {
     if (settings_.hugePages && deviceKind() == DeviceKind::Cuda && mayHaveDevice())
         memory::allowHugePages();
 
-    // The program may change folder before its history is saved.
-    if (std::string& folder = settings_.historyFolder; !folder.empty() && folder.front() != '/') {
+    // The program may change folder before these are used.
+    for (std::string* path : {&settings_.historyFolder, &settings_.goalFile}) {
+        if (path->empty() || path->front() == '/')
+            continue;
         const std::unique_ptr<char, void (*)(void*)> current(get_current_dir_name(), std::free);
-        folder.insert(0, current ? std::string(current.get()) + '/' : "");
+        path->insert(0, current ? std::string(current.get()) + '/' : "");
     }
     if (!settings_.traceFile.empty()) {
         if (const auto opened = trace_.open(settings_.traceFile); !opened)
@@ -65,6 +68,19 @@ Process::Process() {
     }
     for (const std::string& problem : problems)
         warn(problem);
+}
+
+const placement::History* Process::history() {
+    const placement::History* known = history_;
+    if (known != nullptr || settings_.historyFolder.empty())
+        return known;
+    auto fresh = std::make_unique<const placement::History>(settings_.historyFolder, describeHardware());
+    return history_.compare_exchange_strong(known, fresh.get()) ? fresh.release() : known;
+}
+
+void Process::noteHistoryTrouble(const std::string& problem, bool writing) {
+    if ((!writing || secure_getenv("AIRA_HISTORY") != nullptr) && !warnedOfHistory_.exchange(true))
+        warn("AIRA_HISTORY: " + problem);
 }
 
 DeviceKind Process::deviceKind() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/client.hpp"
+#include "dispatch/placement/history.hpp"
 #include "dispatch/settings.hpp"
 #include "dispatch/trace.hpp"
 #include "memory/memory.hpp"
@@ -29,6 +30,11 @@ public:
 
     [[nodiscard]] const Settings& settings() const { return settings_; }
     Trace& trace() { return trace_; }
+    /// Null if it is off.
+    const placement::History* history();
+    /// Only the first trouble with it gets a warning, and a failure to write only if the user chose the folder: batch
+    /// jobs and containers often have no home to write to.
+    void noteHistoryTrouble(const std::string& problem, bool writing);
     /// In the affinity mask that the process started with.
     [[nodiscard]] int cores() const { return cores_; }
 
@@ -75,6 +81,8 @@ private:
     Settings settings_;
     Trace trace_;
     int cores_ = 1;
+    std::atomic<const placement::History*> history_{nullptr};
+    std::atomic<bool> warnedOfHistory_{false};
     std::atomic<const char*> noGpu_{nullptr}; ///< Why the driver is not to be loaded.
     std::once_flag configured_;
     std::atomic<bool> announced_{false};

@@ -16,6 +16,10 @@
 
 namespace aira {
 
+namespace tuning {
+class KernelTuning;
+}
+
 /// An image, and the addresses of the executable or library that holds it. Never freed.
 struct LoadedImage {
     const aira_image* image = nullptr;
@@ -56,6 +60,7 @@ struct Binding {
     aira_openmp openmp{};                      ///< Every function is callable.
     std::vector<aira_expression> instructions; ///< The slice that gives aira_kernel.instructions.
     SiteHints hints;
+    std::atomic<tuning::KernelTuning*> tuning{nullptr};
     std::atomic<void (*)(const void*, std::uint64_t)> hostEntry{nullptr}; ///< See mergeStates().
 
     /// By the magnitude of the work, and a bit for each variant that can run. Nobody waits for the lock.

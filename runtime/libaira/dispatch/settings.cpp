@@ -92,6 +92,16 @@ bool parseHistory(std::string_view value, Settings& settings) {
     return true;
 }
 
+bool parseGoal(std::string_view value, Settings& settings) {
+    if (const std::string_view word = trimmed(value); word.size() > 1 && word.front() == '@') {
+        settings.goalFile = word.substr(1);
+        return true;
+    }
+    const auto goal = power::parseGoal(value);
+    settings.goal = goal.value_or(power::Goal());
+    return goal.has_value();
+}
+
 template <std::string Settings::* Member>
 bool parsePath(std::string_view value, Settings& settings) {
     settings.*Member = value;
@@ -108,15 +118,19 @@ bool parseSwitch(std::string_view value, Settings& settings) {
     return true;
 }
 
-constexpr std::array<Variable, 14> kVariables{{
+constexpr std::array<Variable, 17> kVariables{{
     {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
     {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseDeviceMemory},
     {"AIRA_OTHER_DEVICES", "up to 16 numbers with commas, or off", "every other GPU", parseOtherDevices},
     {"AIRA_DEVICE_SHARE", "a number between 0 and 1", "by measurement", parseDeviceShare},
+    {"AIRA_EXPLORE", "0 or 1", "0", parseSwitch<&Settings::explore>},
+    {"AIRA_GOAL", "a goal such as fastest under 150 W or least energy within 10 ms a call, or @FILE", "fastest",
+     parseGoal},
     {"AIRA_HISTORY", "a folder, or off", "aira/history in the XDG cache", parseHistory},
     {"AIRA_HUGE_PAGES", "0 or 1", "1", parseSwitch<&Settings::hugePages>},
     {"AIRA_MODEL", "a *.model file", "the pretrained model", parsePath<&Settings::modelFile>},
     {"AIRA_PLUGINS", "shared libraries, with colons", "none", parsePath<&Settings::plugIns>},
+    {"AIRA_POWERCAP", "a folder", "/sys/class/powercap", parsePath<&Settings::powercapFolder>},
     {"AIRA_QUICK_EXIT", "0 or 1", "1", parseSwitch<&Settings::quickExit>},
     {"AIRA_TRACE", "a file", "no trace", parsePath<&Settings::traceFile>},
     {"AIRA_PROFILE", "0 or 1", "0", parseSwitch<&Settings::profile>},

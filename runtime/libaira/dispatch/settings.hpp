@@ -1,5 +1,7 @@
 #pragma once
 
+#include "power/goal.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -23,6 +25,10 @@ struct Settings {
     std::string modelFile;                        ///< Empty for the pretrained one.
     std::string plugIns;
     std::string traceFile;
+    power::Goal goal;
+    std::string goalFile;
+    std::string powercapFolder; ///< Empty for the kernel's own.
+    bool explore = false;
     bool verify = false;
     bool profile = false;
     bool hugePages = true;

@@ -1,10 +1,13 @@
-// The entry points of stub.h and image.h. They keep their objects in the `state` that the caller provides.
+// The entry points of stub.h, versions.h and image.h. They keep their objects in the `state` that the caller provides.
 
 #include "dispatch/advisor.hpp"
 #include "dispatch/launch.hpp"
 #include "dispatch/process.hpp"
 #include "dispatch/program_state.hpp"
 #include "dispatch/team_loop.hpp"
+#include "dispatch/tuning/kernel_tuning.hpp"
+
+#include <aira/versions.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,6 +35,7 @@ struct MemberState {
 struct LoopState {
     std::optional<Launch> launch; ///< Only for the thread that decides.
     Member* verifying = nullptr;  ///< Set if the team must meet again at the end.
+    int version = flags::kOriginal;
 };
 
 thread_local MemberState* currentMember = nullptr;
@@ -82,11 +86,15 @@ void obey(const Team::Verdict& verdict, aira_loop& loop) {
 aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramState& program, const void* frame) {
     const int threads = teamSize(binding.openmp, loop.threads);
     Launch& launch = stateOf<LoopState>(&loop).launch.emplace(binding, *loop.site, threads);
-    if (launch.offload(loop, {.obstacle = obstacleOf(threads, program), .stackFloor = frame}))
+    const Launch::Situation situation{.obstacle = obstacleOf(threads, program), .stackFloor = frame};
+    if (launch.offload(loop, situation))
         return AIRA_DONE_LEADER;
+    const bool outermost = binding.openmp.get_level() == 0;
+    const bool shrinkable = outermost && binding.anyTeam && loop.threads == 0;
+    launch.tune(loop, situation, shrinkable);
     obey(launch.verdict(false), loop);
-    if (binding.openmp.get_level() == 0)
-        launch.claimCores(binding.anyTeam && loop.threads == 0);
+    if (outermost)
+        launch.claimCores(shrinkable);
     return AIRA_RUN_HERE;
 }
 
@@ -105,11 +113,19 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 
     // Every thread must come to the same conclusion here, so this uses nothing that can change or differ.
     const Settings& settings = Process::get().settings();
-    if (!joined || threads == 1 || binding.reason != nullptr || settings.device == DeviceChoice::Cpu) {
+    const tuning::KernelTuning* tuning = binding.tuning.load(std::memory_order_acquire);
+    const bool hasVersions = tuning != nullptr && tuning->hasVersions();
+    const bool stays = binding.reason != nullptr || settings.device == DeviceChoice::Cpu;
+    if (!joined || threads == 1 || (stays && !hasVersions)) {
         if (situation.obstacle == nullptr)
             situation.obstacle = "its team was started by a region that AIRA does not follow";
-        if (launch != nullptr)
+        situation.teamIsHere = false;
+        if (launch != nullptr) {
             launch->offload(loop, situation);
+            launch->tune(loop, situation, false);
+        } else if (hasVersions) {
+            state.version = tuning->versionFor(loop, threads);
+        }
         return AIRA_RUN_HERE;
     }
 
@@ -118,6 +134,8 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
         return launch != nullptr || (binding.kernel->flags & AIRA_KERNEL_BY_SHARES) != 0 ? AIRA_DONE_LEADER
                                                                                          : AIRA_DONE_FOLLOWER;
     obey(outcome.verdict, loop);
+    if (launch == nullptr && hasVersions)
+        state.version = tuning->versionFor(loop, threads);
     if (outcome.met && settings.verify)
         state.verifying = member;
     return AIRA_RUN_HERE;
@@ -126,6 +144,7 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 [[gnu::destructor]] void atExit() {
     const ProgramState program;
     Advisor::saveHistory();
+    tuning::KernelTuning::finishAll();
     memory::leaveDevice();
 }
 
@@ -150,11 +169,26 @@ int aira_loop_begin(aira_loop* loop) {
     if (outcome == AIRA_RUN_HERE && state.launch && loop->site->kind == AIRA_SITE_TEAM_LOOP &&
         currentRegion() != nullptr && currentRegion()->fullTeam > 0)
         currentRegion()->usedCpu = true;
-    if (outcome != AIRA_RUN_HERE)
+    if (outcome != AIRA_RUN_HERE) {
         state.launch.reset();
-    else if (state.launch)
+    } else if (state.launch) {
+        state.version = state.launch->version();
         state.launch->beginOnCpu();
+    }
     return outcome;
+}
+
+void aira_offer_versions(aira_loop* loop, const char* table) {
+    if (loop->site->version != AIRA_ABI_VERSION)
+        return;
+    const ProgramState program;
+    tuning::KernelTuning::of(bind(*loop->site, loop->instance), *loop->site, table);
+}
+
+int aira_chosen_version(aira_loop* loop) {
+    // A version is given its last trip, which an empty loop does not have.
+    return loop->site->version == AIRA_ABI_VERSION && loop->iterations > 0 ? stateOf<LoopState>(loop).version
+                                                                           : flags::kOriginal;
 }
 
 void aira_loop_end(aira_loop* loop) {

@@ -3,6 +3,7 @@
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/process.hpp"
+#include "dispatch/tuning/kernel_tuning.hpp"
 
 #include <strings.h>
 
@@ -19,7 +20,8 @@ using Arrival = Team::Arrival;
 constexpr int kCallOffsForgiven = 1;
 
 bool forced() {
-    return Process::get().settings().device != DeviceChoice::Auto;
+    const DeviceChoice choice = Process::get().settings().device;
+    return choice != DeviceChoice::Auto && choice != DeviceChoice::Cpu;
 }
 
 bool isResting(const SiteHints& hints) {
@@ -28,11 +30,14 @@ bool isResting(const SiteHints& hints) {
 }
 
 bool shouldPropose(const Binding& binding, const aira_loop& loop, int teamSize) {
-    if (!Process::get().mayHaveDevice() || binding.loaded->removed.load(std::memory_order_relaxed))
-        return false;
     const SiteHints& hints = binding.hints;
     if (hints.meetingsCalledOff.load(std::memory_order_relaxed) > kCallOffsForgiven &&
         memory::now() < hints.meetAgainAt)
+        return false;
+    if (const tuning::KernelTuning* tuning = binding.tuning; tuning != nullptr && tuning->wantsMeeting())
+        return true;
+    if (binding.reason != nullptr || !Process::get().mayHaveDevice() ||
+        binding.loaded->removed.load(std::memory_order_relaxed))
         return false;
     return forced() ||
            (loop.iterations > 0 && !isResting(hints) && Advisor::get().worthMeeting(binding, loop, teamSize));
@@ -112,15 +117,23 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
     situation.teamIsHere = arrival == Arrival::Met;
     if (launch == nullptr)
         return {verdict, situation.teamIsHere};
-    if (!situation.teamIsHere)
-        return {{launch->offload(loop, situation)}, false};
+    if (!situation.teamIsHere) {
+        launch->offload(loop, situation);
+        launch->tune(loop, situation, false);
+        return {};
+    }
 
     if (binding.hints.meetingsCalledOff.load(std::memory_order_relaxed) != 0)
         binding.hints.meetingsCalledOff.store(0, std::memory_order_relaxed);
     situation.seats = team.seats(member.teamSize);
-    if (std::string problem = disagreement(*binding.kernel, loop, situation.seats); !problem.empty())
-        situation.obstacle = launch->keep(std::move(problem));
-    verdict = launch->verdict(launch->offload(loop, situation));
+    if (binding.reason == nullptr) {
+        if (std::string problem = disagreement(*binding.kernel, loop, situation.seats); !problem.empty())
+            situation.obstacle = launch->keep(std::move(problem));
+    }
+    const bool offloaded = launch->offload(loop, situation);
+    if (!offloaded)
+        launch->tune(loop, situation, false);
+    verdict = launch->verdict(offloaded);
     team.announce(number, verdict);
     return {verdict, true};
 }

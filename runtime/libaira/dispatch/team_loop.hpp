@@ -22,7 +22,8 @@ struct TeamLoopOutcome {
     bool met = false; ///< The whole team waited for thread 0's decision.
 };
 
-/// Agrees with the rest of the team on a loop that may be able to offload. Only thread 0 passes a launch.
+/// Agrees with the rest of the team on a loop that may be able to offload, or has versions. Only thread 0 passes a
+/// launch.
 TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& loop, Launch* launch,
                             Launch::Situation situation);
 

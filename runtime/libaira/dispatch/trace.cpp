@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <charconv>
 #include <climits>
+#include <cmath>
 #include <cstring>
 
 namespace aira {
@@ -74,6 +75,26 @@ std::string describeCode(std::uintptr_t address) {
 
 } // namespace
 
+EventFields& EventFields::add(std::string_view name, std::string_view text) {
+    appendJsonString(json_ += ',', name);
+    appendJsonString(json_ += ':', text);
+    return *this;
+}
+
+EventFields& EventFields::add(std::string_view name, double number) {
+    appendJsonString(json_ += ',', name);
+    json_ += ':' + formatNumber(number);
+    return *this;
+}
+
+EventFields& EventFields::addWatts(power::Draw watts, bool cpuMeasured, bool gpuMeasured) {
+    const auto rounded = [](double value) { return std::round(value * 10) / 10; };
+    add("cpu_watts", rounded(watts.cpu)).add("cpu_watts_are", cpuMeasured ? "measured" : "estimated");
+    if (watts.gpu > 0)
+        add("gpu_watts", rounded(watts.gpu)).add("gpu_watts_are", gpuMeasured ? "measured" : "estimated");
+    return *this;
+}
+
 tl::expected<void, std::string> Trace::open(const std::string& path) {
     // O_NONBLOCK refuses a FIFO that nobody reads, rather than hang.
     int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
@@ -117,6 +138,11 @@ void Trace::write(const LaunchEvent& event) {
         appendJsonString(line += ",\"variant\":", event.variant);
     if (event.features)
         appendFeatures(line, *event.features);
+    if (const auto& usage = event.usage) {
+        line += EventFields()
+                    .addWatts(usage->watts, usage->isMeasured(power::Rail::Cpu), usage->isMeasured(power::Rail::Gpu))
+                    .json();
+    }
 
     ShortText numbers;
     numbers << ",\"threads\":" << event.threads;
@@ -130,6 +156,14 @@ void Trace::write(const LaunchEvent& event) {
         numbers << ",\"kernel_seconds\":" << *event.kernelSeconds;
     finish(numbers, event.start, event.seconds);
     append(line += numbers.view());
+}
+
+void Trace::write(std::string_view kind, const EventFields& fields, double start, double seconds) {
+    std::string line = R"({"event":)";
+    appendJsonString(line, kind);
+    ShortText numbers;
+    finish(numbers, start, seconds);
+    append(line.append(fields.json()).append(numbers.view()));
 }
 
 void Trace::write(const CopyEvent& event) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dispatch/launch_cause.hpp"
+#include "power/ledger.hpp"
 #include "predictor/features.hpp"
 
 #include <tl/expected.hpp>
@@ -18,7 +19,7 @@ struct LaunchEvent {
     std::string_view device = "cpu";
     std::string_view reason;
     LaunchCause cause = LaunchCause::Choice; ///< Written only for the CPU.
-    std::string_view variant;                ///< Of a component.
+    std::string_view variant;                ///< Of a component, or how a tuned kernel was run.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;
@@ -27,7 +28,8 @@ struct LaunchEvent {
     std::optional<std::uint64_t> iterations;       ///< Of a loop.
     std::optional<std::uint64_t> deviceIterations; ///< This and the next are for a launch in chunks.
     std::uint64_t chunks = 0;
-    std::optional<Features> features; ///< Under AIRA_PROFILE.
+    std::optional<Features> features;  ///< Under AIRA_PROFILE.
+    std::optional<power::Usage> usage; ///< Under a goal.
 };
 
 struct CopyEvent {
@@ -37,6 +39,20 @@ struct CopyEvent {
     double start = 0;
     double seconds = 0;
     std::uintptr_t instruction = 0; ///< The load or store that caused it, if one did.
+};
+
+/// The fields that an event of any other kind has of its own.
+class EventFields {
+public:
+    EventFields& add(std::string_view name, std::string_view text);
+    EventFields& add(std::string_view name, double number);
+    /// Both figures, each with the word "measured" or "estimated".
+    EventFields& addWatts(power::Draw watts, bool cpuMeasured, bool gpuMeasured);
+
+    [[nodiscard]] const std::string& json() const { return json_; }
+
+private:
+    std::string json_;
 };
 
 /// The file that AIRA_TRACE names.
@@ -51,6 +67,7 @@ public:
     [[nodiscard]] bool enabled() const { return descriptor_.load(std::memory_order_relaxed) >= 0; }
 
     void write(const LaunchEvent& event);
+    void write(std::string_view kind, const EventFields& fields, double start, double seconds);
     /// Allocates nothing, so that a fault handler can call it.
     void write(const CopyEvent& event);
 

@@ -47,7 +47,8 @@ struct LeaseGrant {
     double gpuSlowdown = 1;
     GpuUuid gpu{};
     std::array<char, 32> policy{};
-    CpuMask cpus{}; ///< Where the team's workers should run. All zero: anywhere.
+    CpuMask cpus{};  ///< Where the team's workers should run. All zero: anywhere.
+    double rest = 0; ///< Seconds to pause for each second of a launch, to keep the machine's power down.
 };
 
 /// Counts and totals only grow, and may wrap.

@@ -6,6 +6,7 @@ add_library(aira_driver STATIC
     compile_step.cpp
     dependency_files.cpp
     driver.cpp
+    duplicate_versions.cpp
     elf_file.cpp
     files.cpp
     host_compiler.cpp
@@ -15,7 +16,7 @@ add_library(aira_driver STATIC
     stand_in.cpp
     toolchain.cpp)
 target_include_directories(aira_driver PUBLIC ..)
-target_link_libraries(aira_driver PUBLIC tl::expected)
+target_link_libraries(aira_driver PUBLIC tl::expected PRIVATE aira_flags)
 aira_compile_quickly(aira_driver)
 
 function(aira_compiler_command target name personality)

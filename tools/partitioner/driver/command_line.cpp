@@ -1,13 +1,17 @@
 #include "command_line.hpp"
 
 #include "files.hpp"
+#include "flags/flag_set.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace aira::driver {
 namespace {
 
 using Patterns = std::initializer_list<std::string_view>;
+
+constexpr unsigned kUsualVersions = 4;
 
 // clang-format off
 /// Options of GCC and Clang whose value can be the next word.
@@ -94,13 +98,23 @@ tl::expected<void, std::string> readAiraFlag(const Argument& flag, AiraOptions& 
         options.strict = true;
     } else if (flag.front() == "--aira-verbose") {
         options.verbose = true;
+    } else if (flag.front() == "--aira-versions") {
+        options.versions = kUsualVersions;
+    } else if (const auto count = flag.valueOf("--aira-versions=")) {
+        const char* end = count->data() + count->size();
+        options.versions = *count == "all" ? flags::kFlagSets : 0;
+        if (*count != "all" && (std::from_chars(count->data(), end, options.versions).ptr != end ||
+                                options.versions == 0 || options.versions > flags::kFlagSets))
+            return tl::unexpected("--aira-versions takes a number from 1 to " + std::to_string(flags::kFlagSets) +
+                                  ", or all, not '" + *count + "'");
     } else if (const auto list = flag.valueOf("--aira-arch=")) {
         if (!isArchitectureList(*list))
             return tl::unexpected("--aira-arch takes a list such as sm_80,sm_90, not '" + *list + "'");
         options.architectures = *list;
     } else {
         return tl::unexpected("unknown flag '" + flag.front() +
-                              "'; AIRA's flags are --aira-strict, --aira-arch=LIST and --aira-verbose");
+                              "'; AIRA's flags are --aira-strict, --aira-arch=LIST, --aira-versions[=N] and "
+                              "--aira-verbose");
     }
     return {};
 }

@@ -48,6 +48,7 @@ struct AiraOptions {
     bool given = false;
     bool strict = false;
     bool verbose = false;
+    unsigned versions = 0; ///< Of each kernel, besides the original.
     std::string architectures;
 };
 

@@ -1,8 +1,10 @@
 #include "compile_step.hpp"
 
+#include "duplicate_versions.hpp"
 #include "stand_in.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
@@ -13,6 +15,7 @@ namespace aira::driver {
 namespace {
 
 constexpr int kWrongPragma = 4; // aira-partition's status: the one failure that is the user's to mend
+constexpr const char* kNoVersions = "AIRA_NO_VERSIONS";
 
 void show(const Outcome& outcome) {
     std::fwrite(outcome.output.data(), 1, outcome.output.size(), stderr);
@@ -63,7 +66,9 @@ public:
     }
 
 private:
-    Outcome runPartition(const StandIn& standIn, const Words& moreOptions) {
+    Outcome runPartition(const StandIn& standIn, Words moreOptions) {
+        if (command_.aira.versions > 0)
+            moreOptions.push_back("--emit-versions=" + std::to_string(command_.aira.versions));
         return toolchain_.partition("--emit-host=" + standIn.path.string(),
                                     moreOptions + Words{input_.front(), "--"} + flags_ + Words{"-x", language_});
     }
@@ -93,7 +98,34 @@ private:
             toolchain_.explain(input_.front() + " stays on the CPU: aira-partition failed", partition);
             return compileOriginal({});
         }
-        return compilePartitioned(standIn);
+        if (partition.output.starts_with("warning:"))
+            std::fprintf(stderr, "%s: %s", program_invocation_short_name, partition.output.c_str());
+        else if (!partition.output.empty())
+            toolchain_.explain("aira-partition says:", partition);
+        const std::string source = command_.aira.versions > 0 ? readFile(standIn.path).value_or("") : "";
+        return source.find(kNoVersions) != source.npos ? compileVersions(standIn, source) : compilePartitioned(standIn);
+    }
+
+    /// Each version repeats its loop's warnings, so if there are any, a compilation without versions gives them.
+    int compileVersions(const StandIn& standIn, const std::string& source) {
+        const auto compileWith = [&](const std::string& macros) {
+            return writeFile(standIn.path, macros + source) ? compileStandIn(standIn, {"-w"}) : Outcome{1, ""};
+        };
+        const auto compileWithout = [&] {
+            writeFile(standIn.path, std::string("#define ") + kNoVersions + "\n" + source);
+            return compilePartitioned(standIn);
+        };
+        Outcome attempt = compileStandIn(standIn, {});
+        const std::string duplicates = attempt.succeeded() ? dropDuplicateVersions(output_) : "";
+        const bool quiet = attempt.succeeded() && attempt.output.empty();
+        if (const int status = quiet ? 0 : compileWithout(); status != 0)
+            return status;
+        if (!quiet || !duplicates.empty())
+            attempt = compileWith(duplicates);
+        if (attempt.succeeded())
+            return 0;
+        toolchain_.explain(input_.front() + " has one version of each kernel: the others do not compile", attempt);
+        return compileWith(std::string("#define ") + kNoVersions + "\n").succeeded() ? 0 : compileOriginal({"-w"});
     }
 
     [[nodiscard]] bool mayCompileEarly() const {

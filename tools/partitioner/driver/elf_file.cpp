@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 namespace aira::driver {
 
@@ -15,6 +16,11 @@ std::vector<T> ElfFile::read(uint64_t offset, uint64_t count) {
     if (!file_)
         items.clear();
     return items;
+}
+
+template <typename T>
+std::vector<T> ElfFile::contents(const Elf64_Shdr& section) {
+    return read<T>(section.sh_offset, section.sh_size / sizeof(T));
 }
 
 ElfFile::ElfFile(const Path& path) {
@@ -52,6 +58,36 @@ bool ElfFile::needs(std::string_view library) {
     return std::ranges::any_of(entries, [&](const Elf64_Dyn& entry) {
         return entry.d_tag == DT_NEEDED && hasString(dynamic->sh_link, entry.d_un.d_val, library);
     });
+}
+
+std::vector<ElfFile::Function> ElfFile::functionsNamed(std::string_view part) {
+    const auto table = std::ranges::find(sections_, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
+    if (table == sections_.end() || table->sh_link >= sections_.size())
+        return {};
+    std::vector<char> names = contents<char>(sections_[table->sh_link]);
+    names.push_back('\0');
+    std::map<uint64_t, std::map<uint64_t, Elf64_Rela>> relocations; // by section and offset
+    for (const Elf64_Shdr& section : sections_)
+        if (section.sh_type == SHT_RELA && section.sh_info < sections_.size() &&
+            (sections_[section.sh_info].sh_flags & SHF_EXECINSTR) != 0)
+            for (const Elf64_Rela& relocation : contents<Elf64_Rela>(section))
+                relocations[section.sh_info][relocation.r_offset] = relocation;
+
+    std::vector<Function> functions;
+    for (const Elf64_Sym& symbol : contents<Elf64_Sym>(*table)) {
+        const std::string_view name = &names[std::min<size_t>(symbol.st_name, names.size() - 1)];
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || name.find(part) == name.npos ||
+            symbol.st_shndx >= sections_.size())
+            continue;
+        const auto bytes = read<char>(sections_[symbol.st_shndx].sh_offset + symbol.st_value, symbol.st_size);
+        std::string code(bytes.begin(), bytes.end());
+        const auto& all = relocations[symbol.st_shndx];
+        for (auto at = all.lower_bound(symbol.st_value); at != all.lower_bound(symbol.st_value + bytes.size()); ++at)
+            code += " " + std::to_string(at->first - symbol.st_value) + " " + std::to_string(at->second.r_info) + " " +
+                    std::to_string(at->second.r_addend);
+        functions.push_back({std::string(name), std::move(code)});
+    }
+    return functions;
 }
 
 bool ElfFile::hasString(uint64_t section, uint64_t offset, std::string_view text) {

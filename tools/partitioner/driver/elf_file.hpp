@@ -23,7 +23,18 @@ public:
     /// Whether it was linked against a shared library whose name starts with `library`.
     bool needs(std::string_view library);
 
+    struct Function {
+        std::string name;
+        std::string code; ///< Its bytes and relocations: the same for two functions only if they do the same.
+    };
+
+    /// In a relocatable object, the functions that have `part` in their names.
+    std::vector<Function> functionsNamed(std::string_view part);
+
 private:
+    template <typename T>
+    std::vector<T> contents(const Elf64_Shdr& section);
+
     /// Empty unless all `count` items lie inside the file.
     template <typename T>
     std::vector<T> read(uint64_t offset, uint64_t count);

@@ -2,6 +2,7 @@
 
 #include "emit/loop_bounds.hpp"
 #include "emit/text_edits.hpp"
+#include "emit/version_source.hpp"
 
 #include <aira/stub.h>
 #include <llvm/ADT/StringExtras.h>
@@ -37,6 +38,8 @@ public:
             plan_.obstacle ? "0, 0, 0" : instance + ", " + site_.local("slots") + ", " + iterations();
         lines.push_back(formatv("struct aira_loop {0} = {{&{1}, {2}, (int)({3}), {4}, 0, 0, {{0}};", loop,
                                 site_.local("site"), work, site_.threads, divisibility()));
+        if (site_.versions)
+            lines.push_back(emitVersionOffer(site_));
         lines.push_back(
             formatv("int {0} = aira_loop_begin ? aira_loop_begin(&{1}) : 0;", site_.local("outcome"), loop));
         if (division() != nullptr)
@@ -51,6 +54,8 @@ public:
         // The barrier publishes thread 0's results, and finishes tasks as the loop's own barrier would.
         const char* barrier = plan_.kind == SiteKind::TeamLoop ? "{ _Pragma(\"omp barrier\") }" : "{}";
         lines.push_back(formatv("if ({0}) {1} else {{", site_.local("outcome"), barrier));
+        if (site_.versions)
+            lines.push_back(emitVersions(site_, text_, {style_.cxx, style_.fastMath}));
         edits_.open(site_.pragma.begin, layOut(lines));
         std::string ending = formatv(" {0}if (aira_loop_end) aira_loop_end(&{1}); ", refreshResults(), loop);
         // The parts give the threads other iterations than the whole would, so a `nowait` no longer holds.

@@ -9,6 +9,7 @@ struct HostSourceStyle {
     bool cxx = false;
     /// Lay stubs out for reading. Otherwise each takes one line, which debuggers show as its directive's.
     bool readable = false;
+    bool fastMath = false;
 };
 
 /// The user's source with a stub round each site. The regions themselves are untouched: they are the CPU versions.

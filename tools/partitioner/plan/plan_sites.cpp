@@ -7,6 +7,7 @@
 #include "plan/static_locals.hpp"
 #include "plan/time_loops.hpp"
 #include "plan/variable_uses.hpp"
+#include "plan/versions.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
@@ -217,7 +218,7 @@ void obeyPragmas(const PlannerContext& context, const ParsedSource& parsed, std:
 
 } // namespace
 
-SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::string& unit) {
+SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::string& unit, bool withVersions) {
     const SyntaxIndex index(*parsed.context);
     const SourceManager& sources = parsed.context->getSourceManager();
     SourcePlan result;
@@ -239,6 +240,8 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
             if (const Verdict& outer = result.sites[planned.lookup(region)].plan.obstacle;
                 outer && outer->cause == Cause::Directed)
                 site.plan.obstacle = outer;
+        if (withVersions && !site.plan.obstacle)
+            site.versions = planVersions(context, site);
         result.sites.push_back(std::move(site));
     }
     for (const auto& [directive, number] : planned) {

@@ -16,6 +16,6 @@ struct SourcePlan {
 };
 
 /// Plans every `parallel` construct and worksharing loop in the user's files. `unit` makes their ids unique.
-SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::string& unit);
+SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::string& unit, bool withVersions);
 
 } // namespace aira

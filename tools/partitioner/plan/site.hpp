@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/kernel_plan.hpp"
+#include "plan/version_plan.hpp"
 
 namespace aira {
 
@@ -80,6 +81,7 @@ struct Site {
     std::vector<LoopText> loops;
     std::vector<SectionText> sections;
     std::vector<std::string> derived; ///< Declarations that repeat what each thread computed from its number.
+    std::optional<VersionPlan> versions;
 
     /// The name of one of the stub's variables.
     [[nodiscard]] std::string local(const std::string& role) const {

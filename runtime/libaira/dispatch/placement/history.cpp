@@ -1,7 +1,5 @@
 #include "dispatch/placement/history.hpp"
 
-#include "predictor/sealed_file.hpp"
-
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +10,7 @@
 namespace aira::placement {
 namespace {
 
-constexpr FileFormat kFormat{"aira-history", 1};
+constexpr History::Kind kTimings{{"aira-history", 1}, "timings"};
 constexpr std::size_t kMaxFileBytes = std::size_t{4} << 20;
 
 std::string formatSamples(const char* device, const Samples& samples) {
@@ -30,7 +28,7 @@ std::string format(const KernelTimings& timings) {
                 " launches " + std::to_string(size.launches > 0 ? size.launches : size.launchesLastRun) +
                 formatSamples("cpu", size.cpu) + formatSamples("gpu", size.gpu) + '\n';
     }
-    return seal(kFormat, body);
+    return body;
 }
 
 Samples readSamples(WordReader& reader, const char* device) {
@@ -85,32 +83,45 @@ History::History(std::string folder, std::string_view hardware)
     : folder_(std::move(folder)), hardwareHash_(hashText(hardware)) {}
 
 tl::expected<KernelTimings, std::string> History::load(std::uint64_t codeHash) const {
-    const std::string path = pathOf(codeHash);
-    if (access(path.c_str(), R_OK) != 0)
-        return KernelTimings{};
-    auto timings = readWholeFile(path, kMaxFileBytes)
-                       .and_then([](const std::string& text) { return unseal(kFormat, text); })
-                       .and_then(parse);
-    if (timings)
+    KernelTimings timings;
+    const auto keep = [&](KernelTimings parsed) { timings = std::move(parsed); };
+    return read(kTimings, codeHash, [&](const std::string& body) { return parse(body).map(keep); }).map([&] {
         return timings;
+    });
+}
+
+History::Status History::save(std::uint64_t codeHash, const KernelTimings& timings) const {
+    return write(kTimings, codeHash, format(timings));
+}
+
+History::Status History::read(Kind kind, std::uint64_t key,
+                              const std::function<Status(const std::string&)>& parse) const {
+    const std::string path = pathOf(kind, key);
+    if (access(path.c_str(), R_OK) != 0)
+        return {};
+    const Status status = readWholeFile(path, kMaxFileBytes)
+                              .and_then([&](const std::string& text) { return unseal(kind.format, text); })
+                              .and_then(parse);
+    if (status)
+        return {};
     const bool setAside = std::rename(path.c_str(), (path + ".damaged").c_str()) == 0;
-    return tl::make_unexpected(path + ": " + timings.error() + (setAside ? "; set aside as *.damaged" : "; ignored"));
+    return tl::make_unexpected(path + ": " + status.error() + (setAside ? "; set aside as *.damaged" : "; ignored"));
 }
 
-tl::expected<void, std::string> History::save(std::uint64_t codeHash, const KernelTimings& timings) const {
+History::Status History::write(Kind kind, std::uint64_t key, const std::string& body) const {
     createFolders(folder_);
-    const std::string path = pathOf(codeHash);
-    if (const auto written = writeAtomically(path, format(timings)); !written)
-        return tl::make_unexpected(path + ": " + written.error());
-    return {};
+    const std::string path = pathOf(kind, key);
+    return writeAtomically(path, seal(kind.format, body)).map_error([&](const std::string& problem) {
+        return path + ": " + problem;
+    });
 }
 
-std::string History::pathOf(std::uint64_t codeHash) const {
+std::string History::pathOf(Kind kind, std::uint64_t key) const {
     // With the version in the name, programs built by different releases leave each other's files alone.
     std::array<char, 64> name{};
-    std::snprintf(name.data(), name.size(), "/%016" PRIx64 "-%016" PRIx64 "-v%d.timings", codeHash, hardwareHash_,
-                  kFormat.version);
-    return folder_ + name.data();
+    std::snprintf(name.data(), name.size(), "/%016" PRIx64 "-%016" PRIx64 "-v%d.", key, hardwareHash_,
+                  kind.format.version);
+    return folder_ + name.data() + kind.suffix;
 }
 
 } // namespace aira::placement

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "dispatch/placement/timings.hpp"
+#include "predictor/sealed_file.hpp"
 
 #include <tl/expected.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -24,8 +26,19 @@ public:
     /// Creates the folder if need be.
     [[nodiscard]] tl::expected<void, std::string> save(std::uint64_t codeHash, const KernelTimings& timings) const;
 
+    /// The same for a kernel's other files.
+    struct Kind {
+        FileFormat format;
+        const char* suffix;
+    };
+    using Status = tl::expected<void, std::string>;
+
+    /// `parse` is given the file's body, if there is a file.
+    Status read(Kind kind, std::uint64_t key, const std::function<Status(const std::string&)>& parse) const;
+    [[nodiscard]] Status write(Kind kind, std::uint64_t key, const std::string& body) const;
+
 private:
-    [[nodiscard]] std::string pathOf(std::uint64_t codeHash) const;
+    [[nodiscard]] std::string pathOf(Kind kind, std::uint64_t key) const;
 
     std::string folder_;
     std::uint64_t hardwareHash_;

@@ -210,6 +210,14 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
     return result;
 }
 
+Prediction Placer::expect(KernelId id, Size size) const {
+    const auto known = kernels_[id].timings.sizes.find(SizeClass::of(size));
+    if (known == kernels_[id].timings.sizes.end())
+        return {};
+    const Decision figures = estimate(kernels_[id], known->second, size);
+    return {figures.cpuSeconds, figures.gpuSeconds};
+}
+
 Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     Kernel& kernel = kernels_[id];
     kernel.lastSize = SizeClass::of(size);

@@ -108,6 +108,8 @@ public:
     [[nodiscard]] bool wantsSurvey(KernelId id, Size size) const;
     void surveyed(KernelId id, Size size, const Survey& survey);
 
+    /// The times that decide() would start from; 0 on the GPU if there is no telling.
+    [[nodiscard]] Prediction expect(KernelId id, Size size) const;
     Decision decide(KernelId id, Size size, const Conditions& conditions);
 
     /// `representative` is false where other programs or a smaller team may have slowed the launch.

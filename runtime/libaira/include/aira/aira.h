@@ -1,4 +1,4 @@
-/* AIRA's C interface, for programs that place their own kernels. Programs built with aira-cc need none of it.
+/* AIRA's C interface, for programs that place their own kernels or change their goal. No other needs any of it.
  *
  *     aira_kernel_features features = {0};
  *     features.num_inst = 40;
@@ -58,6 +58,12 @@ __attribute__((visibility("default"))) void aira_notify(aira_alloc alloc);
 
 /* The size in bytes of the allocation that `pointer` points into, or 0 if AIRA knows of none. */
 __attribute__((visibility("default"))) size_t aira_get_size(const void* pointer);
+
+/* Sets what all of the process's kernels aim for from now on, such as "least energy within 10 ms a call".
+ * Returns null; or, leaving the goal as it was, a message that shows the syntax and lasts until this thread's next
+ * call.
+ */
+__attribute__((visibility("default"))) const char* aira_set_goal(const char* goal);
 
 #ifdef __cplusplus
 }

@@ -54,7 +54,7 @@ struct aira_loop {
     void* aira_split;           /* libaira's; what the last part left here, and null at first */
     unsigned long aira_part;    /* 0 at first */
     unsigned long aira_skipped; /* 0 at first; the last trips, which a device has run. The part comes before them */
-    unsigned long state[18];    /* libaira's; not initialised */
+    unsigned long state[22];    /* libaira's; not initialised */
 };
 
 /* A static array inside a function. The linker gathers those that are AIRA_LISTED for the image. */
@@ -68,7 +68,7 @@ struct aira_array {
 struct aira_region {
     struct aira_site* site;
     int threads;             /* as in aira_loop */
-    unsigned long state[80]; /* libaira's; not initialised */
+    unsigned long state[84]; /* libaira's; not initialised */
 };
 
 /* One thread's part in a region, on that thread's stack. */
