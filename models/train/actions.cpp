@@ -125,7 +125,7 @@ Status runFitFlags(const Arguments& arguments) {
         .and_then([&](const FlagProfile& samples) { return fitFlags(samples, arguments.versions); })
         .and_then([&](const flags::FlagModel& model) {
             return writeOutput(arguments, formatFlagModel(model)).map([&] {
-                fmt::print("{}: {} kernels, reach {}\n", arguments.output, model.examples.size(), model.reach);
+                fmt::print("{}: {} kernels\n", arguments.output, model.examples.size());
             });
         });
 }

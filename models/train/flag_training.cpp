@@ -10,7 +10,7 @@
 namespace aira::train {
 namespace {
 
-constexpr double kEverywhere = 100;
+constexpr double kEverywhere = 1e9;
 constexpr std::array kReaches{0.2, 0.3, 0.45, 0.7, 1.0, kEverywhere};
 constexpr int kDraws = 200;
 

@@ -2,14 +2,17 @@
 #include "components/time_model.hpp"
 #include "config/config.hpp"
 #include "dispatch/placement/history.hpp"
+#include "dispatch/tuning/record.hpp"
 #include "predictor/model.hpp"
 #include "predictor/sealed_file.hpp"
 #include "report/advice.hpp"
+#include "train/flag_profile.hpp"
 #include "train/profile.hpp"
 #include "unit/daemon/temporary_folder.hpp"
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <sstream>
 
 namespace aira {
@@ -65,6 +68,25 @@ TEST(Stored, History) {
     EXPECT_EQ(size.launchesLastRun, 300U);
     EXPECT_EQ(size.cpu.median(), 2e-10);
     EXPECT_EQ(size.gpu.median(), 4e-12);
+}
+
+TEST(Stored, Tuning) {
+    const tuning::Record record =
+        unseal(tuning::kRecordFile.format, stored("kernel.tuning")).and_then(tuning::parseRecord).value();
+    EXPECT_EQ(record.budget.secondsLost, 0.25);
+    EXPECT_EQ(record.usages.at(tuning::kOnDevice).watts.gpu, 410);
+    const tuning::Findings& findings = record.sizes.at({11, 16});
+    EXPECT_EQ(findings.best, (tuning::Option{40, 8, tuning::Placement::Spread}));
+    EXPECT_EQ(findings.times.at(findings.best).median(), 0.5);
+}
+
+TEST(Stored, FlagProfileAndModel) {
+    const train::FlagSample sample = train::readFlagProfiles({kRelease + "flags.csv"}).value().at(0);
+    EXPECT_EQ(sample.example.shape[flags::Restricted], 13);
+    EXPECT_EQ(sample.example.gains[5], std::log(2));
+    const flags::FlagModel model = flags::loadFlagModel(kRelease + "flags.model").value();
+    EXPECT_EQ(flags::versionName(model.choose({}, 1, flags::flagSetsUpTo(flags::Isa::V3)).at(0)),
+              "base-O2-vec-fma-restrict");
 }
 
 TEST(Stored, TimingsOfVariants) {

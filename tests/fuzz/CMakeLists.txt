@@ -44,6 +44,9 @@ set(report advice html page perfetto summary timeline trace_reader)
 list(TRANSFORM report REPLACE ".+" tools/aira/report/\\0.cpp)
 
 aira_fuzzer(configuration 5000 ${stored}/airad.json daemon/airad/config/config.cpp)
+aira_fuzzer(flags 300 ${stored}/flags.model,${stored}/flags.csv ${sealed} models/flags/flag_model.cpp
+            models/flags/flag_set.cpp models/train/csv.cpp models/train/flag_profile.cpp models/train/table.cpp)
+aira_fuzzer(goals 10000 seeds/goals.txt runtime/libaira/power/goal.cpp runtime/libaira/power/point.cpp)
 aira_fuzzer(history 3000 ${stored}/kernel.timings ${sealed}
             runtime/libaira/dispatch/placement/history.cpp runtime/libaira/dispatch/placement/timings.cpp)
 aira_fuzzer(model 2000 ${stored}/small.model ${sealed} models/predictor/features.cpp models/predictor/model_file.cpp
@@ -53,6 +56,9 @@ aira_fuzzer(profile 500 ${stored}/profile.csv ${sealed} models/train/csv.cpp mod
 aira_fuzzer(protocol 30000 seeds/protocol.bin runtime/libaira/protocol/messages.cpp)
 aira_fuzzer(time_models 2000 ${stored}/component.variants ${sealed} runtime/libaira/components/time_model.cpp)
 aira_fuzzer(trace 100 ${stored}/trace.jsonl tools/aira/text.cpp ${report})
+aira_fuzzer(tuning 2000 ${stored}/kernel.tuning ${sealed} models/flags/flag_set.cpp
+            runtime/libaira/dispatch/placement/timings.cpp runtime/libaira/dispatch/tuning/record.cpp
+            runtime/libaira/dispatch/tuning/tuner.cpp)
 aira_fuzzer(variables 5000 seeds/variables.txt runtime/libaira/dispatch/settings.cpp runtime/libaira/power/goal.cpp)
 
 get_directory_property(fuzzers fuzzers)

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import processes
@@ -15,6 +16,7 @@ from traces import Trace
 NUMBER = re.compile(r"([-+]?\d+\.\d*(?:[eE][-+]?\d+)?)")
 SOURCE_SUFFIXES = (".c", ".cpp")
 SHOWN_DIFFERENCES = 40
+FUSED_TOLERANCE = 1e-6
 
 
 def build(test: Expectations, tree: Path, folder: Path) -> None:
@@ -51,6 +53,22 @@ def check(test: Expectations, device: str, programs: Path, folder: Path) -> list
         reference = processes.run([programs / "reference", *test.arguments], folder, environment | changes)
         outcome = processes.run([programs / "program", *test.arguments], folder, environment | changes)
         faults += [f"with {changes}: {fault}" for fault in _compare_results(test, reference, outcome)]
+    return faults
+
+
+def check_versions(test: Expectations, tree: Path, folder: Path) -> list[str]:
+    """Builds the test with several versions of each kernel, and runs it on the CPU, trying all that it can."""
+    test = replace(
+        test, aira_flags=[*test.aira_flags, "--aira-versions"], tolerance=max(test.tolerance, FUSED_TOLERANCE)
+    )
+    build(test, tree, folder)
+    faults: list[str] = []
+    for changes in [{}, {"OMP_NUM_THREADS": "3", "AIRA_GOAL": "least energy"}]:
+        environment = test.environment | {"AIRA_DEVICE": "cpu", "AIRA_EXPLORE": "1"} | changes
+        reference = processes.run([folder / "reference", *test.arguments], folder, environment)
+        faults += _compare_results(
+            test, reference, processes.run([folder / "program", *test.arguments], folder, environment)
+        )
     return faults
 
 

@@ -71,6 +71,8 @@ def _run_differential(path: Path, options: argparse.Namespace) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="aira-") as name:
         folder = Path(name)
         try:
+            if options.versions:
+                return differential.check_versions(test, options.tree.resolve(), folder)
             differential.build(test, options.tree.resolve(), folder)
             return differential.check(test, options.device, folder, folder)
         finally:
@@ -84,12 +86,13 @@ def main() -> int:
     parser.add_argument("paths", nargs="+", type=Path, help="tests, or folders of them")
     parser.add_argument("--tree", type=Path, default=SUPPORT.parents[1] / "build", help="holds bin/aira-cc")
     parser.add_argument("--device", choices=("emu", "gpu"), default="emu")
+    parser.add_argument("--versions", action="store_true", help="check --aira-versions on the CPU instead")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep programs and traces here")
     parser.add_argument("-j", type=int, default=1, metavar="JOBS")
     parser.add_argument("-k", metavar="TEXT", help="in scenarios, run only the tests whose names contain this")
     options = parser.parse_args()
     try:
-        found = find_tests(options.paths)
+        found = [path for path in find_tests(options.paths) if path.suffix != ".py" or not options.versions]
         tests = [path for path in found if is_for(path, options.device)]
     except (BadTestError, OSError) as error:
         parser.error(str(error))

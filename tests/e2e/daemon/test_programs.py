@@ -184,3 +184,17 @@ class Programs(DaemonScenario):
         worker = self.worker(AIRA_DEVICE=self.device)
         self.wait_for_clients("device", {worker.pid: self.device})
         self.assertRegex(self.succeed(["aira", "status"]).stdout, rf"{worker.pid} .* {self.device} .* worker\n")
+
+    def test_a_power_budget_narrows_grants_until_it_is_lifted(self):
+        self.write("airad.json", '{"policy": "share", "cores": 8, "power_budget": 1}')
+        daemon = self.start_daemon("--config", "airad.json", through=("env", "AIRA_POWERCAP=/nonexistent"))
+        worker = self.worker()
+        self.wait_for_clients("threads", {worker.pid: 1})
+        status = self.status()
+        self.assertEqual((status["power_budget_watts"], status["power_watts_are"]), (1, "estimated"))
+        self.assertGreater(status["clients"][0]["rest"], 0)
+        self.keeps_launching(worker)
+        self.write("airad.json", '{"policy": "share", "cores": 8}')
+        daemon.send_signal(signal.SIGHUP)
+        self.wait_for_clients("threads", {worker.pid: 8})
+        self.finish(worker)

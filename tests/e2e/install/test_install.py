@@ -14,7 +14,16 @@ EMULATED = {"AIRA_DEVICE": "emu"}
 
 # Programs that are already linked need these. Taking one away calls for a new major version.
 PROMISED = {
-    *("aira_get_alloc", "aira_get_size", "aira_notify", "aira_image_add", "aira_image_remove"),
+    *(
+        "aira_get_alloc",
+        "aira_get_size",
+        "aira_notify",
+        "aira_set_goal",
+        "aira_offer_versions",
+        "aira_chosen_version",
+        "aira_image_add",
+        "aira_image_remove",
+    ),
     *("aira_loop_begin", "aira_loop_end", "aira_region_begin", "aira_region_end"),
     *("aira_region_join", "aira_region_leave", "aira_trip", "aira_variant_add", "aira_variant_remove"),
     *("aira_call_component", "aira_call_chain", "aira_call_library", "aira_train"),

@@ -1,6 +1,7 @@
 /// Stands in for the driver's management library: three GPUs, of which the second has fallen off the bus.
 #include <cstdint>
 #include <cstdio>
+#include <string_view>
 
 extern "C" {
 
@@ -17,6 +18,18 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, std::uintptr_t* handle) {
     constexpr int kGpuIsLost = 15;
     *handle = index;
     return index == 1 ? kGpuIsLost : 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, std::uintptr_t* handle) {
+    return nvmlDeviceGetHandleByIndex_v2(std::string_view(uuid).back() - '0', handle);
+}
+
+/// Only the third has the counter, which gains 5 J at each look.
+int nvmlDeviceGetTotalEnergyConsumption(std::uintptr_t handle, unsigned long long* millijoules) {
+    constexpr int kNotSupported = 3;
+    static unsigned long long total = 0;
+    *millijoules = total += handle == 2 ? 5000 : 0;
+    return handle == 2 ? 0 : kNotSupported;
 }
 
 int nvmlDeviceGetUUID(std::uintptr_t handle, char* text, unsigned capacity) {
