@@ -6,7 +6,7 @@
 namespace aira {
 namespace {
 
-constexpr std::size_t kExtendedInputCount = 17;
+constexpr std::size_t kExtendedInputCount = 20;
 
 /// Shares and ratios rather than counts: they describe the kind of kernel, which is what the roofline gets wrong.
 std::array<double, kExtendedInputCount> extendedInputs(const Features& f, const Prediction& estimate) {
@@ -22,6 +22,9 @@ std::array<double, kExtendedInputCount> extendedInputs(const Features& f, const 
         share(f.floatOperations, f.instructions),
         share(f.memoryBytes, f.instructions),
         share(f.scattered * 8, f.memoryBytes),
+        share(f.cpuScattered * 8, f.memoryBytes),
+        share(f.atomics * 8, f.memoryBytes),
+        share(f.cpuCycles > 0 ? f.cpuCycles : f.instructions / 2, f.instructions),
         std::log(1 + f.instructions),
         std::log(1 + std::max(f.deviceItems, f.workItems)),
         std::log(1 + f.memoryTx),

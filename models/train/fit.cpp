@@ -13,6 +13,7 @@
 #include <cmath>
 #include <map>
 #include <random>
+#include <set>
 
 namespace aira::train {
 namespace {
@@ -84,22 +85,50 @@ cv::Mat1d fitProjection(const cv::Mat1d& inputs, int components) {
     return projection;
 }
 
+/// The rows that one of the networks is not shown: every so many programs, if there are enough.
+std::vector<bool> unseenBy(int member, const Profile& samples, int networks) {
+    constexpr std::size_t kEnoughPrograms = 8;
+    std::set<std::string_view> programs;
+    for (const Sample& sample : samples)
+        programs.insert(sample.program);
+    std::vector<bool> unseen(samples.size());
+    for (std::size_t row = 0; row < samples.size() && networks > 1 && programs.size() >= kEnoughPrograms; ++row)
+        unseen[row] = std::distance(programs.begin(), programs.find(samples[row].program)) % networks == member;
+    return unseen;
+}
+
+/// How far from the usual target to follow the networks, by how their guesses at programs that they had not seen turned
+/// out. They learn the quirks of the few programs that there are, as well as what holds for all.
+double trustIn(const cv::Mat1d& guesses, const cv::Mat1d& targets, double usual) {
+    constexpr int kSteps = 10;
+    double trust = 1;
+    double least = HUGE_VAL;
+    for (int step = kSteps; step > 0; --step) {
+        const double tried = static_cast<double>(step) / kSteps;
+        if (const double error = cv::norm(usual + tried * (guesses - usual) - targets, cv::NORM_L2); error < least) {
+            least = error;
+            trust = tried;
+        }
+    }
+    return trust;
+}
+
 /// A draw with replacement, in which a program's chance grows only with the root of its number of samples.
-std::vector<int> drawRows(const Profile& samples, std::mt19937& random) {
+std::vector<int> drawRows(const Profile& samples, const std::vector<bool>& unseen, std::mt19937& random) {
     std::map<std::string_view, double> counts;
     for (const Sample& sample : samples)
         ++counts[sample.program];
     std::vector<double> cumulative;
     cumulative.reserve(samples.size());
     double total = 0;
-    for (const Sample& sample : samples)
-        cumulative.push_back(total += 1 / std::sqrt(counts[sample.program]));
+    for (std::size_t row = 0; row < samples.size(); ++row)
+        cumulative.push_back(total += unseen[row] ? 0 : 1 / std::sqrt(counts[samples[row].program]));
 
     // Not std::discrete_distribution, whose numbers differ between libraries.
     constexpr std::size_t kFewest = 200;
     std::vector<int> rows(std::max(2 * samples.size(), kFewest));
     for (int& row : rows)
-        row = static_cast<int>(std::ranges::lower_bound(cumulative, total * random() / 0x1p32) - cumulative.begin());
+        row = static_cast<int>(std::ranges::upper_bound(cumulative, total * random() / 0x1p32) - cumulative.begin());
     return rows;
 }
 
@@ -160,10 +189,27 @@ tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitO
     cv::Mat1d hidden(options.hidden * options.networks, 1 + projection.rows, 0.0);
     cv::Mat1d outputs(kOutputs * options.networks, 1 + hidden.rows, 0.0);
     std::mt19937 random(options.seed);
+    cv::Mat1d guesses;
+    cv::Mat1d truths;
     for (int member = 0; member < options.networks; ++member) {
-        const auto trained = trainNetwork(table, drawRows(samples, random), options.hidden);
+        const std::vector<bool> unseen = unseenBy(member, samples, options.networks);
+        const auto trained = trainNetwork(table, drawRows(samples, unseen, random), options.hidden);
+        for (int row = 0; row < table.inputs.rows; ++row) {
+            if (cv::Mat guess; unseen[row]) {
+                trained->predict(table.inputs.row(row), guess);
+                guesses.push_back(guess);
+                truths.push_back(table.targets.row(row));
+            }
+        }
         exportWeights(trained->getWeights(1), hidden, member * options.hidden, 0);
         exportWeights(trained->getWeights(2), outputs, member * kOutputs, member * options.hidden);
+    }
+    for (int output = 0; output < kOutputs && !guesses.empty(); ++output) {
+        const double usual = cv::mean(table.targets.col(output))[0];
+        const double trust = trustIn(guesses.col(output), truths.col(output), usual);
+        const cv::Mat1d weights = mean.row(output).colRange(1, mean.cols);
+        mean(output, 0) += (1 - trust) * usual * cv::sum(weights)[0];
+        weights *= trust;
     }
     if (!cv::checkRange(projection) || !cv::checkRange(hidden) || !cv::checkRange(outputs))
         return tl::make_unexpected("training diverged: try another seed, or more samples");

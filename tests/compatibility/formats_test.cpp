@@ -42,6 +42,7 @@ TEST(Stored, Profile) {
     EXPECT_EQ(profile[0].kernel, "solver.c:21");
     EXPECT_EQ(profile[0].features.workItems, 10);
     EXPECT_EQ(profile[0].features.cpuThreads, 18);
+    EXPECT_EQ(profile[0].features.atomics, 21);
     EXPECT_EQ(profile[0].measured.cpuSeconds, 0.25);
     EXPECT_EQ(profile[0].measured.gpuSeconds, 1.5e-5);
     EXPECT_EQ(profile[1].program, "=odd");
@@ -52,8 +53,8 @@ TEST(Stored, Profile) {
 TEST(Stored, Model) {
     const Features features = train::readProfiles({kRelease + "profile.csv"}).value().at(1).features;
     const Prediction times = Model::load(kRelease + "small.model").value().predict(features);
-    EXPECT_NEAR(times.cpuSeconds, 1.2167606e-5, 1e-11);
-    EXPECT_NEAR(times.gpuSeconds, 2.2568454e-5, 1e-11);
+    EXPECT_NEAR(times.cpuSeconds, 4.4620702e-6, 1e-11);
+    EXPECT_NEAR(times.gpuSeconds, 1.4423643e-5, 1e-11);
 }
 
 TEST(Stored, History) {

@@ -1,5 +1,6 @@
 #include "ask_daemon.hpp"
 #include "commands.hpp"
+#include "dispatch/settings.hpp"
 #include "plug_ins.hpp"
 #include "power/goal.hpp"
 #include "predictor/sealed_file.hpp"
@@ -60,6 +61,17 @@ bool preload(const std::filesystem::path& library) {
     return true;
 }
 
+/// A program's time round a fast library call goes on first touches of its result, which huge pages halve. libaira does
+/// the same for the programs that it is linked into.
+void askForHugePages() {
+    std::vector<std::string> unused;
+    const char* tunables = std::getenv("GLIBC_TUNABLES");
+    const Settings settings = readSettings([](const char* name) { return std::getenv(name); }, unused);
+    if (settings.hugePages && settings.device != DeviceChoice::Cpu && access("/dev/nvidiactl", F_OK) == 0 &&
+        (tunables == nullptr || std::strstr(tunables, "hugetlb") == nullptr))
+        addTo("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+}
+
 /// What is wrong with it; empty if nothing is.
 std::string setGoal(std::string goal) {
     constexpr std::size_t kLargestFile = 1 << 20;
@@ -111,6 +123,8 @@ int run(Arguments arguments) {
         return kFailure;
     if (wrapsInstalled)
         std::ranges::for_each(installedPlugIns("wrappers"), preload);
+    if (wrapsInstalled || !wrappers.empty())
+        askForHugePages();
     if (priority)
         setenv("AIRA_PRIORITY", priority->c_str(), 1);
     if (priority == "high")

@@ -9,7 +9,7 @@ target_compile_definitions(aira_dispatch_logic PUBLIC AIRA_BUILDING_RUNTIME)
 
 add_library(aira_dispatch OBJECT
     advisor.cpp api.cpp estimator.cpp launch.cpp offload.cpp own_names.cpp process.cpp registry.cpp stub.cpp
-    shares.cpp split/split.cpp split/split_launch.cpp surroundings.cpp team_loop.cpp tuning/governor.cpp
+    shares.cpp split/crew.cpp split/split.cpp split/split_launch.cpp surroundings.cpp team_loop.cpp tuning/governor.cpp
     tuning/kernel_tuning.cpp tuning/versions.cpp verification.cpp)
 target_link_libraries(aira_dispatch PUBLIC aira_dispatch_logic)
 

@@ -177,7 +177,7 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
     const placement::Survey survey{
         .predicted = estimated.prediction,
         .objects = summary.objects,
-        .moveBytes = moveBytes,
+        .moveBytes = fits ? moveBytes : 0,
         .everyLaunchBytes = fits ? static_cast<double>(memory::traffic(offload.footprint()).everyLaunch) : moveBytes,
         .secondsTaken = memory::now() - start,
         .unreachedBytes = unreachedBytes(summary)};
@@ -198,9 +198,9 @@ void Advisor::measuredPart(const Binding& binding, placement::Size size, double 
     placer_.measuredPart(*known(binding).id, size, seconds, fraction);
 }
 
-void Advisor::ranSplit(const Binding& binding, placement::Size size, double cpuSeconds, double gpuSeconds) {
+void Advisor::ranSplit(const Binding& binding, placement::Size size, const placement::SplitTimes& times) {
     const std::lock_guard lock(mutex_);
-    placer_.ranSplit(*known(binding).id, size, cpuSeconds, gpuSeconds);
+    placer_.ranSplit(*known(binding).id, size, times);
 }
 
 void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,

@@ -46,7 +46,7 @@ public:
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
     void measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction);
-    void ranSplit(const Binding& binding, placement::Size size, double cpuSeconds, double gpuSeconds);
+    void ranSplit(const Binding& binding, placement::Size size, const placement::SplitTimes& times);
     void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
                   placement::Transfers transfers);
 

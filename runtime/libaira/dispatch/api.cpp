@@ -10,8 +10,8 @@
 #include <aira/aira.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <utility>
 
 namespace aira {
 namespace {
@@ -90,15 +90,16 @@ void aira_notify(aira_alloc alloc) {
 
 const char* aira_set_goal(const char* goal) {
     const ProgramState program;
-    thread_local std::array<char, 2 * power::kLongestGoal> message;
+    // Only a pointer: libaira can be loaded with dlopen only while its thread-local data is small.
+    thread_local const std::string* message = nullptr;
     auto parsed =
         power::parseGoal(goal != nullptr ? std::string_view(goal, strnlen(goal, power::kLongestGoal + 1)) : "");
     if (parsed) {
         tuning::Governor::get().setGoal(std::move(*parsed));
         return nullptr;
     }
-    message.at(parsed.error().copy(message.data(), message.size() - 1)) = '\0';
-    return message.data();
+    delete std::exchange(message, new std::string(parsed.error()));
+    return message->c_str();
 }
 
 size_t aira_get_size(const void* pointer) {

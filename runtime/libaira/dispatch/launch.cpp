@@ -228,6 +228,8 @@ bool Launch::continueSplit(const aira_loop& loop) {
     skipped_ = step.skipped;
     if (part_ == 0)
         delete std::exchange(split_, nullptr);
+    else if (split_->threadsOfCpu() < size_.threads)
+        option_.threads = split_->threadsOfCpu();
     return part_ == 0;
 }
 

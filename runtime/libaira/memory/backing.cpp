@@ -49,20 +49,41 @@ DeviceStatus Backing::withRoomFor(std::size_t bytes, const Ranges& kept, Allocat
 
 DeviceStatus Backing::ensure(const Ranges& granules, bool streams) {
     streams_ = streams;
-    if (totalSize(granules) > capacity())
+    if (totalSize(granules) > capacity() - lentBytes_)
         return doesNotFit();
-    DeviceStatus status = backMissing(granules);
+    const std::size_t step = roundUp(std::clamp<std::size_t>(capacity() / 16, 1, kLargestChunk), link_.mirror.granule);
+    DeviceStatus status = backMissing(granules, step);
     // Chunks that the launch needs only in part can be what is in the way. Failing again, leave the room to others.
     for (int attempt = 0; attempt < 2 && status.code == DeviceStatus::Code::Full; ++attempt) {
         if (DeviceStatus evicted = evictEverything(); !evicted.ok())
             return evicted;
         if (attempt == 0)
-            status = backMissing(granules);
+            status = backMissing(granules, step);
     }
     return status;
 }
 
-DeviceStatus Backing::backMissing(const Ranges& granules) {
+DeviceStatus Backing::replaceWith(const Ranges& granules, Ranges& kept) {
+    if (totalSize(granules) > capacity())
+        return doesNotFit();
+    for (auto next = chunks_.begin(); next != chunks_.end();) {
+        const Chunk chunk = (next++)->second;
+        if (subtract({chunk.host}, granules).empty())
+            append(kept, chunk.host);
+        else if (DeviceStatus status = evict(chunk); !status.ok())
+            return status;
+    }
+    return backMissing(granules, capacity());
+}
+
+DeviceStatus Backing::lend(std::size_t bytes) {
+    usedBytes_ -= std::exchange(lentBytes_, 0);
+    DeviceStatus status = withRoomFor(bytes, {}, [] { return DeviceStatus(); });
+    lentBytes_ = status.ok() ? bytes : 0;
+    return status;
+}
+
+DeviceStatus Backing::backMissing(const Ranges& granules, std::size_t step) {
     ++clock_;
     Ranges backed;
     for (const Range range : granules) {
@@ -73,7 +94,6 @@ DeviceStatus Backing::backMissing(const Ranges& granules) {
         }
     }
     const Mirror& mirror = link_.mirror;
-    const std::size_t step = roundUp(std::clamp<std::size_t>(capacity() / 16, 1, kLargestChunk), mirror.granule);
     for (const Range range : subtract(granules, backed)) {
         for (Address begin = range.begin; begin < range.end; begin += step) {
             const Range host = Range{begin, begin + step} & range;

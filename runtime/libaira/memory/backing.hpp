@@ -28,6 +28,12 @@ public:
     /// `streams` through, what was used last goes instead: otherwise nothing would be left when its turn came again.
     DeviceStatus ensure(const Ranges& granules, bool streams = false);
 
+    /// Backs these granules and no others, in as few pieces as can be. `kept` are those that had been backed already.
+    DeviceStatus replaceWith(const Ranges& granules, Ranges& kept);
+
+    /// Sets aside part of the capacity for another user of the device, in place of what was set aside before.
+    DeviceStatus lend(std::size_t bytes);
+
     /// Makes a workspace at least this large, without evicting `kept`.
     DeviceStatus reserve(Workspace workspace, std::size_t bytes, const Ranges& kept, Buffer& buffer);
 
@@ -44,7 +50,7 @@ private:
     };
 
     [[nodiscard]] Range folded(Range host) const;
-    DeviceStatus backMissing(const Ranges& granules);
+    DeviceStatus backMissing(const Ranges& granules, std::size_t step);
     DeviceStatus evict(Chunk chunk);
     DeviceStatus release(Buffer& buffer);
     template <class Allocate>
@@ -56,7 +62,8 @@ private:
     std::map<Address, Chunk> chunks_; ///< by their ends
     RangeSet occupied_;               ///< offsets in the mirror
     std::array<Buffer, 3> workspaces_;
-    std::size_t usedBytes_ = 0;
+    std::size_t usedBytes_ = 0; ///< what is lent too
+    std::size_t lentBytes_ = 0;
     std::uint64_t clock_ = 0;
     bool streams_ = false;
 };

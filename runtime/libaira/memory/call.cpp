@@ -101,7 +101,7 @@ DeviceStatus Call::fillHeader(const Ranges& kept) {
 }
 
 DeviceStatus Call::start(double* seconds) {
-    link_.device->setPatient(!request_.rivals.empty());
+    link_.device->setPatient(request_.streams || !request_.rivals.empty());
     return link_.device->launch(*entry_, blocks_, block_.threads, request_.parameters, seconds);
 }
 

@@ -2,6 +2,8 @@
 
 #include "memory/manager.hpp"
 
+#include <utility>
+
 namespace aira::memory {
 
 struct Courier::State {
@@ -11,28 +13,81 @@ struct Courier::State {
     Backing backing{link, nothingResident, twins};
     Entries entries;
     DeviceStatus health;
+    /// By the last chunk. No iteration of the loop changes what another reads, so these still serve.
+    Ranges sent;
 
     DeviceStatus run(const LaunchRequest& request, const Footprint& footprint, LaunchResult& result) {
         const Ranges granules = outward(footprint.bytes, link.mirror.granule);
+        const Ranges filled = subtract(footprint.filled, footprint.foreign);
+        const Ranges compared =
+            unite(subtract(footprint.written, filled), intersect(footprint.bytes, footprint.foreign));
+        const Ranges read = subtract(subtract(footprint.bytes, compared), footprint.overwritten);
+        const Ranges sentBefore = std::exchange(sent, {});
+        const double start = now();
         Call call(link, backing, request);
-        DeviceStatus status = call.findEntry(entries, result.transferSeconds);
+        Ranges kept;
+        double loading = 0;
+        DeviceStatus status = call.findEntry(entries, loading);
         if (status.ok())
-            status = backing.ensure(granules);
+            status = backing.replaceWith(granules, kept);
         if (status.ok())
             status = call.fillHeader(granules);
         if (status.ok())
-            status = twins.push(footprint.bytes, footprint.foreign);
+            status = link.upload(transfersOf(subtract(read, intersect(sentBefore, kept))));
+        twins.forget(kEverywhere);
+        if (status.ok())
+            status = twins.push(compared, footprint.foreign);
         if (status.ok())
             status = call.start(&result.kernelSeconds);
         if (status.ok() && !call.takeResults())
-            status = twins.pull(footprint.written);
+            status = fetch(footprint, filled, intersect(compared, footprint.written));
+        if (status.ok())
+            sent = read;
+        result.transferSeconds = now() - start - result.kernelSeconds;
         return status;
+    }
+
+    /// The chunk can be run again elsewhere until something that it reads has been replaced, so that comes last.
+    DeviceStatus fetch(const Footprint& footprint, const Ranges& filled, const Ranges& compared) {
+        const Ranges updated = subtract(filled, footprint.overwritten);
+        DeviceStatus status = link.download(transfersOf(subtract(filled, updated)), CopyCause::Launch);
+        if (status.ok())
+            status = twins.pull(compared);
+        if (!status.ok())
+            return status;
+        if (status = link.download(transfersOf(updated), CopyCause::Launch); !status.ok())
+            stopProgram(status);
+        return status;
+    }
+
+    [[nodiscard]] std::vector<Transfer> transfersOf(const Ranges& ranges) const {
+        std::vector<Transfer> transfers;
+        transfers.reserve(ranges.size());
+        for (const Range range : ranges)
+            transfers.push_back(link.transfer(range, pointerTo(range.begin)));
+        return transfers;
     }
 };
 
 Courier::Courier(DeviceKind kind, int number) : kind_(kind), number_(number) {}
 
 Courier::~Courier() = default;
+
+void Courier::begin(std::uint64_t deviceBytes) {
+    deviceBytes_ = deviceBytes;
+}
+
+void Courier::end() {
+    const InsideRuntime inside;
+    if (!state_ || !works())
+        return;
+    state_->sent.clear();
+    state_->health = state_->backing.evictEverything();
+}
+
+bool Courier::works() const {
+    return !state_ || state_->health.ok();
+}
 
 LaunchResult Courier::launch(const LaunchRequest& request, const Footprint& footprint) {
     const InsideRuntime inside;
@@ -47,12 +102,12 @@ LaunchResult Courier::launch(const LaunchRequest& request, const Footprint& foot
         state_->link.device = std::move(opened.device);
         state_->link.options = Locked()->link.options;
     }
+    state_->link.options.deviceBytes = deviceBytes_;
     LaunchResult result;
     const DeviceStatus status = state_->health.ok() ? state_->run(request, footprint, result) : state_->health;
     result.outcome = status.ok() ? LaunchOutcome::Done : LaunchOutcome::Refused;
     result.reason = status.message;
     result.tooLarge = status.code == DeviceStatus::Code::Full;
-    // A kernel may have run, so the twins can no longer be trusted.
     if (!status.ok() && !result.tooLarge)
         state_->health = status;
     return result;

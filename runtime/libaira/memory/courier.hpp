@@ -1,8 +1,9 @@
-/// A further device, which takes chunks of a loop but keeps nothing resident.
+/// A way to a device that takes chunks of a loop but keeps nothing resident: a further device, or a further stream of
+/// work on the main one.
 ///
-/// Each byte goes by way of twins: what has changed on the host is sent, and what a kernel changed is stored back at
-/// once. So it needs neither page protection nor the memory lock, works beside the main device, and can fail at any
-/// moment without losing anything. One thread uses it at a time.
+/// What a chunk reads is sent, unless the last chunk left it there, and what it fills is fetched at once. Bytes that it
+/// may or may not write go by way of twins. So a courier needs neither page protection nor the memory lock, and works
+/// beside the main device. One thread uses it at a time.
 #pragma once
 
 #include "memory/memory.hpp"
@@ -17,14 +18,22 @@ public:
     Courier& operator=(const Courier&) = delete;
     ~Courier();
 
-    /// As memory::launch, for a kernel that cannot give up. The host should have the footprint's newest copy.
+    /// Before a loop's chunks. It will take no more than `deviceBytes`.
+    void begin(std::uint64_t deviceBytes);
+    /// As memory::launch, for an AIRA_KERNEL_SPLITS. The host should have the footprint's newest copy.
     LaunchResult launch(const LaunchRequest& request, const Footprint& footprint);
+    /// After them. It gives its memory back.
+    void end();
+
+    /// False once its device has failed.
+    [[nodiscard]] bool works() const;
 
 private:
     struct State;
 
     DeviceKind kind_;
     int number_;
+    std::uint64_t deviceBytes_ = UINT64_MAX;
     std::unique_ptr<State> state_;
 };
 

@@ -100,8 +100,10 @@ FootprintPtr FootprintCache::resolve(const aira_kernel& kernel, std::span<const 
     for (const aira_access& access : std::span(kernel.accesses, kernel.access_count)) {
         const std::optional<std::int64_t> pointer = valueOf(access.pointer);
         const bool known = pointer || access.through != AIRA_NONE || restsOnFailedLoad(kernel, values, access.pointer);
-        values_.push_back(
-            {static_cast<Address>(pointer.value_or(0)), {valueOf(access.begin), valueOf(access.end)}, known});
+        values_.push_back({static_cast<Address>(pointer.value_or(0)),
+                           {valueOf(access.begin), valueOf(access.end)},
+                           known,
+                           valueOf(access.fills) > 0});
     }
     return lookUp(kernel, stack);
 }
@@ -164,14 +166,12 @@ void FootprintCache::combine(Footprint& footprint) const {
             if (!ranges.empty())
                 to = unite(to, ranges);
         };
-        const Offsets& offsets = footprint.values[reach.access].offsets;
         const bool writes = (access.flags & AIRA_ACCESS_WRITE) != 0;
-        const bool exact = writes && (access.flags & AIRA_ACCESS_EXACT) != 0 && offsets.begin && offsets.end &&
-                           access.through == AIRA_NONE;
+        const bool fills = footprint.values[reach.access].fills;
         add(footprint.bytes, reach.taken);
         add(footprint.guardable, reach.guardable);
         add(footprint.foreign, reach.foreign);
-        add(exact ? footprint.overwritten : needed, exact ? reach.meant : reach.taken);
+        add(fills ? footprint.filled : needed, fills ? reach.meant : reach.taken);
         if (writes) {
             add(footprint.written, reach.taken);
             add(footprint.meantWritten, reach.meant);
@@ -180,7 +180,7 @@ void FootprintCache::combine(Footprint& footprint) const {
             add(meantRead, reach.meant);
         summary.objects.insert(summary.objects.end(), reach.objects.begin(), reach.objects.end());
     });
-    footprint.overwritten = subtract(footprint.overwritten, needed);
+    footprint.overwritten = subtract(footprint.filled, needed);
     footprint.guardable = bridged(footprint.guardable);
 
     summary.bytesRead = totalSize(meantRead);

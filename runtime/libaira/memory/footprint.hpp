@@ -28,7 +28,8 @@ public:
     Ranges bytes;
     Ranges written;
     Ranges meantWritten;
-    Ranges overwritten; ///< written in full, and never read before that
+    Ranges filled;      ///< certain to be written
+    Ranges overwritten; ///< the same, and not read
     Ranges guardable;
     Ranges foreign;
 

@@ -116,6 +116,23 @@ FootprintPtr resolve(const aira_kernel& kernel, std::span<const std::optional<st
     return Locked()->footprints.resolve(kernel, values, Range::clamped(stack.begin, stack.size));
 }
 
+bool lendDeviceMemory(std::uint64_t bytes) {
+    const Locked manager;
+    if (deviceState() != DeviceState::Ready)
+        return false;
+    const DeviceStatus status = manager->backing.lend(bytes);
+    manager->check(status);
+    return status.ok();
+}
+
+std::uint64_t backedBytes(const Footprint& footprint) {
+    return totalSize(outward(unite(footprint.bytes, footprint.guardable), Locked()->link.mirror.granule));
+}
+
+std::uint64_t comparedBytes(const Footprint& footprint) {
+    return totalSize(unite(subtract(footprint.written, footprint.filled), footprint.foreign));
+}
+
 std::uint64_t contestedBytes(const Footprint& a, const Footprint& b) {
     return totalSize(intersect(a.contestedWith(b), a.bytes));
 }

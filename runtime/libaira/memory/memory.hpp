@@ -86,6 +86,9 @@ void leaveDevice();
 /// What the device can hold, as far as is known yet.
 std::uint64_t deviceCapacity();
 
+/// Keeps this much of that free for couriers on the same device, until it is called with 0. False if it cannot.
+bool lendDeviceMemory(std::uint64_t bytes);
+
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();
 
@@ -137,6 +140,11 @@ bool groupsAreDisjoint(Footprint& footprint);
 
 /// The bytes that go by comparison while both run at once, since they lie on pages that neither can have to itself.
 std::uint64_t contestedBytes(const Footprint& a, const Footprint& b);
+
+/// The device memory behind a footprint, which is mapped in whole granules. The device must be open.
+std::uint64_t backedBytes(const Footprint& footprint);
+/// The bytes that a courier has to compare, since they may or may not be written.
+std::uint64_t comparedBytes(const Footprint& footprint);
 
 /// What running in either place would move, as things stand.
 struct Traffic {

@@ -11,6 +11,7 @@ struct AccessValues {
     Address pointer = 0;
     Offsets offsets;
     bool pointerKnown = true;
+    bool fills = false;
 
     bool operator==(const AccessValues&) const = default;
 };

@@ -165,7 +165,7 @@ class Help(Scenario):
         self.assertEqual(self.complete("aira top --"), ["--interval", "--once"])
         self.assertEqual(self.complete("aira report --format p"), ["perfetto"])
         self.assertEqual(self.complete("aira run -- ls --"), [])
-        self.assertEqual(self.complete("aira-train ev"), ["evaluate"])
+        self.assertEqual(self.complete("aira-train ev"), ["evaluate", "evaluate-flags"])
         self.assertEqual(self.complete("aira-c++ --aira-st"), ["--aira-strict"])
         self.assertEqual(self.complete("aira-wrap --o"), ["--output"])
         self.assertIn("--metrics", self.complete("airad --m"))

@@ -33,6 +33,18 @@ class Split(Scenario):
         self.assertTrue(all(launch["chunks"] > 1 for launch in trace.launches()))
         self.assertLess(trace.copied("device"), 0.9 * 10 * DATA)
 
+    def test_arrays_that_are_filled_stream_one_way_only(self):
+        for compiler, name in [("cc", "plain"), ("aira-cc", "program")]:
+            self.succeed([compiler, "-O2", "-fopenmp", SOURCE.with_name("stream.c"), "-o", name])
+        array = 16 << 20
+        trace = self.relax(4, AIRA_DEVICE=self.device, AIRA_DEVICE_MEMORY="12M")
+        self.assertEqual(set(trace.devices()), {self.device})
+        self.assertLess(trace.copied("device"), 4 * 2 * array * 0.97)
+        for share in ("", "0.3"):
+            trace = self.relax(3, AIRA_DEVICE=f"cpu+{self.device}", AIRA_DEVICE_MEMORY="12M", AIRA_DEVICE_SHARE=share)
+            self.assertEqual(set(trace.devices()), {f"cpu+{self.device}"})
+        self.relax(2, AIRA_DEVICE="cpu+emu", AIRA_DEVICE_MEMORY="12M", AIRA_OTHER_DEVICES="1,0")
+
     def test_chunks_of_a_device_that_fails_run_elsewhere(self):
         trace = self.relax(2, AIRA_DEVICE="cpu+emu", AIRA_OTHER_DEVICES="0, 2")
         self.assertIn("a chunk came back: the emulated device was told to fail", trace.launches()[0]["reason"])

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from xml.etree import ElementTree
 
 from scenario import Scenario
 
@@ -49,6 +50,15 @@ class Train(Scenario):
         self.assertIn("always CPU", self.succeed(["aira-train", "evaluate", "p.csv", "--model", "m.model"]).stdout)
         report = json.loads(self.succeed(["aira-train", "evaluate", "p.csv", "--json"]).stdout)
         self.assertEqual((report["programs"], report["folds"]), (2, 2))
+
+        self.succeed(["aira-train", "calibrate", "p.csv", "-o", "here.model"])
+        errors = []
+        for model in (self.tree / "share/aira/default.model", "here.model"):
+            scored = self.succeed(["aira-train", "evaluate", "p.csv", "--model", model, "--json", "--plot", "p.svg"])
+            errors.append(json.loads(scored.stdout)["scores"][-1]["gpu_error"])
+        self.assertLessEqual(errors[1], max(errors[0], 1.5))
+        paths = ElementTree.parse(self.folder / "p.svg").iterfind(".//{*}path[@opacity]")
+        self.assertEqual([path.get("d").count("M") for path in paths], [len(self.rows())] * 2)
 
     def test_parts_that_run_at_once_share_a_profile(self):
         self.write("sweep.c", SWEEP)

@@ -33,6 +33,21 @@ TEST(Placement, ALaunchThatTheModelUnderratesIsHandedOverAfterTwoSmallParts) {
     EXPECT_LT(process.clock, 1.2 * (kStart + 0.03));
 }
 
+TEST(Placement, ASplitThatLosesToOneSideAloneIsGivenUp) {
+    for (const double splitSeconds : {0.06, 0.11}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        placer.surveyed(id, size, {.predicted = {0.1, 0.1}, .objects = {}});
+        placer.ranOnCpu(id, size, 0.1, true);
+        placer.ranOnGpu(id, size, 0.1, {});
+        int splits = 0;
+        for (; splits < 10 && placer.decide(id, size, {.gpu = Conditions::Gpu::Ready, .splits = true}).split; ++splits)
+            placer.ranSplit(id, size, {2 * splitSeconds, 2 * splitSeconds, false, splitSeconds});
+        EXPECT_EQ(splits, splitSeconds < 0.1 ? 10 : 2);
+    }
+}
+
 TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
     SimulatedProcess process({{0.05, 0.001, {1, 2}}});
     process.divisible = true;

@@ -17,13 +17,13 @@ using Values = std::array<std::optional<std::int64_t>, 5>;
 constexpr std::array<aira_expression, 5> kExpressions{};
 
 constexpr int kUpdate = AIRA_ACCESS_READ | AIRA_ACCESS_WRITE;
-constexpr std::array kMixAccesses{aira_access{kUpdate, To, AIRA_NONE, Zero, Bytes, 0, 0, 0, "to", 1},
-                                  aira_access{AIRA_ACCESS_READ, From, AIRA_NONE, Zero, Bytes, 1, 0, 0, "from", 1}};
-constexpr std::array kFillAccesses{
-    aira_access{AIRA_ACCESS_WRITE | AIRA_ACCESS_EXACT, To, AIRA_NONE, Zero, Bytes, 0, 0, 0, "to", 1}};
+constexpr std::array kMixAccesses{
+    aira_access{kUpdate, To, AIRA_NONE, Zero, Bytes, 0, 0, 0, "to", 1, AIRA_NONE},
+    aira_access{AIRA_ACCESS_READ, From, AIRA_NONE, Zero, Bytes, 1, 0, 0, "from", 1, AIRA_NONE}};
+constexpr std::array kFillAccesses{aira_access{AIRA_ACCESS_WRITE, To, AIRA_NONE, Zero, Bytes, 0, 0, 0, "to", 1, Bytes}};
 constexpr std::array kRowsAccesses{
-    aira_access{AIRA_ACCESS_READ | AIRA_ACCESS_POINTERS, To, AIRA_NONE, Zero, Bytes, 0, 0, 8, "rows", 8},
-    aira_access{kUpdate, AIRA_NONE, 0, Zero, RowBytes, 1, 0, 0, "rows[]", 1}};
+    aira_access{AIRA_ACCESS_READ | AIRA_ACCESS_POINTERS, To, AIRA_NONE, Zero, Bytes, 0, 0, 8, "rows", 8, AIRA_NONE},
+    aira_access{kUpdate, AIRA_NONE, 0, Zero, RowBytes, 1, 0, 0, "rows[]", 1, AIRA_NONE}};
 
 struct TestKernel {
     aira_variant variant{};

@@ -1,6 +1,7 @@
 #include "predictor/model_file.hpp"
 #include "predictor/roofline.hpp"
 #include "predictor/sealed_file.hpp"
+#include "train/calibration.hpp"
 #include "train/csv.hpp"
 #include "train/evaluation.hpp"
 #include "train/profiler.hpp"
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <sstream>
 
 namespace aira::train {
 namespace {
@@ -72,6 +74,34 @@ TEST(Fit, UnusableSamplesAreAnErrorAndNeverAModel) {
     EXPECT_THAT(fit(profile, {}).error(), HasSubstr("absurd"));
     profile[3].device = "emu";
     EXPECT_THAT(fit(profile, {}).error(), HasSubstr("emulated"));
+}
+
+TEST(Calibrate, FindsHowAnotherMachineDiffersDespiteAFewBadSamples) {
+    Network elsewhere = trainedNetwork();
+    elsewhere.speeds = {{0.3, 5, 1}, {2, 0.1, 0.1}};
+    Profile samples = madeUpProfile(1, 40, 3);
+    for (Sample& sample : samples)
+        sample.measured = evaluate(elsewhere, sample.features);
+    const Profile clean = samples;
+    for (const int disturbed : {3, 17, 29})
+        samples[disturbed].measured.cpuSeconds *= 20;
+
+    Network calibrated = trainedNetwork();
+    calibrated.speeds = calibrate(calibrated, samples).value();
+    const Model model(std::make_shared<Network>(parseNetwork(formatNetwork(calibrated)).value()));
+    const Prediction error = *scoreModel(clean, model)->scores.back().error;
+    EXPECT_LT(std::max(error.cpuSeconds, error.gpuSeconds), 1.05);
+    EXPECT_NEAR(calibrated.speeds.cpu.arithmetic, 5, 0.3);
+    EXPECT_THAT(calibrate(calibrated, madeUpProfile(1, 3)).error(), HasSubstr("too few"));
+}
+
+TEST(Progress, ATerminalGetsABarThatEachLineReplaces) {
+    std::ostringstream progress;
+    const auto done = [](const std::string&) { return tl::expected<std::string, std::string>("done"); };
+    EXPECT_TRUE(runBatch({.commands = {"a", "b"}, .showsBar = true}, progress, done));
+    EXPECT_THAT(progress.str(),
+                testing::MatchesRegex(R"(\[-{30}\] 0%.*K\[1/2\] a: done.\[#{15}-{15}\] 50%.*K\[2/2\] b: done.)"));
+    EXPECT_THAT(progressBar(1, 3, 19.2), testing::EndsWith("33%, about 20 s left"));
 }
 
 TEST(Evaluate, TheTreeFindsAThresholdInTheWorkItems) {
@@ -187,7 +217,7 @@ TEST(ProfileFile, MistakesAreNamedWithTheirLine) {
     const std::string withoutLastCell = text.substr(0, text.rfind(','));
     EXPECT_THAT(parseProfile(withoutLastCell + ",nan\n").error(), HasSubstr("line 2: gpu_seconds is \"nan\""));
     EXPECT_THAT(parseProfile(withoutLastCell + ",0\n").error(), HasSubstr("above 0"));
-    EXPECT_THAT(parseProfile(withoutLastCell).error(), HasSubstr("line 2: 24 cells"));
+    EXPECT_THAT(parseProfile(withoutLastCell).error(), HasSubstr("line 2: 27 cells"));
     EXPECT_THAT(parseProfile(replaced(text, "\n1,", "\n2,")).error(), HasSubstr("version \"2\""));
     EXPECT_THAT(parseProfile(replaced(text, "int_ops", "x")).error(), HasSubstr("int_ops"));
     EXPECT_THAT(parseProfile(replaced(text, ",gpu,", ",tpu,")).error(), HasSubstr("line 2: device"));

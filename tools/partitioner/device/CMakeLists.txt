@@ -2,7 +2,8 @@ aira_compiler_library(aira_device_passes
     SOURCES
         add_dimension.cpp allocations.cpp architectures.cpp arithmetic.cpp backend.cpp bind.cpp build_image.cpp
         chunks.cpp coalescing.cpp contraction.cpp control_flow.cpp costs.cpp criticals.cpp data_flow.cpp
-        dependence.cpp device_memory.cpp entry.cpp expressions.cpp folds.cpp footprint.cpp hoist.cpp host_costs.cpp inline.cpp
+        dependence.cpp device_memory.cpp entry.cpp expressions.cpp filling.cpp folds.cpp footprint.cpp hoist.cpp
+        host_costs.cpp inline.cpp
         interleaving.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp mapping.cpp
         markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
         shared_loop.cpp shares.cpp state.cpp support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp

@@ -76,7 +76,7 @@ public:
         for (aira_parameter& parameter : image_.parameters)
             roots.push_back(&parameter.index);
         for (auto& [record, name] : image_.accesses)
-            roots.insert(roots.end(), {&record.pointer, &record.begin, &record.end});
+            roots.insert(roots.end(), {&record.pointer, &record.begin, &record.end, &record.fills});
         image_.expressions = kernel_.expressions.compact(roots);
         return std::nullopt;
     }

@@ -2,6 +2,7 @@
 
 #include "device/chunks.hpp"
 #include "device/control_flow.hpp"
+#include "device/filling.hpp"
 #include "device/origins.hpp"
 #include "device/ranges.hpp"
 
@@ -154,6 +155,23 @@ private:
             record.begin = record.end = kUnknown;
     }
 
+    /// The range is known only if every access counts from the source's pointer, and holds whatever they fill.
+    Expression fills(const aira_access& record, ArrayRef<MemoryAccess> writes) {
+        constexpr size_t kMostStores = 4;
+        if (record.flags != AIRA_ACCESS_WRITE || record.through != AIRA_NONE || record.begin == kUnknown ||
+            writes.size() > kMostStores || !findMarkers(*kernel_.body, Marker::GiveUp).empty())
+            return kUnknown;
+        Expressions& e = kernel_.expressions;
+        Expression any = kUnknown;
+        for (const MemoryAccess& write : writes) {
+            if (auto* store = dyn_cast<StoreInst>(write.instruction))
+                any = e.either(any,
+                               e.atMost(e.subtract(record.end, record.begin),
+                                        bytesFilled(kernel_, ranges_, *store, chunkCounts(kernel_, kernel_.counts))));
+        }
+        return any;
+    }
+
     std::int32_t add(int source, std::int32_t flags, ArrayRef<MemoryAccess> accesses) {
         aira_access record{};
         record.flags = flags;
@@ -161,6 +179,7 @@ private:
         record.through = origins_[source].kind == Kind::Loaded ? tables_.at(source) : AIRA_NONE;
         record.group = origins_.groupOf(source);
         setRange(record, accesses, source);
+        record.fills = fills(record, accesses);
         std::set<std::int32_t> elements;
         for (const MemoryAccess& access : accesses)
             if (access.writes && !isa<MemIntrinsic>(access.instruction))

@@ -122,6 +122,8 @@ Polynomial Ranges::convertAfresh(const SCEV* value, Copy copy, bool subscript) {
             widen(value->operands().front(), copy, isa<SCEVSignExtendExpr>(value) ? Sign::Signed : unsignedKind);
         return wide.guards.contains(kUnknown) ? opaque(value, copy) : wide;
     }
+    if (auto settled = isa<SCEVMinMaxExpr>(value) ? settle(value, copy) : std::nullopt)
+        return *settled;
     if (const Value* unknown = unknownValue(value)) {
         if (const auto expression = markerNumber(unknown, Marker::Value))
             return parameter(*expression);
@@ -129,6 +131,22 @@ Polynomial Ranges::convertAfresh(const SCEV* value, Copy copy, bool subscript) {
             return Polynomial::atom(indexAtom(*dimension));
     }
     return opaque(value, copy);
+}
+
+/// A minimum or maximum of values that differ by constants is one of them. LLVM cannot say so where they might wrap,
+/// and so gives `for (i = top; i < top + 32; i++)` no fixed number of trips.
+std::optional<Polynomial> Ranges::settle(const SCEV* value, Copy copy) {
+    const Sign sign = isa<SCEVSMinExpr, SCEVSMaxExpr>(value) ? Sign::Signed : Sign::Unsigned;
+    Polynomial best = widen(value->operands().front(), copy, sign);
+    for (const SCEV* operand : drop_begin(value->operands())) {
+        const Polynomial lead = widen(operand, copy, sign) - best;
+        if (!lead.isConstant() || lead.guards.contains(kUnknown))
+            return std::nullopt;
+        const bool wins = (lead.constantTerm() > 0) == isa<SCEVSMaxExpr, SCEVUMaxExpr>(value);
+        best = best + Polynomial::constant(wins ? 1 : 0) * lead;
+        best.guards.insert(lead.guards.begin(), lead.guards.end());
+    }
+    return best;
 }
 
 /// The result equals `value` read with `sign`.

@@ -65,6 +65,7 @@ private:
 
     Polynomial convert(const llvm::SCEV* value, Copy copy, bool subscript);
     Polynomial convertAfresh(const llvm::SCEV* value, Copy copy, bool subscript);
+    std::optional<Polynomial> settle(const llvm::SCEV* value, Copy copy);
     Polynomial widen(const llvm::SCEV* value, Copy copy, Sign sign);
     Polynomial parameter(Expression expression);
     Polynomial opaque(const llvm::SCEV* value, Copy copy);

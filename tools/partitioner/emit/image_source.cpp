@@ -133,7 +133,7 @@ private:
                   [](const Named<aira_access>& n) {
                       const aira_access& a = n.record;
                       return row(a.flags, a.pointer, a.through, a.begin, a.end, a.group, a.offset, a.stride,
-                                 quoteForC(n.name), a.element);
+                                 quoteForC(n.name), a.element, a.fills);
                   }),
             table("aira_parameter", k.parameters, [](const aira_parameter& p) { return row(p.index, p.offset); }),
             table("aira_result", k.results,

@@ -32,6 +32,7 @@ constexpr double kDoubt = 24;         // A launch may take this many times longe
 constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted,
 constexpr double kBeyondDoubt = 0.05; // and one that no hiccup explains.
 constexpr double kLargestPart = 1.0 / 32;
+constexpr int kSplitsForgiven = 2;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::uint64_t kSamplePeriod = 64;
@@ -63,7 +64,7 @@ Prospect prospectOf(double forgone, const std::optional<Outlook>& outlook) {
 
 /// It assumes the worst: that the data of the side which does not have it goes there, and has to come back.
 bool splitPays(const Decision& decision, double moveSeconds, bool dataOnGpu, double startSeconds) {
-    constexpr double kMargin = 1.1;
+    constexpr double kMargin = 1.15;
     constexpr double kOverhead = 2e-3;
     if (decision.why == Why::Measuring || decision.why == Why::CpuTrial || (!decision.onGpu() && !decision.cpuMeasured))
         return false;
@@ -244,7 +245,7 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
         decideOnGpu(kernel, decision);
     else
         decideOnCpu(kernel, timings, size, conditions, decision);
-    decision.split = conditions.splits && groups_[kernel.group].retreats == 0 &&
+    decision.split = conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven &&
                      splitPays(decision, kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
     decision.dataAway = groups_[kernel.group].onGpu;
     decision.steady = decision.steady && !decision.dataAway && !decision.split;
@@ -430,11 +431,18 @@ void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Tra
     kernel.timings.toll = group.stayTollSeconds / group.stayCpuSeconds;
 }
 
-void Placer::ranSplit(KernelId id, Size size, double cpuSeconds, double gpuSeconds) {
-    if (cpuSeconds > 0)
-        ranOnCpu(id, size, cpuSeconds, true);
-    if (gpuSeconds > 0)
-        ranOnGpu(id, size, gpuSeconds + kernels_[id].everyLaunchSeconds, {});
+void Placer::ranSplit(KernelId id, Size size, const SplitTimes& times) {
+    Kernel& kernel = kernels_[id];
+    SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    if (const Decision alone = estimate(kernel, timings, size); times.seconds > 0 && alone.gpuMeasured) {
+        if (timings.aloneBeforeSplit == 0)
+            timings.aloneBeforeSplit = std::min(alone.cpuSeconds, alone.gpuSeconds) / size.work;
+        timings.splitsLost = times.seconds > timings.aloneBeforeSplit * size.work ? timings.splitsLost + 1 : 0;
+    }
+    if (times.cpuSeconds > 0)
+        ranOnCpu(id, size, times.cpuSeconds, true);
+    if (times.gpuSeconds > 0)
+        ranOnGpu(id, size, times.gpuSeconds + (times.withTransfers ? 0 : kernel.everyLaunchSeconds), {});
 }
 
 void Placer::pulledBack(ObjectName object, double seconds) {

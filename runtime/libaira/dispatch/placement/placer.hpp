@@ -16,6 +16,9 @@
 /// The model can take a launch for several times shorter than it is, and a program may have only the one. So before a
 /// long launch is left to the CPU on the model's word, a small part of it is measured there.
 ///
+/// The sides of a split slow each other down in ways that no estimate shows. So it is judged by its own time, against
+/// the faster side's before it began, and a kernel that has lost twice is not split again.
+///
 /// Bad news expires. When the side in use has run for fifty times the cost of trying the other again, what was
 /// measured of the other is dropped. One outlier thus bans nothing for good, and exploring costs about 2%.
 #pragma once
@@ -49,6 +52,14 @@ struct Transfers {
     double seconds = 0;
     double bytesToDevice = 0;
     double bytesToHost = 0;
+};
+
+/// What a launch in chunks has shown.
+struct SplitTimes {
+    double cpuSeconds = 0; ///< For the whole launch at each side's pace; 0 if there is no telling.
+    double gpuSeconds = 0;
+    bool withTransfers = false; ///< The last counts those that every launch has.
+    double seconds = 0;         ///< What it took, if both sides were at work throughout; else 0.
 };
 
 /// The world outside the process's own kernels.
@@ -120,8 +131,7 @@ public:
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
     void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers);
-    /// In chunks. The times are for the whole launch at each side's pace, without transfers; 0 if it took no part.
-    void ranSplit(KernelId id, Size size, double cpuSeconds, double gpuSeconds);
+    void ranSplit(KernelId id, Size size, const SplitTimes& times);
     /// The host fetched data back from the GPU.
     void pulledBack(ObjectName object, double seconds);
 

@@ -3,15 +3,12 @@
 #include "client/client.hpp"
 #include "device/helper_thread.hpp"
 #include "dispatch/process.hpp"
-#include "dispatch/split/balance.hpp"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <map>
 #include <utility>
 
 namespace aira {
@@ -19,49 +16,8 @@ namespace {
 
 constexpr std::size_t kCpu = ChunkScheduler::kCpu;
 constexpr std::size_t kMainDevice = 1;
-constexpr std::size_t kMaxBalances = 64;
-/// A streamed chunk takes this part of the device's memory. The rest keeps the loop's first chunks for its next launch.
+/// Without conveyors, a streamed chunk takes this part of the device's memory. The rest keeps the loop's first chunks.
 constexpr double kStreamedPart = 0.25;
-
-/// What splits have in common. One that finds it in use does without.
-struct Commons {
-    std::mutex mutex;
-    pid_t owner = getpid();
-    std::map<int, std::deque<memory::Courier>> couriers; ///< By their number, which can be named several times.
-    std::map<std::uint64_t, Balance> balances;           ///< By the loop's trips.
-};
-
-Commons& commons() {
-    static auto* const instance = new Commons;
-    return *instance;
-}
-
-/// A daemon grants one GPU.
-std::vector<int> otherDeviceNumbers() {
-    if (client::terms().governed || commons().owner != getpid())
-        return {};
-    if (const auto& named = Process::get().settings().otherDevices)
-        return *named;
-    std::vector<int> numbers;
-    const DeviceInfo main = memory::deviceInfo();
-    for (int ordinal = 0; ordinal < main.siblings; ++ordinal) {
-        if (ordinal != main.ordinal)
-            numbers.push_back(ordinal);
-    }
-    return numbers;
-}
-
-std::vector<memory::Courier*> hireCouriers() {
-    std::vector<memory::Courier*> hired;
-    std::map<int, std::size_t> taken;
-    for (const int number : otherDeviceNumbers()) {
-        std::deque<memory::Courier>& alike = commons().couriers[number];
-        if (taken[number] == alike.size())
-            alike.emplace_back(Process::get().deviceKind(), number);
-        hired.push_back(&alike[taken[number]++]);
-    }
-    return hired;
-}
 
 } // namespace
 
@@ -75,17 +31,13 @@ bool Split::partsKeepApart(const Offload& whole, std::uint64_t trips) {
 Split::Split(Binding& binding, Offload whole, const aira_loop& loop, int team, const Terms& terms)
     : binding_(binding), whole_(std::move(whole)), terms_(terms), team_(team),
       summary_{.trips = loop.trips, .iterations = loop.iterations, .problem = {}},
-      commonsLock_(commons().mutex, std::try_to_lock),
-      couriers_(commonsLock_ && terms.withAll && memory::deviceState() == memory::DeviceState::Ready
-                    ? hireCouriers()
-                    : std::vector<memory::Courier*>()),
+      crew_(whole_, loop.trips, terms.streams, terms.withAll), couriers_(crew_.couriers()),
       preparedFrom_(anythingWasResident_ ? loop.trips : 0), scheduler_(loop.trips, describeWorkers()) {
     // Each takes a chunk before any runs, so that all have one however short the loop.
-    const bool ready = memory::deviceState() == memory::DeviceState::Ready;
     std::vector<std::optional<Chunk>> firsts(kMainDevice + 1 + couriers_.size());
     for (std::size_t turn = 1; turn <= firsts.size(); ++turn) {
         const std::size_t worker = turn % firsts.size();
-        if (worker == kCpu || ready)
+        if (worker == kCpu || startedReady_)
             firsts[worker] = scheduler_.take(worker, memory::now());
     }
     // The memory lock is the main device's for the whole of a chunk, so the CPU gets now what it will probably need.
@@ -108,16 +60,30 @@ Split::~Split() {
     joinDevices();
 }
 
+int Split::threadsOfCpu() const {
+    constexpr int kForCopying = 4; // One core in so many.
+    return terms_.withCpu && terms_.streams ? team_ - team_ / kForCopying : team_;
+}
+
 std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
     const auto trips = static_cast<double>(summary_.trips);
     const auto speedOf = [&](double seconds) { return seconds > 0 ? trips / seconds : 0; };
     std::vector<ChunkScheduler::Worker> workers(kMainDevice + 1 + couriers_.size());
-    workers[kCpu] = {
-        .active = terms_.withCpu, .speed = speedOf(terms_.cpuSeconds), .least = static_cast<std::uint64_t>(team_)};
+    workers[kCpu] = {.active = terms_.withCpu,
+                     .speed = speedOf(terms_.cpuSeconds),
+                     .least = static_cast<std::uint64_t>(threadsOfCpu())};
     // One that is still starting must not be counted on.
-    if (memory::deviceState() == memory::DeviceState::Ready)
+    if (startedReady_)
         workers[kMainDevice].speed = speedOf(terms_.deviceSeconds);
-    if (terms_.streams) {
+    if (crew_.conveyors() > 0) {
+        workers[kMainDevice] = {.quota = crew_.residentTrips()};
+        // Their first chunks differ, so that they do not copy at the same time.
+        for (std::size_t conveyor = 1; conveyor <= crew_.conveyors(); ++conveyor) {
+            workers[kMainDevice + conveyor] = {.speed = speedOf(terms_.deviceSeconds * crew_.conveyors()),
+                                               .most = crew_.conveyedTrips(),
+                                               .planned = crew_.conveyedTrips() / conveyor};
+        }
+    } else if (terms_.streams) {
         const double room = kStreamedPart * static_cast<double>(Process::get().deviceCapacity());
         const auto bytesOf = [&](std::uint64_t count) {
             return static_cast<double>(memory::summary(Offload(whole_, {0, count}).footprint()).bytes);
@@ -126,10 +92,11 @@ std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
         workers[kMainDevice].most = static_cast<std::uint64_t>(std::clamp(room / each, 1.0, trips));
     }
     if (const double share = Process::get().settings().deviceShare; share > 0 && terms_.withCpu) {
-        workers[kMainDevice].quota = static_cast<std::uint64_t>(std::ceil(share * trips));
-        workers[kCpu].quota = summary_.trips - workers[kMainDevice].quota;
-    } else if (commonsLock_ && terms_.withCpu && !terms_.streams) {
-        const std::span shares = commons().balances[summary_.trips].shares();
+        const auto devices = static_cast<std::uint64_t>(std::ceil(share * trips));
+        workers[kMainDevice].quota = crew_.conveyors() > 0 ? std::min(devices, crew_.residentTrips()) : devices;
+        workers[kCpu].quota = summary_.trips - devices;
+    } else if (crew_.balance() != nullptr && terms_.withCpu && !terms_.streams) {
+        const std::span shares = crew_.balance()->shares();
         for (std::size_t worker = 0; worker < workers.size() && shares.size() == workers.size(); ++worker)
             workers[worker].planned = shares[worker];
     }
@@ -196,6 +163,7 @@ void Split::run(std::size_t worker, Chunk chunk) {
     summary_.kernelSeconds += result.kernelSeconds;
     summary_.transferSeconds += result.transferSeconds;
     ++summary_.chunks;
+    devicesEnded_ = memory::now();
 }
 
 void Split::prepareCpuFrom(std::uint64_t first) {
@@ -245,16 +213,17 @@ void Split::conclude(const aira_loop& loop) {
         trips.push_back(scheduler_.worker(worker).tripsRun);
         seconds.push_back(scheduler_.worker(worker).secondsRun);
     }
-    const auto whole = [&](std::size_t worker, double own) {
-        return trips[worker] > 0 ? own * static_cast<double>(summary_.trips) / static_cast<double>(trips[worker]) : 0;
+    const auto whole = [&](std::uint64_t part, double own) {
+        return part > 0 ? own * static_cast<double>(summary_.trips) / static_cast<double>(part) : 0;
     };
-    summary_.cpuSeconds = whole(kCpu, seconds[kCpu]);
-    summary_.deviceSeconds = couriers_.empty() ? whole(kMainDevice, summary_.kernelSeconds) : 0;
-    if (commonsLock_ && terms_.withCpu) {
-        if (commons().balances.size() > kMaxBalances)
-            commons().balances.clear();
-        commons().balances[summary_.trips].learn(trips, seconds);
-    }
+    summary_.cpuSeconds = whole(trips[kCpu], seconds[kCpu]);
+    summary_.streamed = terms_.streams;
+    if (terms_.streams && startedReady_ && couriers_.size() == crew_.conveyors())
+        summary_.deviceSeconds = whole(summary_.deviceTrips, devicesEnded_ - start_);
+    else if (!terms_.streams && couriers_.empty())
+        summary_.deviceSeconds = whole(summary_.deviceTrips, summary_.kernelSeconds);
+    if (crew_.balance() != nullptr && terms_.withCpu)
+        crew_.balance()->learn(trips, seconds);
 }
 
 } // namespace aira

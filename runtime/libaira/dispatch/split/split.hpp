@@ -12,6 +12,7 @@
 
 #include "dispatch/offload.hpp"
 #include "dispatch/split/chunk_scheduler.hpp"
+#include "dispatch/split/crew.hpp"
 
 #include <mutex>
 #include <string>
@@ -42,6 +43,7 @@ public:
         std::uint64_t chunks = 0;
         double cpuSeconds = 0; ///< For the whole loop, at the pace of their chunks; 0 for one that ran none.
         double deviceSeconds = 0;
+        bool streamed = false; ///< If so, the last counts its transfers.
         double kernelSeconds = 0;
         double transferSeconds = 0;
         std::string problem; ///< The last reason why a device gave a chunk back.
@@ -58,6 +60,11 @@ public:
 
     /// For each call from the stub, the first included.
     Step next(const aira_loop& loop);
+
+    /// That its chunks should have. Threads that copy would otherwise hold up the whole team at each chunk's end.
+    [[nodiscard]] int threadsOfCpu() const;
+    /// Whether it had the CPU and the device from the start, so that its time shows what splitting gains.
+    [[nodiscard]] bool isFairTrial() const { return terms_.withCpu && startedReady_; }
 
     /// Once all is done.
     [[nodiscard]] const Summary& summary() const { return summary_; }
@@ -76,8 +83,10 @@ private:
     const Terms terms_;
     const int team_;
     Summary summary_;
-    std::unique_lock<std::mutex> commonsLock_;
-    std::vector<memory::Courier*> couriers_;
+    const double start_ = memory::now();
+    const bool startedReady_ = memory::deviceState() == memory::DeviceState::Ready;
+    const Crew crew_;
+    const std::span<memory::Courier* const> couriers_;
     const bool anythingWasResident_ = memory::anythingResident();
     std::uint64_t preparedFrom_; ///< The host has the data of the trips from here on.
     std::optional<Chunk> firstOfCpu_;
@@ -87,6 +96,7 @@ private:
     std::mutex mutex_; ///< For the rest, and for what the devices add to the summary.
     ChunkScheduler scheduler_;
     std::vector<std::byte> states_;
+    double devicesEnded_ = 0;
 };
 
 } // namespace aira

@@ -17,8 +17,11 @@ Split::Step SplitLaunch::next(const aira_loop& loop) {
     const Split::Summary& summary = split_.summary();
     if (advised_ && summary.deviceTrips == 0 && !summary.problem.empty())
         binding_.hints.rest(summary.problem, memory::now() - start_);
-    if (advised_ && !client::terms().contended)
-        Advisor::get().ranSplit(binding_, *advised_, summary.cpuSeconds, summary.deviceSeconds);
+    if (advised_ && !client::terms().contended) {
+        const double seconds = split_.isFairTrial() ? memory::now() - start_ : 0;
+        const double withFullTeam = summary.cpuSeconds * split_.threadsOfCpu() / team_;
+        Advisor::get().ranSplit(binding_, *advised_, {withFullTeam, summary.deviceSeconds, summary.streamed, seconds});
+    }
     if (Process::get().trace().enabled())
         writeTrace(*loop.site);
     return step;

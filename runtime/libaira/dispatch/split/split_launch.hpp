@@ -14,6 +14,7 @@ public:
                 std::string reason, std::optional<placement::Size> advised);
 
     Split::Step next(const aira_loop& loop);
+    [[nodiscard]] int threadsOfCpu() const { return split_.threadsOfCpu(); }
 
 private:
     void writeTrace(const aira_site& site) const;

@@ -54,8 +54,7 @@ enum aira_access_flags {
     AIRA_ACCESS_READ = 1,
     AIRA_ACCESS_WRITE = 2,    /* may write; bytes in the range can also be left as they were */
     AIRA_ACCESS_POINTERS = 4, /* loads pointers that later accesses follow */
-    AIRA_ACCESS_DEEP = 8,     /* also reaches whatever any aligned word of the object points to, transitively */
-    AIRA_ACCESS_EXACT = 16    /* every byte of the range is written, and before it is read */
+    AIRA_ACCESS_DEEP = 8      /* also reaches whatever any aligned word of the object points to, transitively */
 };
 
 /* Bytes reached through one pointer, or through every pointer that an earlier access loads.
@@ -73,6 +72,7 @@ struct aira_access {
     int64_t stride;     /* negative too. Stride 0: there is just one */
     const char* name;   /* as the user would write it, such as "grid->rows[]" */
     int32_t element;    /* bytes in each scalar written, negated for floating point; 0 if they differ */
+    int32_t fills;      /* expression, or AIRA_NONE: where it is positive, every byte of the range is written */
 };
 
 /* ---- The parameter block: the one argument of a device entry --------------------------------------------------- */

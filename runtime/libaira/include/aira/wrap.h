@@ -18,7 +18,9 @@
 /* The function that a wrapper stands in for, as one object of the program sees it. */
 struct aira_real {
     void* function;
-    const void* caller;  /* the object's link map; null where all see the same */
+    const void* caller; /* the object's link map; null where all see the same */
+    ElfW(Addr) base;    /* and its address and path, since the loader reuses link maps */
+    const char* path;
     const char* library; /* its file's name, without the folder */
     int traits;          /* what the description's `probe` made of it */
     const struct aira_real* next;
@@ -57,7 +59,8 @@ static inline void* aira_look_in(const struct link_map* object, const char* symb
 __attribute__((noinline, unused)) static const struct aira_real* aira_find(struct aira_wrapped* wrapped, void* from) {
     const struct link_map* caller = aira_object_at(from);
     for (const struct aira_real* real = __atomic_load_n(&wrapped->found, __ATOMIC_ACQUIRE); real; real = real->next)
-        if (real->caller == NULL || real->caller == caller)
+        if (real->caller == NULL ||
+            (real->caller == caller && real->base == caller->l_addr && strcmp(real->path, caller->l_name) == 0))
             return real;
 
     const int saved = errno;
@@ -69,7 +72,9 @@ __attribute__((noinline, unused)) static const struct aira_real* aira_find(struc
         function = aira_look_in(caller, wrapped->symbol);
     for (const struct link_map* object = _r_debug.r_map; function == NULL && object != NULL; object = object->l_next)
         function = aira_look_in(object, wrapped->symbol);
-    if (function == NULL || real == NULL) {
+    if (real != NULL)
+        real->path = strdup(caller != NULL ? caller->l_name : "");
+    if (function == NULL || real == NULL || real->path == NULL) {
         fprintf(stderr, "aira: the program called %s, but has loaded no library that defines it\n", wrapped->symbol);
         _exit(127);
     }
@@ -77,6 +82,7 @@ __attribute__((noinline, unused)) static const struct aira_real* aira_find(struc
     void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD); /* which keeps it loaded */
     real->function = function;
     real->caller = global ? NULL : caller != NULL ? (const void*)caller : (const void*)real;
+    real->base = caller != NULL ? caller->l_addr : 0;
     real->library = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
     real->traits = wrapped->probe != NULL ? wrapped->probe(library, wrapped->symbol) : 0;
     real->next = __atomic_load_n(&wrapped->found, __ATOMIC_ACQUIRE);
