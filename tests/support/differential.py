@@ -63,7 +63,8 @@ def check_versions(test: Expectations, tree: Path, folder: Path) -> list[str]:
     )
     build(test, tree, folder)
     faults: list[str] = []
-    for changes in [{}, {"OMP_NUM_THREADS": "3", "AIRA_GOAL": "least energy"}]:
+    settings: list[dict[str, str]] = [{}, {"OMP_NUM_THREADS": "3", "AIRA_GOAL": "least energy"}]
+    for changes in settings:
         environment = test.environment | {"AIRA_DEVICE": "cpu", "AIRA_EXPLORE": "1"} | changes
         reference = processes.run([folder / "reference", *test.arguments], folder, environment)
         faults += _compare_results(

@@ -54,7 +54,7 @@ std::optional<Polynomial> TileAddresses::strideOf(const Polynomial& offset, cons
                    return isa<SCEVUnknown>(part) && jam.varies(cast<SCEVUnknown>(part)->getValue(), side);
                });
     };
-    const Polynomial stride = offset.factor(ranges_.indexAtom(dimension)).first;
+    Polynomial stride = offset.factor(ranges_.indexAtom(dimension)).first;
     if (jam.varies(base, side) || !ranges_.isInvariant(stride) ||
         any_of(offset.terms, [&](const auto& term) { return any_of(term.first, hidesIndex); }))
         return std::nullopt;

@@ -15,7 +15,7 @@ std::string dropDuplicateVersions(const Path& object) {
     for (ElfFile::Function& function : ElfFile(object).functionsNamed(kMarker)) {
         unsigned site = 0;
         unsigned id = 0;
-        // NOLINTNEXTLINE(cert-err34-c): the compiler wrote these numbers
+        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the compiler wrote these numbers
         if (std::sscanf(function.name.c_str() + function.name.find(kMarker), "aira_v%u_%u_", &site, &id) == 2)
             sites[site][id].insert(std::move(function.code));
     }
