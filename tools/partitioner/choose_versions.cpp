@@ -44,10 +44,52 @@ std::vector<int> allowedSets(const VersionPlan& plan, const VersionRequest& requ
     return ids;
 }
 
+/// A `for` in a team cannot go back to the original; see libaira's KernelTuning.
+bool keepsOriginal(const Site& site) {
+    return site.plan.kind == SiteKind::ParallelLoop;
+}
+
+bool wantsAll(const VersionRequest& request) {
+    return request.count >= flags::kFlagSets && request.count != kVersionsThatFit;
+}
+
+/// A version costs GCC about as much as everything else that is done with its loop, so two of each triple the time.
+/// What a file costs whatever its size pays for more, up to five. A huge loop costs far more than its size says.
+std::size_t versionsThatFit(SourcePlan& plan) {
+    constexpr std::size_t kLargestLoop = 20'000;
+    constexpr std::size_t kPaidFor = 2'000;
+    constexpr std::size_t kFewest = 2;
+    constexpr std::size_t kMost = 5;
+    std::size_t total = 1;
+    for (Site& site : plan.sites) {
+        if (site.plan.obstacle || !site.versions || !site.versions->obstacle.empty())
+            continue;
+        if (site.versions->size > kLargestLoop)
+            site.versions->obstacle = "it would take too long to compile; --aira-versions=N insists";
+        else
+            total += site.versions->size;
+    }
+    return std::min(kFewest + kPaidFor / total, kMost);
+}
+
+std::vector<int> predictSets(const flags::FlagModel& model, const Site& site, const VersionRequest& request,
+                             std::size_t fitting) {
+    std::vector<int> allowed = allowedSets(*site.versions, request);
+    if (wantsAll(request))
+        return allowed;
+    const bool withOriginal = keepsOriginal(site);
+    const flags::Shape& shape = site.versions->shape;
+    if (request.count != kVersionsThatFit)
+        return model.chooseToBuild(shape, request.count, allowed, withOriginal);
+    // That may add one, which two cannot spare.
+    return fitting > 2 ? model.chooseToBuild(shape, fitting - 1, allowed, withOriginal)
+                       : model.choose(shape, fitting, allowed, withOriginal);
+}
+
 tl::expected<flags::FlagModel, std::string> modelFor(const HostCompiler& host, const VersionRequest& request) {
     if (const char* obstacle = obstacleInCompiler(host, request))
         return tl::make_unexpected(obstacle);
-    if (request.count >= flags::kFlagSets)
+    if (wantsAll(request))
         return flags::FlagModel{}; // There is nothing to predict.
     const char* chosen = std::getenv("AIRA_FLAG_MODEL");
     return flags::loadFlagModel(chosen != nullptr && *chosen != '\0' ? chosen : installedFile("flags.model"));
@@ -60,6 +102,7 @@ std::string chooseVersions(SourcePlan& plan, const HostCompiler& host, const Ver
         return "";
     const auto model = modelFor(host, request);
     std::string notes = model ? "" : "warning: no versions are built: " + model.error() + "\n";
+    const std::size_t fitting = request.count == kVersionsThatFit ? versionsThatFit(plan) : 0;
     for (Site& site : plan.sites) {
         if (!model || site.plan.kind == SiteKind::Region) {
             site.versions.reset();
@@ -68,13 +111,8 @@ std::string chooseVersions(SourcePlan& plan, const HostCompiler& host, const Ver
                      (site.plan.obstacle ? site.plan.obstacle->reason() : site.versions->obstacle) + "\n";
             site.versions.reset();
         } else {
-            std::vector<int>& ids = site.versions->ids;
-            // A `for` in a team cannot go back to the original; see libaira's KernelTuning.
-            const bool withOriginal = site.plan.kind == SiteKind::ParallelLoop;
-            ids = allowedSets(*site.versions, request);
-            if (request.count < flags::kFlagSets)
-                ids = model->chooseToBuild(site.versions->shape, request.count, ids, withOriginal);
-            notes += site.plan.name + " has the versions " + (withOriginal ? "original, " : "") +
+            const std::vector<int>& ids = site.versions->ids = predictSets(*model, site, request, fitting);
+            notes += site.plan.name + " has the versions " + (keepsOriginal(site) ? "original, " : "") +
                      join(map_range(ids, flags::versionName), ", ") + "\n";
         }
     }

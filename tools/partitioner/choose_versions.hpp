@@ -3,7 +3,12 @@
 #include "kernel/host_compiler.hpp"
 #include "plan/plan_sites.hpp"
 
+#include <climits>
+
 namespace aira {
+
+/// In place of a count: as many as keep the compile time within bounds.
+inline constexpr unsigned kVersionsThatFit = UINT_MAX;
 
 struct VersionRequest {
     unsigned count = 0; ///< For each kernel, besides the original.

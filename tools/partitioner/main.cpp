@@ -1,3 +1,4 @@
+#include "choose_versions.hpp"
 #include "command_line.hpp"
 #include "device/architectures.hpp"
 #include "device/build_image.hpp"
@@ -55,8 +56,10 @@ Error emitHost(const CommandLine& line, ArrayRef<SourceFile> files) {
     if (files.size() != 1)
         return createStringError("--emit-host takes one file");
     PartitionOptions options = partitionOptions(line);
-    if (line.has("--emit-versions") && StringRef(line.value("--emit-versions")).getAsInteger(10, options.versions))
-        return createStringError("--emit-versions takes a number, not '" + line.value("--emit-versions") + "'");
+    if (line.has("--emit-versions") && line.value("--emit-versions") == "fit")
+        options.versions = kVersionsThatFit;
+    else if (line.has("--emit-versions") && StringRef(line.value("--emit-versions")).getAsInteger(10, options.versions))
+        return createStringError("--emit-versions takes a number or fit, not '" + line.value("--emit-versions") + "'");
     auto result = partition(files.front(), options);
     if (!result)
         return result.takeError();
@@ -171,16 +174,17 @@ Expected<int> run(const CommandLine& line) {
 } // namespace aira
 
 int main(int count, const char** words) {
-    return aira::CommandLine::run({"aira-partition",
-                                   aira::kUsage,
-                                   {{"-o", "DIR", "write the host sources and the device code into DIR"},
-                                    {"--report", "FORMAT", "explain each region, as text or json, and write nothing"},
-                                    {"--pass", "NAME", "write the sources with what one pass finds, as #pragma aira"},
-                                    {"--aira-strict", "", "keep on the CPU whatever would round differently"},
-                                    {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: those here)"},
-                                    {"--emit-host", "FILE", "aira-cc's compile step"},
-                                    {"--emit-unit", "FILE", "with it: the IR alone, if the source needs no change"},
-                                    {"--emit-versions", "N", "with it: so many more CPU versions of each kernel"},
-                                    {"--emit-image", "FILE", "aira-cc's link step"}}},
-                                  {words, static_cast<size_t>(count)}, aira::run);
+    return aira::CommandLine::run(
+        {"aira-partition",
+         aira::kUsage,
+         {{"-o", "DIR", "write the host sources and the device code into DIR"},
+          {"--report", "FORMAT", "explain each region, as text or json, and write nothing"},
+          {"--pass", "NAME", "write the sources with what one pass finds, as #pragma aira"},
+          {"--aira-strict", "", "keep on the CPU whatever would round differently"},
+          {"--aira-arch", "LIST", "GPUs to compile for ahead of time (default: those here)"},
+          {"--emit-host", "FILE", "aira-cc's compile step"},
+          {"--emit-unit", "FILE", "with it: the IR alone, if the source needs no change"},
+          {"--emit-versions", "N", "with it: so many more CPU versions of each kernel, or fit"},
+          {"--emit-image", "FILE", "aira-cc's link step"}}},
+        {words, static_cast<size_t>(count)}, aira::run);
 }

@@ -17,7 +17,7 @@ struct PartitionOptions {
     bool strict = false;
     bool standalone = false; ///< The host source is for people, and for compiling in another folder.
     std::string profile;     ///< An LLVM profile to weight blocks by.
-    unsigned versions = 0;   ///< Of each kernel, besides the original.
+    unsigned versions = 0;   ///< As VersionRequest::count.
 };
 
 struct Partition {

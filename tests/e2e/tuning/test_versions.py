@@ -1,6 +1,7 @@
 """--aira-versions: the same answers from every version, and a choice among them that persists."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -105,6 +106,54 @@ class Versions(Scenario):
         compile_with = ["aira-cc", "-O2", "-fopenmp", "--aira-versions", "--aira-verbose", "-c", "sum.c"]
         self.assertIn("sum.c:6 has the versions", self.succeed(compile_with, {"AIRA_FLAG_MODEL": "f.model"}).stderr)
         self.assertIn("no versions are built: f.csv", self.succeed(compile_with, {"AIRA_FLAG_MODEL": "f.csv"}).stderr)
+
+    def notes(self, source, *flags):
+        command = ["aira-cc", "-O2", "-fopenmp", "--aira-verbose", *flags, "-c", self.write("sum.c", source)]
+        return self.succeed(command).stderr
+
+    def test_large_loops_get_fewer_versions_unless_a_number_is_given(self):
+        def count(source, flag):
+            return re.search(r"has the versions original(.*)", self.notes(source, flag))[1].count(",")
+
+        large = SUM.replace("+ i;", "+ i * 0.5" * 500 + ";")
+        self.assertGreaterEqual(count(SUM, "--aira-versions"), 4)
+        self.assertEqual(count(large, "--aira-versions"), 2)
+        self.assertGreaterEqual(count(large, "--aira-versions=3"), 3)
+        huge = SUM.replace("a[i] = a[i] * 0.3 + b[i] + i;", "{" + "a[i] = b[i];" * 2000 + "}")
+        self.assertIn("has one version: it would take too long", self.notes(huge, "--aira-versions"))
+
+    def test_versions_with_the_same_code_are_kept_once(self):
+        self.notes(SUM.replace("a[i] * 0.3 + b[i] + i", "0"), "--aira-versions=12")
+        entries = re.findall(rb" (\d+) as (\d+)", (self.folder / "sum.o").read_bytes())
+        kept = {code.decode() for _, code in entries}
+        self.assertLess(len(kept), len(entries))
+        self.assertEqual(set(re.findall(r"aira_v\d+_(\d+)_", self.succeed(["nm", "sum.o"]).stdout)), kept)
+
+    def test_a_warning_is_given_once_and_the_versions_stay(self):
+        self.write("sum.c", SUM.replace("+ i;", "+ i + (1 << 40 > 0);"))
+        self.succeed(["cc", "-O2", "-fopenmp", "sum.c", "-o", "plain"])
+        outcome = self.succeed(
+            ["aira-cc", "-O2", "-fopenmp", "--aira-versions=1", "--aira-strict", "sum.c", "-o", "ours"]
+        )
+        self.assertEqual(outcome.stderr.count("warning:"), 1)
+        self.assertGreater(len(variants(self.agree(), "sum.c:6")), 1)
+
+    def test_a_conditional_that_crosses_a_body_costs_only_that_loop_its_versions(self):
+        crossing = """
+void other(double* x) {
+#if 0
+    for (int i = 0; i < 8; i++) {
+#else
+#pragma omp parallel for
+    for (int i = 0; i < 9; i++) {
+#endif
+        x[i] = i;
+    }
+}
+"""
+        notes = self.notes(SUM + crossing, "--aira-versions")
+        self.assertIn("has one version: an #if crosses", notes)
+        self.assertIn("aira_v", self.succeed(["nm", "sum.o"]).stdout)
 
     def test_what_cannot_have_versions_says_so_and_still_compiles(self):
         self.write("sum.c", SUM)

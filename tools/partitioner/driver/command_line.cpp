@@ -11,8 +11,6 @@ namespace {
 
 using Patterns = std::initializer_list<std::string_view>;
 
-constexpr unsigned kUsualVersions = 4;
-
 // clang-format off
 /// Options of GCC and Clang whose value can be the next word.
 const Patterns kTakesValue = {
@@ -99,14 +97,15 @@ tl::expected<void, std::string> readAiraFlag(const Argument& flag, AiraOptions& 
     } else if (flag.front() == "--aira-verbose") {
         options.verbose = true;
     } else if (flag.front() == "--aira-versions") {
-        options.versions = kUsualVersions;
+        options.versions = "fit";
     } else if (const auto count = flag.valueOf("--aira-versions=")) {
         const char* end = count->data() + count->size();
-        options.versions = *count == "all" ? flags::kFlagSets : 0;
-        if (*count != "all" && (std::from_chars(count->data(), end, options.versions).ptr != end ||
-                                options.versions == 0 || options.versions > flags::kFlagSets))
+        unsigned number = *count == "all" ? flags::kFlagSets : 0;
+        if (*count != "all" &&
+            (std::from_chars(count->data(), end, number).ptr != end || number == 0 || number > flags::kFlagSets))
             return tl::unexpected("--aira-versions takes a number from 1 to " + std::to_string(flags::kFlagSets) +
                                   ", or all, not '" + *count + "'");
+        options.versions = std::to_string(number);
     } else if (const auto list = flag.valueOf("--aira-arch=")) {
         if (!isArchitectureList(*list))
             return tl::unexpected("--aira-arch takes a list such as sm_80,sm_90, not '" + *list + "'");

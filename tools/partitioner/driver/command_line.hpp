@@ -48,7 +48,7 @@ struct AiraOptions {
     bool given = false;
     bool strict = false;
     bool verbose = false;
-    unsigned versions = 0; ///< Of each kernel, besides the original.
+    std::string versions; ///< As aira-partition's --emit-versions takes it; empty for none.
     std::string architectures;
 };
 

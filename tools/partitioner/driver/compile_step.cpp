@@ -67,8 +67,8 @@ public:
 
 private:
     Outcome runPartition(const StandIn& standIn, Words moreOptions) {
-        if (command_.aira.versions > 0)
-            moreOptions.push_back("--emit-versions=" + std::to_string(command_.aira.versions));
+        if (!command_.aira.versions.empty())
+            moreOptions.push_back("--emit-versions=" + command_.aira.versions);
         return toolchain_.partition("--emit-host=" + standIn.path.string(),
                                     moreOptions + Words{input_.front(), "--"} + flags_ + Words{"-x", language_});
     }
@@ -102,7 +102,7 @@ private:
             std::fprintf(stderr, "%s: %s", program_invocation_short_name, partition.output.c_str());
         else if (!partition.output.empty())
             toolchain_.explain("aira-partition says:", partition);
-        const std::string source = command_.aira.versions > 0 ? readFile(standIn.path).value_or("") : "";
+        const std::string source = !command_.aira.versions.empty() ? readFile(standIn.path).value_or("") : "";
         return source.find(kNoVersions) != source.npos ? compileVersions(standIn, source) : compilePartitioned(standIn);
     }
 
@@ -118,9 +118,13 @@ private:
         Outcome attempt = compileStandIn(standIn, {});
         const std::string duplicates = attempt.succeeded() ? dropDuplicateVersions(output_) : "";
         const bool quiet = attempt.succeeded() && attempt.output.empty();
+        // That compilation replaces the object, and any files that go with it.
+        const bool keep = !quiet && attempt.succeeded() && duplicates.empty() && isRegularFile(output_) &&
+                          !command_.has({"-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*"});
+        const auto object = keep ? readFile(output_) : std::nullopt;
         if (const int status = quiet ? 0 : compileWithout(); status != 0)
             return status;
-        if (!quiet || !duplicates.empty())
+        if (!duplicates.empty() || (!quiet && !(object && writeFile(output_, *object))))
             attempt = compileWith(duplicates);
         if (attempt.succeeded())
             return 0;

@@ -20,14 +20,25 @@ std::string dropDuplicateVersions(const Path& object) {
             sites[site][id].insert(std::move(function.code));
     }
     std::string lines;
+    std::size_t allBytes = 0;
+    std::size_t repeatedBytes = 0;
     for (const auto& [site, versions] : sites) {
         std::map<std::multiset<std::string>, unsigned> seen;
-        for (const auto& [id, code] : versions)
-            if (const auto [first, isNew] = seen.emplace(code, id); !isNew)
+        for (const auto& [id, code] : versions) {
+            std::size_t bytes = 0;
+            for (const std::string& function : code)
+                bytes += function.size();
+            allBytes += bytes;
+            if (const auto [first, isNew] = seen.emplace(code, id); !isNew) {
+                repeatedBytes += bytes;
                 lines += "#define AIRA_SAME_" + std::to_string(site) + "_" + std::to_string(id) + " \"" +
                          std::to_string(first->second) + "\"\n";
+            }
+        }
     }
-    return lines;
+    constexpr std::size_t kQuickToCompile = 16 << 10;
+    constexpr std::size_t kLargePart = 4; // One in so many.
+    return allBytes <= kQuickToCompile || repeatedBytes * kLargePart >= allBytes ? lines : "";
 }
 
 } // namespace aira::driver

@@ -29,7 +29,8 @@ struct VersionPlan {
     std::string binding;
     std::string sharing;
     bool nowait = false;
-    bool simd = false; ///< The versions keep the directive's leave to run iterations in lanes.
+    bool simd = false;    ///< The versions keep the directive's leave to run iterations in lanes.
+    std::size_t size = 0; ///< Statements and expressions.
     flags::Shape shape{};
     std::vector<int> ids; ///< The flag sets to compile it with, which the planner leaves to its caller.
 };

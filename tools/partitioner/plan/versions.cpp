@@ -7,6 +7,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace aira {
@@ -53,6 +54,22 @@ const char* uncopyable(const Stmt* statement) {
     return nullptr;
 }
 
+/// Whether each `#else` and `#endif` has its `#if` in `text`, and each `#if` its `#endif`.
+bool conditionalsNest(StringRef text) {
+    int depth = 0;
+    for (StringRef line : llvm::split(text, '\n')) {
+        if (line = line.ltrim(); !line.consume_front("#"))
+            continue;
+        if (line = line.ltrim(); line.starts_with("if"))
+            ++depth;
+        else if (depth == 0 && (line.starts_with("el") || line.starts_with("endif")))
+            return false;
+        else if (line.starts_with("endif"))
+            --depth;
+    }
+    return depth == 0;
+}
+
 class VersionPlanner {
 public:
     VersionPlanner(const PlannerContext& context, const Site& site)
@@ -66,6 +83,7 @@ public:
             if (plan_.obstacle = (this->*step)(); !plan_.obstacle.empty())
                 return plan_;
         plan_.simd = keepsSimd();
+        forEachStatement(body_, [&](const Stmt*) { ++plan_.size; });
         plan_.shape = shapeOf(index_, directive_.getRawStmt());
         const bool pointers = llvm::any_of(plan_.variables, [](const auto& v) { return v.way == Way::Pointer; });
         // The launch checks for overlap only in memory that the threads share.
@@ -129,7 +147,12 @@ private:
         const llvm::Regex stateful("^[ \t]*#[ \t]*(define|undef|include|pragma[ \t]+(aira|push_macro|pop_macro))|"
                                    "__COUNTER__",
                                    llvm::Regex::Newline);
-        return stateful.match(text) ? "it changes the preprocessor's state" : "";
+        if (stateful.match(text))
+            return "it changes the preprocessor's state";
+        const LoopText& inner = site_.loops.back();
+        return conditionalsNest(text.take_back(inner.bodyEnd - inner.header.end))
+                   ? ""
+                   : "an #if crosses the edge of its body";
     }
 
     std::string readClauses() {
