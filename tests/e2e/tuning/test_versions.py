@@ -122,6 +122,11 @@ class Versions(Scenario):
         huge = SUM.replace("a[i] = a[i] * 0.3 + b[i] + i;", "{" + "a[i] = b[i];" * 2000 + "}")
         self.assertIn("has one version: it would take too long", self.notes(huge, "--aira-versions"))
 
+    def test_no_version_is_spent_on_restrict_where_no_launch_could_use_it(self):
+        loop = "void f(float{} a, float* b) {{\n#pragma omp parallel for\nfor (int i = 0; i < 999; i++) a{}[i] += b[i];\n}}"
+        self.assertIn("restrict", self.notes(loop.format("*", ""), "--aira-versions=8"))
+        self.assertNotIn("restrict", self.notes(loop.format("**", "[i]"), "--aira-versions=8"))
+
     def test_versions_with_the_same_code_are_kept_once(self):
         self.notes(SUM.replace("a[i] * 0.3 + b[i] + i", "0"), "--aira-versions=12")
         entries = re.findall(rb" (\d+) as (\d+)", (self.folder / "sum.o").read_bytes())

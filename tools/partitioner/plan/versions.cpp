@@ -90,7 +90,12 @@ public:
         const bool hidden = llvm::any_of(site_.plan.captures, [](const Capture& capture) {
             return capture.ownsMemory || (capture.aliased && capture.sharing != Sharing::Shared);
         });
-        plan_.shape[flags::Restricted] = pointers && !hidden ? flags::kFullTrait : 0;
+        // Nor can it bound what a table of pointers leads to.
+        const bool tables = anyStatement(body_, [](const Stmt* statement) {
+            const auto* element = dyn_cast<ArraySubscriptExpr>(statement);
+            return element != nullptr && element->getType()->isPointerType();
+        });
+        plan_.shape[flags::Restricted] = pointers && !hidden && !tables ? flags::kFullTrait : 0;
         return plan_;
     }
 
