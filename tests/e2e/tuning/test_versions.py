@@ -123,7 +123,7 @@ class Versions(Scenario):
         self.assertIn("has one version: it would take too long", self.notes(huge, "--aira-versions"))
 
     def test_no_version_is_spent_on_restrict_where_no_launch_could_use_it(self):
-        loop = "void f(float{} a, float* b) {{\n#pragma omp parallel for\nfor (int i = 0; i < 999; i++) a{}[i] += b[i];\n}}"
+        loop = "void f(float{} a, float* b) {{\n#pragma omp parallel for\nfor (int i = 0; i < 99; i++) a{}[i] += *b; }}"
         self.assertIn("restrict", self.notes(loop.format("*", ""), "--aira-versions=8"))
         self.assertNotIn("restrict", self.notes(loop.format("**", "[i]"), "--aira-versions=8"))
 
