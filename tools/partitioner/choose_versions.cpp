@@ -53,22 +53,28 @@ bool wantsAll(const VersionRequest& request) {
     return request.count >= flags::kFlagSets && request.count != kVersionsThatFit;
 }
 
-/// A version costs GCC about as much as everything else that is done with its loop, so two of each triple the time.
-/// What a file costs whatever its size pays for more, up to five. A huge loop costs far more than its size says.
-std::size_t versionsThatFit(SourcePlan& plan) {
+bool canHaveVersions(const Site& site) {
+    return !site.plan.obstacle && site.versions && site.versions->obstacle.empty();
+}
+
+/// Such a loop costs far more than its size says.
+void ruleOutHugeLoops(SourcePlan& plan) {
     constexpr std::size_t kLargestLoop = 20'000;
+    for (Site& site : plan.sites)
+        if (canHaveVersions(site) && site.versions->size > kLargestLoop)
+            site.versions->obstacle = "it would take too long to compile; --aira-versions=N insists";
+}
+
+/// A version costs GCC about as much as everything else that is done with its loop, so two of each triple the time.
+/// What a file costs whatever its size pays for more, up to five.
+std::size_t versionsThatFit(const SourcePlan& plan) {
     constexpr std::size_t kPaidFor = 2'000;
     constexpr std::size_t kFewest = 2;
     constexpr std::size_t kMost = 5;
     std::size_t total = 1;
-    for (Site& site : plan.sites) {
-        if (site.plan.obstacle || !site.versions || !site.versions->obstacle.empty())
-            continue;
-        if (site.versions->size > kLargestLoop)
-            site.versions->obstacle = "it would take too long to compile; --aira-versions=N insists";
-        else
+    for (const Site& site : plan.sites)
+        if (canHaveVersions(site))
             total += site.versions->size;
-    }
     return std::min(kFewest + kPaidFor / total, kMost);
 }
 
@@ -102,11 +108,13 @@ std::string chooseVersions(SourcePlan& plan, const HostCompiler& host, const Ver
         return "";
     const auto model = modelFor(host, request);
     std::string notes = model ? "" : "warning: no versions are built: " + model.error() + "\n";
-    const std::size_t fitting = request.count == kVersionsThatFit ? versionsThatFit(plan) : 0;
+    if (request.count == kVersionsThatFit)
+        ruleOutHugeLoops(plan);
+    const std::size_t fitting = versionsThatFit(plan);
     for (Site& site : plan.sites) {
         if (!model || site.plan.kind == SiteKind::Region) {
             site.versions.reset();
-        } else if (site.plan.obstacle || !site.versions || !site.versions->obstacle.empty()) {
+        } else if (!canHaveVersions(site)) {
             notes += site.plan.name + " has one version: " +
                      (site.plan.obstacle ? site.plan.obstacle->reason() : site.versions->obstacle) + "\n";
             site.versions.reset();

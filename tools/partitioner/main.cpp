@@ -56,10 +56,10 @@ Error emitHost(const CommandLine& line, ArrayRef<SourceFile> files) {
     if (files.size() != 1)
         return createStringError("--emit-host takes one file");
     PartitionOptions options = partitionOptions(line);
-    if (line.has("--emit-versions") && line.value("--emit-versions") == "fit")
+    if (const std::string count = line.value("--emit-versions"); count == "fit")
         options.versions = kVersionsThatFit;
-    else if (line.has("--emit-versions") && StringRef(line.value("--emit-versions")).getAsInteger(10, options.versions))
-        return createStringError("--emit-versions takes a number or fit, not '" + line.value("--emit-versions") + "'");
+    else if (line.has("--emit-versions") && StringRef(count).getAsInteger(10, options.versions))
+        return createStringError("--emit-versions takes a number or fit, not '" + count + "'");
     auto result = partition(files.front(), options);
     if (!result)
         return result.takeError();

@@ -118,18 +118,25 @@ private:
         Outcome attempt = compileStandIn(standIn, {});
         const std::string duplicates = attempt.succeeded() ? dropDuplicateVersions(output_) : "";
         const bool quiet = attempt.succeeded() && attempt.output.empty();
-        // That compilation replaces the object, and any files that go with it.
-        const bool keep = !quiet && attempt.succeeded() && duplicates.empty() && isRegularFile(output_) &&
-                          !command_.has({"-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*"});
-        const auto object = keep ? readFile(output_) : std::nullopt;
-        if (const int status = quiet ? 0 : compileWithout(); status != 0)
-            return status;
-        if (!duplicates.empty() || (!quiet && !(object && writeFile(output_, *object))))
+        if (!quiet) {
+            const auto finished = attempt.succeeded() && duplicates.empty() ? saveObject() : std::nullopt;
+            if (const int status = compileWithout(); status != 0)
+                return status;
+            if (finished && writeFile(output_, *finished))
+                return 0;
+        }
+        if (!quiet || !duplicates.empty())
             attempt = compileWith(duplicates);
         if (attempt.succeeded())
             return 0;
         toolchain_.explain(input_.front() + " has one version of each kernel: the others do not compile", attempt);
         return compileWith(std::string("#define ") + kNoVersions + "\n").succeeded() ? 0 : compileOriginal({"-w"});
+    }
+
+    /// For putting back after another compilation; nothing if that also replaces files that go with it.
+    [[nodiscard]] std::optional<std::string> saveObject() const {
+        const bool alone = !command_.has({"-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*"});
+        return alone && isRegularFile(output_) ? readFile(output_) : std::nullopt;
     }
 
     [[nodiscard]] bool mayCompileEarly() const {
