@@ -23,6 +23,18 @@ class Slurm(DaemonScenario):
     def build_worker(self):
         self.succeed(["aira-cc", "-O2", "-fopenmp", INPUTS / "worker.c", "-o", "worker"])
 
+    def test_the_cluster_ends_cleanly_while_its_state_is_being_written(self):
+        script = """
+            state=${SLURM_CONF%/*}
+            (while :; do mkdir -p "$state/node" && : >"$state/node/$((files += 1))"; done) >/dev/null 2>&1 &
+            until [ -e "$state/node/100" ]; do sleep 0.1; done
+            echo "$state"
+            exit 3
+        """
+        outcome = self.attempt([WITH_SLURM, "bash", "-c", script])
+        self.assertEqual((outcome.status, outcome.stderr), (3, ""))
+        self.assertFalse(Path(outcome.stdout.strip()).exists())
+
     def test_a_job_stays_on_its_cores(self):
         self.build_worker()
         self.start_daemon("--cores", "8")
