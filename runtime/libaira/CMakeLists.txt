@@ -1,7 +1,7 @@
 add_library(aira_headers INTERFACE)
 target_include_directories(aira_headers INTERFACE include)
 
-foreach(header aira.h component.h component.hpp image.h stub.h versions.h wrap.h)
+foreach(header aira.h component.h component.hpp image.h pragmas.h stub.h versions.h wrap.h)
     configure_file(include/aira/${header} ${PROJECT_BINARY_DIR}/include/aira/${header} COPYONLY)
 endforeach()
 

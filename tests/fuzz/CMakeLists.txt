@@ -51,7 +51,8 @@ aira_fuzzer(history 3000 ${stored}/kernel.timings ${sealed}
             runtime/libaira/dispatch/placement/history.cpp runtime/libaira/dispatch/placement/timings.cpp)
 aira_fuzzer(model 2000 ${stored}/small.model ${sealed} models/predictor/features.cpp models/predictor/model_file.cpp
             models/predictor/network.cpp models/predictor/roofline.cpp)
-aira_fuzzer(pragmas 10000 seeds/pragmas.txt tools/partitioner/plan/directions.cpp)
+aira_fuzzer(pragmas 10000 seeds/pragmas.txt,seeds/component.txt,seeds/variant.txt tools/partitioner/plan/clauses.cpp
+            tools/partitioner/plan/component_clauses.cpp tools/partitioner/plan/directions.cpp)
 aira_fuzzer(profile 500 ${stored}/profile.csv ${sealed} models/train/csv.cpp models/train/profile.cpp models/train/table.cpp)
 aira_fuzzer(protocol 30000 seeds/protocol.bin runtime/libaira/protocol/messages.cpp)
 aira_fuzzer(time_models 2000 ${stored}/component.variants ${sealed} runtime/libaira/components/time_model.cpp)

@@ -1,6 +1,7 @@
 """The base class of tests that take several steps: a daemon and its clients, a training run, a build system."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -52,6 +53,14 @@ class Scenario(unittest.TestCase):
         while not condition():
             self.assertLess(time.monotonic(), deadline, f"gave up waiting until {what}")
             time.sleep(0.02)
+
+    def clang_with_openmp(self) -> str:
+        """A Debian system holds one version of libomp, which need not be that of the Clang that AIRA is built on."""
+        source = "#include <omp.h>\nint main(void) { return omp_get_level(); }\n"
+        for clang in filter(shutil.which, ("clang-19", "clang")):
+            if self.attempt([clang, "-fopenmp", "-x", "c", "-", "-o", "/dev/null"], stdin=source).status == 0:
+                return clang
+        self.skipTest("no Clang here has an OpenMP library")
 
     def _with_tools(self, environment: Environment) -> dict[str, str]:
         return {"PATH": f"{self.tree / 'bin'}{os.pathsep}{os.environ['PATH']}", **(environment or {})}

@@ -4,6 +4,7 @@
 #include "device/pack_unit.hpp"
 #include "device/profile.hpp"
 #include "device/support.hpp"
+#include "emit/component_source.hpp"
 #include "emit/device_source.hpp"
 #include "emit/flatten.hpp"
 #include "emit/host_source.hpp"
@@ -110,6 +111,21 @@ Expected<SourcePlan> planSource(const Parser& parser, const std::string& id, con
     }
 }
 
+/// The expressions in components' pragmas are only text so far. `source` has them in their places, on the pragmas'
+/// lines, and differs in nothing else from a source that Clang has accepted.
+Error checkComponents(const Parser& parser, const std::string& source) {
+    Error error = parser.inspect(source, nullptr);
+    if (!error)
+        return error;
+    static const Regex diagnostic("^(.*:[0-9]+):[0-9]+: error: (.*)$");
+    const std::string messages = toString(std::move(error));
+    std::string errors;
+    for (const StringRef line : split(messages, '\n'))
+        if (SmallVector<StringRef> parts; diagnostic.match(line, &parts))
+            errors += (parts[1] + ":1: error: #pragma aira: " + parts[2] + "\n").str();
+    return make_error<PragmaError>(StringRef(errors.empty() ? messages : errors).rtrim(), inconvertibleErrorCode());
+}
+
 } // namespace
 
 std::string defaultHostCompiler(bool cxx) {
@@ -150,8 +166,16 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     if (options.versions > 0)
         result.versionNotes = chooseVersions(*plan, parser->host(), {options.versions, options.strict, file.flags});
 
-    const std::string prelude = shieldFromMacros(
+    std::string prelude = shieldFromMacros(
         options.versions > 0 ? "#include <aira/versions.h>\n" : "#include <aira/stub.h>\n", file.flags);
+    if (!plan->components.empty()) {
+        prelude += shieldFromMacros("#include <aira/pragmas.h>\n", file.flags);
+        TextEdits edits;
+        writeComponents(plan->components, edits);
+        if (Error error =
+                checkComponents(*parser, prelude + "#line 1 " + quoteForC(file.path) + "\n" + edits.apply(text)))
+            return error;
+    }
     StringMap<std::string> instances;
     const auto name = [&](const ParsedSource& parsed) { instances = nameInstances(parsed, parser->host()); };
     if (module == nullptr)
@@ -171,8 +195,8 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     const std::string aliases = emitStaticAliases(result.unit);
     const HostSourceStyle style{result.cxx, options.standalone, parser->host().defines("__FAST_MATH__")};
     result.hostSource = prelude + emitHostSource(file.path, text, *plan, style) + aliases;
-    result.unchanged =
-        plan->sites.empty() && plan->airaPragmas.empty() && plan->staticLocals.empty() && aliases.empty();
+    result.unchanged = plan->sites.empty() && plan->airaPragmas.empty() && plan->components.empty() &&
+                       plan->staticLocals.empty() && aliases.empty();
     return result;
 }
 

@@ -106,6 +106,15 @@ std::vector<const aira_component_variant*> Catalogue::variantsOf(std::string_vie
     return found;
 }
 
+std::vector<std::string> Catalogue::newNamesakesOf(std::string_view component) {
+    const std::string_view name = component.substr(0, component.find('(') + 1);
+    std::vector<std::string> found;
+    for (auto entry = variants_.lower_bound(name); entry != variants_.end() && entry->first.starts_with(name); ++entry)
+        if (entry->first != component && recordOf(component).namesakes.insert(entry->first).second)
+            found.push_back(entry->first);
+    return found;
+}
+
 Catalogue::Record& Catalogue::recordOf(std::string_view component) {
     if (const auto known = records_.find(component); known != records_.end())
         return known->second;

@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 
 namespace aira::components {
 
@@ -14,6 +15,7 @@ public:
         TimeModel::Set models;
         Selector selector;
         double secondsRun = 0;
+        std::set<std::string> namesakes;
     };
 
     /// Holds the catalogue's lock, under which no variant may run.
@@ -35,6 +37,9 @@ public:
     void add(const aira_component_variant& variant);
     void remove(const aira_component_variant& variant);
     [[nodiscard]] std::vector<const aira_component_variant*> variantsOf(std::string_view component) const;
+
+    /// For a component called NAME(TYPES): those of the same name and other types that have variants, each only once.
+    std::vector<std::string> newNamesakesOf(std::string_view component);
 
     /// Reads the history on first use.
     Record& recordOf(std::string_view component);

@@ -134,8 +134,8 @@ Invocation::Side Invocation::side(bool device) const {
 }
 
 bool Invocation::run(std::optional<bool> onDevice) {
+    memory::finishLaunches(); // Their time is no variant's.
     const double start = memory::now();
-    Process& process = Process::get();
     std::string declined;
     while (!candidates_.empty()) {
         const bool side = isForced() || onDevice.value_or(false);
@@ -150,14 +150,14 @@ bool Invocation::run(std::optional<bool> onDevice) {
         }
         const Selector::Choice choice = Catalogue::Access()->recordOf(component_.name).selector.choose(options);
         const Candidate chosen = candidates_[indices[choice.option]];
+        if (chosen.variant == callers_) {
+            reason_ = declined + reasonFor(chosen, choice.trial, wanted);
+            callersStart_ = memory::now();
+            return false;
+        }
         if (attempt(chosen)) {
             account(component_, memory::now() - start);
-            if (isForced() && chosen.onDevice())
-                reason_ = process.forcedReason();
-            else if (process.trace().enabled())
-                reason_ = declined + (choice.trial ? "it has yet to be measured"
-                                      : wanted     ? "its chain is quickest so"
-                                                   : "it should be the quickest");
+            reason_ = declined + reasonFor(chosen, choice.trial, wanted);
             writeTrace(*chosen.variant, start);
             return true;
         }
@@ -165,6 +165,32 @@ bool Invocation::run(std::optional<bool> onDevice) {
         candidates_.erase(candidates_.begin() + static_cast<std::ptrdiff_t>(indices[choice.option]));
     }
     return false;
+}
+
+std::string Invocation::reasonFor(const Candidate& chosen, bool trial, bool wanted) const {
+    Process& process = Process::get();
+    if (!process.trace().enabled())
+        return {};
+    if (isForced() && chosen.onDevice())
+        return process.forcedReason();
+    return trial ? "it has yet to be measured" : wanted ? "its chain is quickest so" : "it should be the quickest";
+}
+
+/// The caller's code may hold kernels, which find their data where it is.
+void Invocation::leaveToCaller(const Variant& own) {
+    callers_ = &own;
+    for (Candidate& candidate : candidates_)
+        if (candidate.variant == callers_)
+            candidate.option.once = 0;
+}
+
+void Invocation::callerHasRun() {
+    memory::finishLaunches();
+    const double seconds = memory::now() - callersStart_;
+    usedHost_ = true;
+    record(*callers_, call_, seconds);
+    account(component_, seconds);
+    writeTrace(*callers_, callersStart_);
 }
 
 int Invocation::train() {
@@ -319,6 +345,7 @@ bool Invocation::runOnHost(const Variant& variant, const void* arguments, const 
         {Process::get().cores(), false});
     const double start = memory::now();
     const bool ran = variant.run(arguments, &context) == 0;
+    memory::finishLaunches(); // It may have launched kernels.
     const double seconds = memory::now() - start;
     client::endCpu();
     client::restAfter(seconds);

@@ -18,6 +18,9 @@ public:
 
     /// False if no variant would take it. `onDevice` is a side that has been chosen for it.
     bool run(std::optional<bool> onDevice = std::nullopt);
+    /// Makes run() return false where it chooses `own`. The caller then does that work, and calls callerHasRun().
+    void leaveToCaller(const Variant& own);
+    void callerHasRun();
     /// Returns how many variants it measured.
     int train();
 
@@ -44,6 +47,7 @@ private:
     void findCandidates(const Variant* own);
     void estimate();
     [[nodiscard]] const Candidate* quickest(bool device) const;
+    [[nodiscard]] std::string reasonFor(const Candidate& chosen, bool trial, bool wanted) const;
     bool start(const Variant& variant);
     bool attempt(const Candidate& chosen);
     [[nodiscard]] double deviceShare(const Candidate& device) const;
@@ -59,6 +63,8 @@ private:
     const void* arguments_;
     const char* function_;
     void* closure_;
+    const Variant* callers_ = nullptr; ///< See leaveToCaller().
+    double callersStart_ = 0;
     aira_call call_{};
     std::vector<Candidate> candidates_;
     std::string reason_;

@@ -1,7 +1,5 @@
 """What the tests of aira-cc share: a small program in two files, and ways to check what became of it."""
 
-import shutil
-
 from scenario import Scenario
 
 MAIN = """\
@@ -40,13 +38,6 @@ class BuildScenario(Scenario):
     def assert_runs_without_aira(self, program="./a.out"):
         outcome = self.succeed([program], {"AIRA_DEVICE": self.device})
         self.assertEqual((outcome.stdout, outcome.stderr, outcome.trace.events), (ANSWER, "", []))
-
-    def clang_with_openmp(self):
-        """A Debian system holds one version of libomp, which need not be that of the Clang that AIRA is built on."""
-        for clang in ("clang-19", "clang"):
-            if shutil.which(clang) and self.attempt([clang, "-fopenmp", "alone.c", "-o", "/dev/null"]).status == 0:
-                return clang
-        self.skipTest("no Clang here has an OpenMP library")
 
     def files(self):
         return {str(path.relative_to(self.folder)) for path in self.folder.rglob("*")}

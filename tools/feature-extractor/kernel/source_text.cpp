@@ -105,4 +105,10 @@ std::string lineDirective(const SourceManager& sources, SourceLocation location)
     return "\n#line " + std::to_string(place.getLine()) + " " + quoteForC(place.getFilename()) + "\n";
 }
 
+std::string pragmaError(const SourceManager& sources, SourceLocation location, const std::string& problem) {
+    const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(location));
+    return std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) + ":" +
+           std::to_string(place.getColumn()) + ": error: #pragma aira: " + problem + "\n";
+}
+
 } // namespace aira

@@ -61,4 +61,8 @@ std::string quoteForC(llvm::StringRef text);
 /// "\n#line LINE "FILE"\n" for the place where the user sees `location`.
 std::string lineDirective(const clang::SourceManager& sources, clang::SourceLocation location);
 
+/// The diagnostic for a wrong `#pragma aira`, with its line's end.
+std::string pragmaError(const clang::SourceManager& sources, clang::SourceLocation location,
+                        const std::string& problem);
+
 } // namespace aira

@@ -161,7 +161,8 @@ private:
         }
 
         // The original decides what the user is told. If it passes, our code merely upset a warning.
-        if (const int status = compileOriginal({}); status != 0)
+        const bool steered = readFile(input_.front()).value_or("").find("pragma aira") != std::string::npos;
+        if (const int status = compileOriginal(steered ? Words{"-Wno-unknown-pragmas"} : Words{}); status != 0)
             return status;
         const Outcome retry = compileStandIn(standIn, {"-w"});
         if (retry.succeeded())

@@ -16,7 +16,8 @@ namespace aira::driver {
 namespace {
 
 constexpr const char* kRuntimeLibrary = "libaira.so";
-constexpr int kNoRegions = 3; // aira-partition's status
+constexpr const char* kComponentsSection = ".aira.components"; // from aira/pragmas.h
+constexpr int kNoRegions = 3;                                  // aira-partition's status
 
 /// Compiles the device code of a linked file into an object.
 std::optional<Path> makeImage(const CommandLine& command, const Path& linked, Toolchain& toolchain) {
@@ -110,7 +111,7 @@ int link(const CommandLine& command, const std::vector<Argument>& arguments, Too
         return 0;
 
     const std::optional<Path> image = makeImage(command, output, toolchain);
-    if (image || linksOffloadingLibrary(command))
+    if (image || ElfFile(output).hasSection(kComponentsSection) || linksOffloadingLibrary(command))
         linkAgain(secondLinkArguments(arguments, image, toolchain), output, toolchain);
 
     // A build system would take the first link for the finished program.

@@ -1,5 +1,6 @@
 #include "emit/host_source.hpp"
 
+#include "emit/component_source.hpp"
 #include "emit/loop_bounds.hpp"
 #include "emit/text_edits.hpp"
 #include "emit/version_source.hpp"
@@ -57,7 +58,7 @@ public:
         if (site_.versions)
             lines.push_back(emitVersions(site_, text_, {style_.cxx, style_.fastMath}));
         edits_.open(site_.pragma.begin, layOut(lines));
-        std::string ending = formatv(" {0}if (aira_loop_end) aira_loop_end(&{1}); ", refreshResults(), loop);
+        std::string ending = formatv(" AIRA_THEN {0}if (aira_loop_end) aira_loop_end(&{1}); ", refreshResults(), loop);
         // The parts give the threads other iterations than the whole would, so a `nowait` no longer holds.
         if (division() != nullptr)
             ending += formatv("{0} += {1}.aira_part; if ({0} != 0) {2} } if ({1}.aira_part == 0) break; ",
@@ -73,7 +74,7 @@ public:
         lines.push_back(formatv("if (aira_region_begin) aira_region_begin(&{0});", region));
         lines.emplace_back("AIRA_QUIET_END");
         edits_.open(site_.pragma.begin, layOut(lines));
-        edits_.close(site_.end, formatv(" if (aira_region_end) aira_region_end(&{0}); }", region));
+        edits_.close(site_.end, formatv(" AIRA_THEN if (aira_region_end) aira_region_end(&{0}); }", region));
 
         constexpr std::string_view kKeyword = "parallel";
         const size_t keyword = text_.substr(0, site_.pragma.end).find(kKeyword, site_.pragma.begin);
@@ -210,6 +211,7 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
     bool templates = false;
     for (const TextSpan pragma : plan.airaPragmas)
         edits.erase(text, pragma);
+    writeComponents(plan.components, edits);
     for (const auto& [index, local] : llvm::enumerate(plan.staticLocals))
         edits.close(
             local.end,

@@ -1,17 +1,11 @@
 #include "plan/directions.hpp"
 
-#include <llvm/ADT/STLExtras.h>
+#include "plan/clauses.hpp"
 
-#include <cctype>
+#include <llvm/ADT/STLExtras.h>
 
 namespace aira {
 namespace {
-
-constexpr std::size_t kMostTokens = 10000;
-
-bool isInName(unsigned char character) {
-    return std::isalnum(character) != 0 || character == '_' || character >= 0x80;
-}
 
 std::string readChoice(const std::string& clause, const std::vector<std::string>& items, const std::string& yes,
                        const std::string& no, bool& choice) {
@@ -37,41 +31,24 @@ std::string readClause(const std::string& clause, const std::vector<std::string>
         directions.interface = items;
     else if (clause == "scratch")
         llvm::append_range(directions.scratch, items);
-    else if (clause == "discard")
-        llvm::append_range(directions.discard, items);
     else
-        return "unknown clause '" + clause +
-               "'; the clauses are devices, interface, partition, scratch, discard and team";
+        llvm::append_range(directions.discard, items);
     return {};
 }
 
 } // namespace
 
 std::string readDirections(const std::vector<std::string>& words, Directions& directions) {
-    if (words.empty())
-        return "expected a clause, such as devices(cpu)";
-    if (words.size() > kMostTokens)
-        return "more than the limit of " + std::to_string(kMostTokens) + " tokens";
-    for (auto word = words.begin(); word != words.end(); ++word) {
-        const std::string& clause = *word++;
-        if (word == words.end() || *word != "(") {
-            Directions unused;
-            const std::string problem = readClause(clause, {}, unused);
-            return problem.starts_with("unknown") ? problem : "expected '(' after '" + clause + "'";
-        }
-        std::vector<std::string> items;
-        for (bool fresh = true; ++word != words.end() && *word != ")"; fresh = *word == ",") {
-            if (!fresh && isInName(items.back().back()) && isInName(word->front()))
-                return "expected ',' or ')' after '" + items.back() + "'";
-            if (*word != ",")
-                (fresh ? items.emplace_back() : items.back()) += *word;
-        }
-        if (word == words.end())
-            return "expected ')' to close '" + clause + "'";
-        if (std::string problem = readClause(clause, items, directions); !problem.empty())
-            return problem;
+    std::vector<Clause> clauses;
+    std::string problem =
+        readClauses(words, {"devices", "interface", "partition", "scratch", "discard", "team"}, clauses);
+    for (auto clause = clauses.begin(); clause != clauses.end() && problem.empty(); ++clause) {
+        std::vector<std::string> names;
+        problem = readNames(*clause, names);
+        if (problem.empty())
+            problem = readClause(clause->name, names, directions);
     }
-    return {};
+    return problem;
 }
 
 std::vector<std::string> interfaceOf(const KernelPlan& plan) {

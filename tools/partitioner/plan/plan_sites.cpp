@@ -1,6 +1,7 @@
 #include "plan/plan_sites.hpp"
 
 #include "plan/captures.hpp"
+#include "plan/components.hpp"
 #include "plan/directions.hpp"
 #include "plan/evaluation_order.hpp"
 #include "plan/oblivious_region.hpp"
@@ -187,12 +188,6 @@ Site planSite(const PlannerContext& context, SiteKind kind, unsigned number, con
     return site;
 }
 
-std::string diagnostic(const SourceManager& sources, SourceLocation location, const std::string& problem) {
-    const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(location));
-    return std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) + ":" +
-           std::to_string(place.getColumn()) + ": error: #pragma aira: " + problem + "\n";
-}
-
 /// Obeys the pragmas that stand right before the directive, and takes them off `pending`.
 void obeyPragmas(const PlannerContext& context, const ParsedSource& parsed, std::vector<PragmaLine>& pending,
                  Site& site, std::string& errors) {
@@ -204,13 +199,13 @@ void obeyPragmas(const PlannerContext& context, const ParsedSource& parsed, std:
             return false;
         last = line.begin;
         if (const std::string problem = readDirections(line.words, directions); !problem.empty())
-            errors += diagnostic(sources, line.begin, problem);
+            errors += pragmaError(sources, line.begin, problem);
         return true;
     });
     if (directions.cpuOnly || !directions.partition)
         site.plan.obstacle = context.obstacle(Cause::Directed, directions.cpuOnly ? "devices" : "partition", last);
     if (const std::string problem = applyDirections(directions, site); !problem.empty())
-        errors += diagnostic(sources, last, problem);
+        errors += pragmaError(sources, last, problem);
     site.hasStub &= directions.partition;
     if (site.plan.kind == SiteKind::Region && site.plan.obstacle && site.plan.obstacle->cause == Cause::Directed)
         site.joinsTeam = false;
@@ -223,6 +218,7 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
     const SourceManager& sources = parsed.context->getSourceManager();
     SourcePlan result;
     std::vector<PragmaLine> pending = parsed.pragmas;
+    result.components = planComponents(parsed, index, text, pending, result.errors);
     llvm::DenseMap<const Stmt*, size_t> planned;
     for (const OMPExecutableDirective* directive : index.directives()) {
         const std::optional<SiteKind> kind = siteKindOf(*directive);
@@ -254,7 +250,7 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
     }
     for (const PragmaLine& line : pending)
         result.errors +=
-            diagnostic(sources, line.begin, "expected 'omp parallel', 'omp for' or 'omp sections' after it");
+            pragmaError(sources, line.begin, "expected 'omp parallel', 'omp for' or 'omp sections' after it");
     for (const PragmaLine& line : parsed.pragmas)
         if (line.begin.isFileID() && line.end.isFileID() && sources.isWrittenInMainFile(line.begin))
             result.airaPragmas.push_back({sources.getFileOffset(line.begin), sources.getFileOffset(line.end)});

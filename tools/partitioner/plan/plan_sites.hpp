@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/source_text.hpp"
+#include "plan/component_plan.hpp"
 #include "plan/site.hpp"
 
 namespace aira {
@@ -12,6 +13,7 @@ struct SourcePlan {
     std::vector<Obstacle> unportable;  ///< Expressions that the host compiler and Clang evaluate differently.
     std::vector<StaticLocal> staticLocals;
     std::vector<TimeLoop> timeLoops;
+    std::vector<ComponentPlan> components;
     std::string errors; ///< Diagnostics for wrong pragmas.
 };
 

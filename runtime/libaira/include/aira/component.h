@@ -17,6 +17,7 @@ extern "C" {
 #define AIRA_MAX_OPERANDS 8
 #define AIRA_MAX_PROPERTIES 4
 #define AIRA_MAX_EXTENTS 3
+#define AIRA_MAX_ARGUMENTS 24 /* under `#pragma aira component` */
 
 enum aira_mode {
     AIRA_READS = 1,

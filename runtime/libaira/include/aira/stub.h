@@ -135,6 +135,9 @@ Element* aira_last(Element (&range)[Length]) {
 #endif
 #endif
 
+/* Follows the user's statement on its line. Clang finds no indentation misleading that begins with a macro. */
+#define AIRA_THEN (void)0;
+
 /* Stubs stand between these two, so that the user's warning flags do not apply to them. */
 #define AIRA_PRAGMA(text) _Pragma(#text)
 #define AIRA_IGNORE(warning) AIRA_PRAGMA(GCC diagnostic ignored warning)
