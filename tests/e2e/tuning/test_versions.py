@@ -64,6 +64,13 @@ class Versions(Scenario):
         stack = subprocess.run(["readelf", "-lW", self.folder / "ours"], capture_output=True, text=True, check=True)
         self.assertRegex(stack.stdout, r"GNU_STACK.* RW ")
 
+    def test_sums_over_rows_are_vectorised_and_load_nothing_for_an_empty_row(self):
+        self.build(HERE / "inputs/sums.c", "--aira-versions=4")
+        self.assertGreater(len(variants(self.agree(), "sums.c:15")), 1)
+        packed = re.compile(r"\b(v?mulps|vfmadd\d+ps)\b")
+        self.assertNotRegex(self.succeed(["objdump", "-d", "plain"]).stdout, packed)
+        self.assertRegex(self.succeed(["objdump", "-d", "ours"]).stdout, packed)
+
     def test_other_tests_agree_with_versions_too(self):
         names = ("loops/canonical_forms.c", "clauses/data_sharing.c", "regions/several_loops.c", "cxx/classes.cpp")
         for path in [*(HERE.parent / name for name in names), self.write("nests.c", random_test(3, 8))]:

@@ -1,5 +1,6 @@
 #include "emit/version_source.hpp"
 
+#include "emit/text_edits.hpp"
 #include "flags/flag_set.hpp"
 #include "flags/version_table.hpp"
 
@@ -38,6 +39,21 @@ std::string sameMacro(const Site& site, int id) {
     return formatv("AIRA_SAME_{0}_{1}", site.number, id);
 }
 
+std::string bodyText(std::string_view text, TextSpan body, const VersionPlan& plan) {
+    TextEdits edits;
+    for (const EarlyLoads& loop : plan.earlyLoads) {
+        std::string opening = formatv("{{ int aira_runs; {{ {0}; aira_runs = {1}; }", loop.firstTrip, loop.condition);
+        for (const auto& [begin, end] : loop.loads) {
+            opening += formatv(" __typeof__({0}) aira_early_{1} = aira_runs ? {0} : (__typeof__({0}))0;",
+                               text.substr(begin, end - begin), begin);
+            edits.replace({begin - body.begin, end - body.begin}, formatv(" aira_early_{0} ", begin));
+        }
+        edits.open(loop.begin - body.begin, opening + loop.resume);
+        edits.close(loop.end - body.begin, " }");
+    }
+    return edits.apply(text.substr(body.begin, body.end - body.begin));
+}
+
 class VersionWriter {
 public:
     VersionWriter(const Site& site, std::string_view text, VersionStyle style)
@@ -46,7 +62,7 @@ public:
         describeVariables();
         const LoopText& inner = site.loops.back();
         loops_ += inner.resumeAfterHeader;
-        loops_ += text.substr(inner.header.end, inner.bodyEnd - inner.header.end);
+        loops_ += bodyText(text, {inner.header.end, inner.bodyEnd}, plan_);
     }
 
     [[nodiscard]] std::string write() const {

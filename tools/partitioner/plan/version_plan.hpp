@@ -21,6 +21,16 @@ struct VersionVariable {
     Way way = Way::Value;
 };
 
+/// An inner `simd` loop, and the loads that a version makes once before it. Places are offsets into the source text.
+struct EarlyLoads {
+    unsigned begin = 0;
+    unsigned end = 0;
+    std::string resume;    ///< The `#line` for `begin`.
+    std::string firstTrip; ///< Declares the counter with its first value,
+    std::string condition; ///< at which this says whether the loop runs, and so whether the loads may be made.
+    std::vector<std::pair<unsigned, unsigned>> loads;
+};
+
 /// What is needed to compile one loop several ways. Variables that are not listed are reached where they are.
 struct VersionPlan {
     std::string obstacle; ///< Why it keeps to one version; the rest is then unfinished.
@@ -28,6 +38,7 @@ struct VersionPlan {
     std::string reductions; ///< These three are clauses, each after a space.
     std::string binding;
     std::string sharing;
+    std::vector<EarlyLoads> earlyLoads;
     bool nowait = false;
     bool simd = false;    ///< The versions keep the directive's leave to run iterations in lanes.
     std::size_t size = 0; ///< Statements and expressions.

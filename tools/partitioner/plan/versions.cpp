@@ -1,5 +1,6 @@
 #include "plan/versions.hpp"
 
+#include "plan/early_loads.hpp"
 #include "plan/loop_shape.hpp"
 #include "plan/thread_state.hpp"
 #include "plan/variable_uses.hpp"
@@ -83,6 +84,7 @@ public:
             if (plan_.obstacle = (this->*step)(); !plan_.obstacle.empty())
                 return plan_;
         plan_.simd = keepsSimd();
+        plan_.earlyLoads = findEarlyLoads(context_, body_);
         forEachStatement(body_, [&](const Stmt*) { ++plan_.size; });
         plan_.shape = shapeOf(index_, directive_.getRawStmt());
         const bool pointers = llvm::any_of(plan_.variables, [](const auto& v) { return v.way == Way::Pointer; });
