@@ -70,7 +70,7 @@ class LikeTheHost(BuildScenario):
         self.assertEqual(self.assert_like_host(["-fopenmp", "-Werror", "-MMD", "alone.c", "-lm", "-s"], clang), 0)
 
     def test_files_kept_beside_the_object(self):
-        for flag in ("--coverage", "-save-temps", "-fstack-usage"):
+        for flag in ("--coverage", "-save-temps", "-fstack-usage", "-fcallgraph-info"):
             self.assertEqual(self.assert_like_host(["-fopenmp", flag, "-c", "weight.c"]), 0)
 
     def test_headers_are_found_and_named_alike(self):

@@ -170,6 +170,10 @@ bool CommandLine::hasSources() const {
     });
 }
 
+bool CommandLine::writesBesideObjects() const {
+    return has({"-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*"});
+}
+
 tl::expected<CommandLine, std::string> parseCommandLine(const Words& words, Personality personality) {
     CommandLine command;
     command.personality = personality;

@@ -76,6 +76,9 @@ struct CommandLine {
     std::string sourceLanguage(const Argument& input) const;
 
     bool hasSources() const;
+
+    /// Whether the host compiler makes further files, named after each object.
+    bool writesBesideObjects() const;
 };
 
 /// Fails only on a bad `--aira-` flag. Every other mistake is left for the host compiler to report.

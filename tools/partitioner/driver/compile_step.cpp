@@ -135,8 +135,7 @@ private:
 
     /// For putting back after another compilation; nothing if that also replaces files that go with it.
     [[nodiscard]] std::optional<std::string> saveObject() const {
-        const bool alone = !command_.has({"-gsplit-dwarf*", "-fstack-usage", "-fcallgraph-info*"});
-        return alone && isRegularFile(output_) ? readFile(output_) : std::nullopt;
+        return !command_.writesBesideObjects() && isRegularFile(output_) ? readFile(output_) : std::nullopt;
     }
 
     [[nodiscard]] bool mayCompileEarly() const {

@@ -67,7 +67,7 @@ const char* obstacle(const CommandLine& command) {
         return "a profile fits only the code that it was taken from";
     if (command.has({"-save-temps*", "--save-temps*"}) || std::getenv("DEPENDENCIES_OUTPUT"))
         return "the files that it keeps must describe the original source";
-    if (links && command.has({"-gsplit-dwarf*", "-fstack-usage"}))
+    if (links && command.writesBesideObjects())
         return "it names files after objects that it does not keep; compile with -c, then link";
     return nullptr;
 }
