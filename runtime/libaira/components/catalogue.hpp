@@ -1,6 +1,7 @@
 #pragma once
 
 #include "components/selector.hpp"
+#include "dispatch/tuning/record.hpp"
 
 #include <mutex>
 #include <optional>
@@ -16,6 +17,8 @@ public:
         Selector selector;
         double secondsRun = 0;
         std::set<std::string> namesakes;
+        tuning::Usages usages;
+        unsigned misses = 0; ///< Of the goal, in a row.
     };
 
     /// Holds the catalogue's lock, under which no variant may run.

@@ -2,6 +2,7 @@
 
 #include "client/rest.hpp"
 #include "components/catalogue.hpp"
+#include "components/goals.hpp"
 #include "device/helper_thread.hpp"
 #include "dispatch/placement/explanation.hpp"
 #include "dispatch/process.hpp"
@@ -31,13 +32,6 @@ memory::Traffic trafficOf(const aira_call& call) {
         total = {total.toDevice + own.toDevice, total.toHost + own.toHost, total.everyLaunch + own.everyLaunch};
     }
     return total;
-}
-
-void account(const aira_component& component, double seconds) {
-    const Catalogue::Access catalogue;
-    Catalogue::Record& record = catalogue->recordOf(component.name);
-    record.selector.ran(seconds);
-    record.secondsRun += seconds;
 }
 
 bool isForced() {
@@ -126,11 +120,19 @@ const Invocation::Candidate* Invocation::quickest(bool device) const {
     return best != candidates_.end() && best->onDevice() == device ? &*best : nullptr;
 }
 
+Option Invocation::weighed(const Candidate& candidate) const {
+    Option option = candidate.option;
+    if (const Candidate* host = quickest(false); host != nullptr && candidate.onDevice())
+        option.estimate.seconds =
+            weighedDeviceSeconds(component_.name, option.estimate.seconds, host->option.estimate.seconds);
+    return option;
+}
+
 Invocation::Side Invocation::side(bool device) const {
     const Candidate* best = quickest(device);
     if (best == nullptr)
         return {HUGE_VAL};
-    return {best->option.estimate.seconds, best->startSeconds, best->option.estimate.seconds > 0};
+    return {weighed(*best).estimate.seconds, best->startSeconds, best->option.estimate.seconds > 0};
 }
 
 bool Invocation::run(std::optional<bool> onDevice) {
@@ -144,7 +146,7 @@ bool Invocation::run(std::optional<bool> onDevice) {
         std::vector<std::size_t> indices;
         for (std::size_t i = 0; i < candidates_.size(); ++i) {
             if (!wanted || candidates_[i].onDevice() == side) {
-                options.push_back(candidates_[i].option);
+                options.push_back(weighed(candidates_[i]));
                 indices.push_back(i);
             }
         }
@@ -156,9 +158,8 @@ bool Invocation::run(std::optional<bool> onDevice) {
             return false;
         }
         if (attempt(chosen)) {
-            account(component_, memory::now() - start);
             reason_ = declined + reasonFor(chosen, choice.trial, wanted);
-            writeTrace(*chosen.variant, start);
+            conclude(*chosen.variant, start);
             return true;
         }
         declined += std::string(chosen.variant->name) + " did not run: " + reason_ + "; ";
@@ -173,7 +174,9 @@ std::string Invocation::reasonFor(const Candidate& chosen, bool trial, bool want
         return {};
     if (isForced() && chosen.onDevice())
         return process.forcedReason();
-    return trial ? "it has yet to be measured" : wanted ? "its chain is quickest so" : "it should be the quickest";
+    if (trial || wanted)
+        return trial ? "it has yet to be measured" : "its chain is quickest so";
+    return weighsPower() ? "it should suit the goal best" : "it should be the quickest";
 }
 
 /// The caller's code may hold kernels, which find their data where it is.
@@ -186,11 +189,21 @@ void Invocation::leaveToCaller(const Variant& own) {
 
 void Invocation::callerHasRun() {
     memory::finishLaunches();
-    const double seconds = memory::now() - callersStart_;
     usedHost_ = true;
-    record(*callers_, call_, seconds);
-    account(component_, seconds);
-    writeTrace(*callers_, callersStart_);
+    record(*callers_, call_, memory::now() - callersStart_);
+    conclude(*callers_, callersStart_);
+}
+
+void Invocation::conclude(const Variant& variant, double start) {
+    const double seconds = memory::now() - start;
+    {
+        const Catalogue::Access catalogue;
+        Catalogue::Record& learned = catalogue->recordOf(component_.name);
+        learned.selector.ran(seconds);
+        learned.secondsRun += seconds;
+    }
+    writeTrace(variant, start);
+    keepToGoal(component_.name, usedDevice_, seconds);
 }
 
 int Invocation::train() {
@@ -247,7 +260,8 @@ double Invocation::deviceShare(const Candidate& device) const {
     constexpr double kLeastOfHost = 0.15;
     const Settings& settings = Process::get().settings();
     const Candidate* host = quickest(false);
-    if (host == nullptr || component_.narrow == nullptr || call_.extents[0] < 2 || (isForced() && !settings.split))
+    if (host == nullptr || component_.narrow == nullptr || call_.extents[0] < 2 ||
+        ((isForced() || weighsPower()) && !settings.split))
         return 1;
     const double there = device.option.estimate.seconds + device.option.once - device.startSeconds;
     const double here = host->option.estimate.seconds + host->option.once;

@@ -47,6 +47,9 @@ private:
     void findCandidates(const Variant* own);
     void estimate();
     [[nodiscard]] const Candidate* quickest(bool device) const;
+    /// With its time as the goal sees it.
+    [[nodiscard]] Option weighed(const Candidate& candidate) const;
+    void conclude(const Variant& variant, double start);
     [[nodiscard]] std::string reasonFor(const Candidate& chosen, bool trial, bool wanted) const;
     bool start(const Variant& variant);
     bool attempt(const Candidate& chosen);

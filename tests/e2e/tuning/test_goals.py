@@ -7,6 +7,11 @@ from pathlib import Path
 from scenario import Scenario
 
 INPUTS = Path(__file__).parent / "inputs"
+MARKED = """#include <unistd.h>
+#pragma aira component(nap)
+static void nap(void) { usleep(20000); }
+int main(void) { for (int call = 0; call < 20; call++) nap(); }
+"""
 
 
 def windows(trace):
@@ -48,6 +53,12 @@ class Goals(Scenario):
         for goal, figure in [("fastest under 0.5 W", r"W \(estimated\)"), ("least energy within 1 us", r"s a call")]:
             outcome = self.succeed(["aira", "run", "--goal", goal, "--", "./goals"], self.variables)
             self.assertRegex(outcome.stderr, rf"\Aaira: the goal .* cannot be met: .*goals.c:16 .* {figure}.*\n\Z")
+
+    def test_a_component_is_held_to_the_goal_too(self):
+        self.build(self.write("marked.c", MARKED), "marked")
+        outcome = self.succeed(["aira", "run", "--goal", "least energy within 1 us", "--", "./marked"], self.variables)
+        self.assertRegex(outcome.stderr, r"\Aaira: the goal .* cannot be met: the nearest that nap.* s a call.*\n\Z")
+        self.assertEqual(goals(outcome.trace), ["least energy within 1 us"])
 
     def test_a_goal_in_a_file_can_be_changed_from_outside(self):
         self.write("my goal", "\ufeffleast energy\r\n")
