@@ -80,8 +80,9 @@ class Goals(Scenario):
             while not done.wait(0.01):
                 self.write("next", f"{int(time.monotonic() * 40e6) % 262143328850}\n").replace(counter)
 
-        threading.Thread(target=count).start()
-        self.addCleanup(time.sleep, 0.05)
+        counting = threading.Thread(target=count)
+        counting.start()
+        self.addCleanup(counting.join)
         self.addCleanup(done.set)
         (self.folder / "libnvidia-ml.so.1").symlink_to(self.tree / "tests/unit/daemon/libfake_nvml.so")
         self.wait_until(lambda: counter.read_text() != "0\n", "the counter runs")
