@@ -12,7 +12,7 @@ add_library(aira_training STATIC
 target_include_directories(aira_training SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(aira_training
     PUBLIC aira_flags aira_predictor
-    PRIVATE ${OPENCV_ML} ${OPENCV_CORE} fmt::fmt nlohmann_json::nlohmann_json)
+    PRIVATE aira_dispatch_logic ${OPENCV_ML} ${OPENCV_CORE} fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(aira-train main.cpp)
 target_link_libraries(aira-train PRIVATE aira_training CLI11::CLI11)

@@ -1,11 +1,14 @@
 #include "train/tuning_runs.hpp"
 
+#include "dispatch/placement/history.hpp"
+#include "dispatch/settings.hpp"
 #include "flags/version_table.hpp"
 #include "predictor/sealed_file.hpp"
 #include "train/temporary_folder.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 
 namespace aira::train {
@@ -57,6 +60,16 @@ std::optional<FlagSample> sampleOf(const flags::VersionTable& table, std::map<in
     return sample;
 }
 
+/// The programs inherit our environment, and so keep their findings where it says.
+tl::expected<void, std::string> checkHistory() {
+    std::vector<std::string> ignored; // the programs warn of these themselves
+    const std::string folder = readSettings(std::getenv, ignored).historyFolder;
+    if (folder.empty())
+        return tl::make_unexpected("AIRA_HISTORY is off, so nothing would be kept; set it to a folder");
+    return placement::History::prepare(folder).map_error(
+        [](const std::string& problem) { return "AIRA_HISTORY cannot keep the findings: " + problem; });
+}
+
 } // namespace
 
 FlagProfile samplesOf(const std::vector<TracedTrial>& trials) {
@@ -82,6 +95,8 @@ FlagProfile samplesOf(const std::vector<TracedTrial>& trials) {
 }
 
 tl::expected<void, std::string> tuneCommands(const TuningOptions& options, std::ostream& progress) {
+    if (const auto usable = checkHistory(); !usable)
+        return usable;
     return runBatch(options.batch, progress, [&](const std::string& command) {
         return search(command, "", options).map([](const Search& found) -> std::string {
             if (found.trials.empty())

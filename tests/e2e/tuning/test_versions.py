@@ -97,6 +97,19 @@ class Versions(Scenario):
         self.assertRegex(outcome.stderr, r"\Aaira: AIRA_HISTORY: .*checksum.*set aside.*\n\Z")
         self.assertTrue(trials(outcome.trace))
 
+    def test_tuning_ahead_remembers_a_kernel_that_takes_next_to_no_time(self):
+        self.build(self.write("sum.c", SUM.replace("1 << 15", "1 << 7")), "--aira-versions")
+        variables = {"AIRA_HISTORY": str(self.folder / "history"), "OMP_NUM_THREADS": "1"}
+        self.assertRegex(self.succeed(["aira-train", "tune", "--", "./ours"], variables).stderr, r"trials in 2 runs\n")
+        self.assertEqual(trials(self.succeed(["./ours"], variables | EAGER).trace), [])
+
+    def test_tuning_ahead_runs_nothing_if_the_findings_could_not_be_kept(self):
+        for history, cause in (("off", "is off"), (str(self.write("file", "") / "history"), "Not a directory")):
+            outcome = self.attempt(["aira-train", "tune", "--", "touch", "ran"], {"AIRA_HISTORY": history})
+            self.assertRegex(outcome.stderr, f"AIRA_HISTORY.*{cause}")
+            self.assertNotEqual(outcome.status, 0)
+            self.assertFalse((self.folder / "ran").exists())
+
     def test_flag_profiles_become_a_model_that_the_compiler_obeys(self):
         self.build(self.write("sum.c", SUM), "--aira-versions=all")
         self.assertIn(

@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cinttypes>
 #include <climits>
 #include <cstdio>
+#include <cstring>
 
 namespace aira::placement {
 namespace {
@@ -92,6 +94,13 @@ tl::expected<KernelTimings, std::string> History::load(std::uint64_t codeHash) c
 
 History::Status History::save(std::uint64_t codeHash, const KernelTimings& timings) const {
     return write(kTimings, codeHash, format(timings));
+}
+
+History::Status History::prepare(const std::string& folder) {
+    createFolders(folder);
+    if (access((folder + "/.").c_str(), W_OK | X_OK) != 0)
+        return tl::make_unexpected(folder + ": " + std::strerror(errno));
+    return {};
 }
 
 History::Status History::read(Kind kind, std::uint64_t key,

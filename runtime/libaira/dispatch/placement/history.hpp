@@ -33,6 +33,9 @@ public:
     };
     using Status = tl::expected<void, std::string>;
 
+    /// Creates the folder, or says why no file could be saved there.
+    [[nodiscard]] static Status prepare(const std::string& folder);
+
     /// `parse` is given the file's body, if there is a file.
     Status read(Kind kind, std::uint64_t key, const std::function<Status(const std::string&)>& parse) const;
     [[nodiscard]] Status write(Kind kind, std::uint64_t key, const std::string& body) const;

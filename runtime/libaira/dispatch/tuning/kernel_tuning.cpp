@@ -212,8 +212,9 @@ void KernelTuning::finish() {
 
     std::erase_if(record.usages, [](const auto& each) { return each.second.observed.on(power::Rail::Both) == 0; });
     Process& process = Process::get();
-    if (process.history() == nullptr || process.settings().verify ||
-        (secondsRun_ < kWorthSaving && record.usages.empty()))
+    // A search that spans runs would otherwise start afresh in each.
+    const bool worthSaving = secondsRun_ >= kWorthSaving || !record.usages.empty() || process.settings().explore;
+    if (process.history() == nullptr || process.settings().verify || !worthSaving)
         return;
     for (const auto& [sizeClass, tuner] : tuners_)
         record.sizes[sizeClass] = tuner.findings();
