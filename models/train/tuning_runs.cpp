@@ -66,7 +66,7 @@ tl::expected<void, std::string> checkHistory() {
     const std::string folder = readSettings(std::getenv, ignored).historyFolder;
     if (folder.empty())
         return tl::make_unexpected("AIRA_HISTORY is off, so nothing would be kept; set it to a folder");
-    return placement::History::prepare(folder).map_error(
+    return placement::History::checkWritable(folder).map_error(
         [](const std::string& problem) { return "AIRA_HISTORY cannot keep the findings: " + problem; });
 }
 

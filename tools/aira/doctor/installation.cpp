@@ -1,3 +1,4 @@
+#include "dispatch/placement/history.hpp"
 #include "dispatch/settings.hpp"
 #include "doctor/checks.hpp"
 #include "plug_ins.hpp"
@@ -56,12 +57,8 @@ Finding checkHistory(const std::string& folder) {
     const char* fix = "Set AIRA_HISTORY to a folder that you can write.";
     if (folder.empty())
         return {Verdict::Note, "history", "it is off, so each run learns its timings afresh", fix};
-    std::error_code error;
-    std::filesystem::path existing = std::filesystem::absolute(folder, error);
-    while (!std::filesystem::exists(existing, error) && existing.has_relative_path())
-        existing = existing.parent_path();
-    if (access((existing / ".").c_str(), W_OK | X_OK) != 0)
-        return {Verdict::Broken, "history", "cannot write in " + existing.string() + ": " + std::strerror(errno), fix};
+    if (const auto writable = placement::History::checkWritable(folder); !writable)
+        return {Verdict::Broken, "history", writable.error(), fix};
     return {Verdict::Fine, "history", folder, ""};
 }
 

@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 namespace aira::placement {
 namespace {
@@ -96,10 +97,13 @@ History::Status History::save(std::uint64_t codeHash, const KernelTimings& timin
     return write(kTimings, codeHash, format(timings));
 }
 
-History::Status History::prepare(const std::string& folder) {
-    createFolders(folder);
-    if (access((folder + "/.").c_str(), W_OK | X_OK) != 0)
-        return tl::make_unexpected(folder + ": " + std::strerror(errno));
+History::Status History::checkWritable(const std::string& folder) {
+    std::error_code error;
+    std::filesystem::path existing = std::filesystem::absolute(folder, error);
+    while (!std::filesystem::exists(existing, error) && existing.has_relative_path())
+        existing = existing.parent_path();
+    if (access((existing / ".").c_str(), W_OK | X_OK) != 0)
+        return tl::make_unexpected("cannot write in " + existing.string() + ": " + std::strerror(errno));
     return {};
 }
 

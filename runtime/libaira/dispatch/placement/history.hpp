@@ -33,8 +33,8 @@ public:
     };
     using Status = tl::expected<void, std::string>;
 
-    /// Creates the folder, or says why no file could be saved there.
-    [[nodiscard]] static Status prepare(const std::string& folder);
+    /// Says why no file could be saved in a folder, which need not exist yet. Creates nothing.
+    [[nodiscard]] static Status checkWritable(const std::string& folder);
 
     /// `parse` is given the file's body, if there is a file.
     Status read(Kind kind, std::uint64_t key, const std::function<Status(const std::string&)>& parse) const;
