@@ -51,12 +51,19 @@ class Train(Scenario):
         report = json.loads(self.succeed(["aira-train", "evaluate", "p.csv", "--json"]).stdout)
         self.assertEqual((report["programs"], report["folds"]), (2, 2))
 
+        # Real timings this short are mostly noise, so the device is made one that takes 1 ms to start.
+        rows = self.rows()
+        with (self.folder / "p.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, rows[0].keys())
+            writer.writeheader()
+            writer.writerows({**row, "gpu_seconds": 1e-3} for row in rows)
         self.succeed(["aira-train", "calibrate", "p.csv", "-o", "here.model"])
         errors = []
         for model in (self.tree / "share/aira/default.model", "here.model"):
             scored = self.succeed(["aira-train", "evaluate", "p.csv", "--model", model, "--json", "--plot", "p.svg"])
             errors.append(json.loads(scored.stdout)["scores"][-1]["gpu_error"])
-        self.assertLessEqual(errors[1], max(errors[0], 1.5))
+        self.assertGreater(errors[0], 10)
+        self.assertLess(errors[1], 1.5)
         paths = ElementTree.parse(self.folder / "p.svg").iterfind(".//{*}path[@opacity]")
         self.assertEqual([path.get("d").count("M") for path in paths], [len(self.rows())] * 2)
 
