@@ -91,7 +91,9 @@ TEST(Stored, FlagProfileAndModel) {
 }
 
 TEST(Stored, TimingsOfVariants) {
-    const auto models = components::TimeModel::parse(stored("component.variants")).value();
+    const auto models = unseal(components::kVariantsFile.format, stored("component.variants"))
+                            .and_then(components::TimeModel::parse)
+                            .value();
     aira_call call{};
     call.work = 1500;
     const auto serial = models.at("serial").estimate({}, call);

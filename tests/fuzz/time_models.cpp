@@ -8,7 +8,7 @@
 using namespace aira::components;
 
 void fuzz(std::string_view bytes) {
-    auto models = TimeModel::parse(resealed({"aira-variants", 1}, bytes));
+    auto models = aira::unseal(kVariantsFile.format, resealed(kVariantsFile.format, bytes)).and_then(TimeModel::parse);
     if (!models)
         return;
     for (auto& [name, model] : *models) {

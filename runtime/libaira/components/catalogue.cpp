@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -15,7 +14,6 @@
 namespace aira::components {
 namespace {
 
-constexpr std::size_t kLargestFile = 16 << 20;
 constexpr double kWorthSaving = 1e-3;
 
 constinit Catalogue* instance = nullptr; // Outlives main().
@@ -29,14 +27,9 @@ std::timed_mutex& catalogueMutex() {
     return *mutex;
 }
 
-/// Empty if there is no history. A host variant's time depends on the cores that it may use.
-std::string historyOf(std::string_view component) {
-    const Process& process = Process::get();
-    if (process.settings().historyFolder.empty())
-        return "";
-    static const auto* const hardware = new std::string(describeHardware() + std::to_string(process.cores()));
-    return process.settings().historyFolder + "/" + std::to_string(hashText(*hardware + std::string(component))) +
-           ".variants";
+/// A host variant's time depends on the cores that it may use.
+std::uint64_t keyOf(std::string_view component) {
+    return hashText(std::to_string(Process::get().cores()) + " " + std::string(component));
 }
 
 void loadPlugIn(const std::string& path) {
@@ -70,21 +63,19 @@ void Catalogue::loadPlugIns() {
 }
 
 void Catalogue::save() {
-    if (instance == nullptr)
+    const placement::History* history = instance != nullptr ? Process::get().history() : nullptr;
+    if (history == nullptr)
         return;
     // A signal handler can call exit while its own thread holds the lock.
     const std::unique_lock lock(catalogueMutex(), std::chrono::milliseconds(20));
     if (!lock)
         return;
     for (const auto& [component, record] : instance->records_) {
-        const std::string path = historyOf(component);
-        if (path.empty() || record.secondsRun < kWorthSaving)
+        if (record.secondsRun < kWorthSaving)
             continue;
-        std::error_code ignored;
-        std::filesystem::create_directories(Process::get().settings().historyFolder, ignored);
-        const auto saved = writeAtomically(path, TimeModel::serialise(record.models));
-        if (!saved && secure_getenv("AIRA_HISTORY") != nullptr) {
-            warn("AIRA_HISTORY: " + path + ": " + saved.error());
+        if (const auto saved = history->write(kVariantsFile, keyOf(component), TimeModel::serialise(record.models));
+            !saved) {
+            Process::get().noteHistoryTrouble(saved.error(), true);
             return;
         }
     }
@@ -119,18 +110,21 @@ Catalogue::Record& Catalogue::recordOf(std::string_view component) {
     if (const auto known = records_.find(component); known != records_.end())
         return known->second;
     Record& record = records_[std::string(component)];
-    if (const std::string path = historyOf(component); !path.empty() && access(path.c_str(), F_OK) == 0) {
-        if (auto models = readWholeFile(path, kLargestFile).and_then(TimeModel::parse))
-            record.models = std::move(*models);
-        else if (std::rename(path.c_str(), (path + ".damaged").c_str()) == 0)
-            warn("AIRA_HISTORY: " + path + ": " + models.error() + "; it is set aside");
-    }
+    const placement::History* history = Process::get().history();
+    if (history == nullptr)
+        return record;
+    const auto loaded = history->read(kVariantsFile, keyOf(component), [&](const std::string& body) {
+        return TimeModel::parse(body).map([&](TimeModel::Set models) { record.models = std::move(models); });
+    });
+    if (!loaded)
+        Process::get().noteHistoryTrouble(loaded.error(), false);
     return record;
 }
 
 TimeModel& Catalogue::modelOf(std::string_view component, std::string_view variant) {
     std::string word(variant.empty() ? "_" : variant);
-    std::ranges::replace_if(word, [](unsigned char character) { return character <= ' '; }, '_');
+    std::ranges::replace_if(
+        word, [](unsigned char character) { return character <= ' '; }, '_');
     return recordOf(component).models[word];
 }
 

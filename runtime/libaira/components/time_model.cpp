@@ -8,7 +8,6 @@
 namespace aira::components {
 namespace {
 
-constexpr FileFormat kFormat{"aira-variants", 1};
 constexpr std::size_t kMaxSamples = 256;
 constexpr std::size_t kMaxVariants = 1024;
 constexpr unsigned kEnough = 2; // A first run pays for loading code and warming caches.
@@ -129,15 +128,12 @@ std::string TimeModel::serialise(const Set& models) {
             body += "\n";
         }
     }
-    return seal(kFormat, body);
+    return body;
 }
 
-tl::expected<TimeModel::Set, std::string> TimeModel::parse(std::string_view text) {
-    const auto body = unseal(kFormat, text);
-    if (!body)
-        return tl::unexpected(body.error());
+tl::expected<TimeModel::Set, std::string> TimeModel::parse(std::string_view body) {
     Set models;
-    WordReader reader(*body);
+    WordReader reader(body);
     bool sound = true;
     while (reader.good() && !reader.atEnd() && models.size() <= kMaxVariants) {
         reader.expect("variant");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "dispatch/placement/history.hpp"
+
 #include <aira/component.h>
 #include <tl/expected.hpp>
 
@@ -23,9 +25,10 @@ public:
 
     /// By the variants' names.
     using Set = std::map<std::string, TimeModel, std::less<>>;
+    /// The body of a kVariantsFile.
     static std::string serialise(const Set& models);
     /// The error completes the sentence "FILE: ...".
-    static tl::expected<Set, std::string> parse(std::string_view text);
+    static tl::expected<Set, std::string> parse(std::string_view body);
 
 private:
     [[nodiscard]] Estimate between(const aira_sample& wanted) const;
@@ -33,6 +36,8 @@ private:
     std::vector<aira_sample> samples_;
     std::vector<unsigned> counts_;
 };
+
+inline constexpr placement::History::Kind kVariantsFile{{"aira-variants", 1}, "variants"};
 
 /// With no seconds.
 aira_sample sampleOf(const aira_call& call);

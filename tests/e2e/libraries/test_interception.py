@@ -83,5 +83,6 @@ class Interception(Scenario):
         self.succeed(run, {"AIRA_HISTORY": "history"})
         self.assertIn("(measured)", self.succeed(run, {"AIRA_HISTORY": "history"}).trace.launches()[0]["reason"])
         (file,) = (self.folder / "history").iterdir()
+        self.assertEqual(file.parent.stat().st_mode & 0o077, 0, "timings tell what a user runs")
         file.write_text(file.read_text()[:-30])
         self.assertIn("set aside", self.succeed(run, {"AIRA_HISTORY": "history"}).stderr)

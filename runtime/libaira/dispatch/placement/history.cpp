@@ -14,7 +14,7 @@ namespace aira::placement {
 namespace {
 
 constexpr History::Kind kTimings{{"aira-history", 1}, "timings"};
-constexpr std::size_t kMaxFileBytes = std::size_t{4} << 20;
+constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 
 std::string formatSamples(const char* device, const Samples& samples) {
     std::string text = std::string(" ") + device + ' ' + std::to_string(samples.size());
