@@ -10,6 +10,7 @@
 #include "emit/host_source.hpp"
 #include "emit/shield.hpp"
 #include "kernel/process.hpp"
+#include "plan/dialect.hpp"
 #include "plan/instances.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -48,6 +49,16 @@ std::string hostCompilerOf(const SourceFile& file, const PartitionOptions& optio
                                         : options.hostCompiler;
 }
 
+bool isCxx(const SourceFile& file, bool cxxDriver) {
+    StringRef language;
+    for (size_t at = 0; at < file.flags.size(); ++at)
+        if (StringRef flag = file.flags[at]; flag.consume_front("-x"))
+            language = flag.empty() && at + 1 < file.flags.size() ? StringRef(file.flags[at + 1]) : flag;
+    if (language.empty() || language == "none")
+        return cxxDriver || sys::path::extension(file.path) != ".c";
+    return language.contains("++");
+}
+
 HostCode hostCodeOf(const HostCompiler& host, ArrayRef<std::string> flags) {
     const auto last = find_if(reverse(flags), [](StringRef flag) { return flag.starts_with("-O"); });
     const StringRef level = last != flags.rend() ? StringRef(*last) : "";
@@ -62,7 +73,8 @@ HostCode hostCodeOf(const HostCompiler& host, ArrayRef<std::string> flags) {
 Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& options, Unit& unit, std::string& unmatched,
                             bool profiled = false) {
     const std::string command = hostCompilerOf(file, options);
-    auto host = probeHostCompiler(command, file.flags);
+    const bool cxxDriver = StringRef(command).contains("++");
+    auto host = probeHostCompiler(command, file.flags, isCxx(file, cxxDriver));
     if (!host)
         return host.takeError();
     ClangFlags flags = translateFlags(file.flags, *host);
@@ -79,36 +91,59 @@ Expected<Parser> makeParser(const SourceFile& file, const PartitionOptions& opti
     unit.host = hostCodeOf(*host, file.flags);
     unit.unprotected = flags.sanitized;
     unmatched = flags.unmatched;
-    return Parser::create(file.path, flags, std::move(*host), StringRef(command).contains("++"));
+    return Parser::create(file.path, flags, std::move(*host), cxxDriver);
 }
 
-/// Plans the sites of `text`, first rewriting it until each is in its plain text. A file that seems to have none
-/// is compiled in the same run, and if that is so, `module` is its IR.
-Expected<SourcePlan> planSource(const Parser& parser, const std::string& id, const PartitionOptions& options,
-                                std::string& text, LLVMContext& context, std::unique_ptr<Module>& module) {
+/// What Clang has made of one file.
+struct Reading {
+    std::string text; ///< Rewritten until each site is in its plain text.
     SourcePlan plan;
-    for (int round = 0;; ++round) {
-        std::optional<std::string> rewritten;
-        const auto inspect = [&](const ParsedSource& parsed) {
-            SourceText spelling(parsed);
-            plan = planSites(parsed, spelling, id, options.versions > 0);
-            if (round == 0 && !parsed.inclusions.empty() && (options.standalone || spelling.needsHeadersInlined()))
-                rewritten = inlineHeaders(parsed);
-            else if (!spelling.macrosInTheWay().empty())
-                rewritten = expandMacros(parsed, spelling.macrosInTheWay());
-        };
-        const bool seemsPlain = round == 0 && text.find("pragma omp") == std::string::npos;
-        if (Error error =
-                seemsPlain ? parser.compile(text, context, inspect).moveInto(module) : parser.inspect(text, inspect))
-            return error;
-        if (!plan.errors.empty())
-            return make_error<PragmaError>(StringRef(plan.errors).rtrim(), inconvertibleErrorCode());
-        if (!plan.sites.empty())
-            module.reset();
-        if (!rewritten || *rewritten == text || round == kMaxRewrites)
-            return plan;
-        text = std::move(*rewritten);
+    std::string dialect;
+    std::unique_ptr<Module> module;   ///< The IR of a file without sites, which is compiled in the same run.
+    std::vector<Obstacle> unportable; ///< In that IR.
+};
+
+Expected<Reading> planSource(const Parser& parser, const std::string& id, const PartitionOptions& options,
+                             const std::string& original, LLVMContext& context) {
+    const bool gcc = !parser.host().isClang();
+    Reading reading;
+    std::string tokens;
+    std::string next = reading.text = original;
+    const auto plan = [&](const ParsedSource& parsed, bool first) {
+        SourceText spelling(parsed);
+        reading.plan = planSites(parsed, spelling, id, options.versions > 0);
+        if (first && !parsed.inclusions.empty() && (options.standalone || spelling.needsHeadersInlined()))
+            next = inlineHeaders(parsed);
+        else if (!spelling.macrosInTheWay().empty())
+            next = expandMacros(parsed, spelling.macrosInTheWay());
+    };
+
+    const auto readOriginal = [&](const ParsedSource& parsed) {
+        plan(parsed, true);
+        tokens = next != original ? spellTokens(parsed) : "";
+        reading.dialect = gcc ? findDialect(parsed) : "";
+        if (gcc && parsed.generator != nullptr && reading.plan.sites.empty())
+            reading.unportable = findUnportable(parsed, parser.host());
+    };
+    if (Error error = original.find("pragma omp") == std::string::npos
+                          ? parser.compile(original, context, readOriginal).moveInto(reading.module)
+                          : parser.inspect(original, readOriginal))
+        return error;
+    if (!reading.plan.sites.empty())
+        reading.module.reset();
+
+    for (int round = 0; round < kMaxRewrites && next != reading.text && reading.plan.errors.empty(); ++round) {
+        const std::string attempt = std::exchange(next, reading.text);
+        consumeError(parser.inspect(attempt, [&](const ParsedSource& parsed) {
+            if (spellTokens(parsed) != tokens)
+                return;
+            next = reading.text = attempt;
+            plan(parsed, false);
+        }));
     }
+    if (!reading.plan.errors.empty())
+        return make_error<PragmaError>(StringRef(reading.plan.errors).rtrim(), inconvertibleErrorCode());
+    return reading;
 }
 
 /// The expressions in components' pragmas are only text so far. `source` has them in their places, on the pragmas'
@@ -151,36 +186,44 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     result.original = *original;
 
     const std::string id = unitId(file, *original);
-    std::string text = *original;
     LLVMContext context;
-    std::unique_ptr<Module> module;
-    auto plan = planSource(*parser, id, options, text, context, module);
-    if (!plan)
-        return plan.takeError();
-    for (Site& site : plan->sites) {
+    auto reading = planSource(*parser, id, options, *original, context);
+    if (!reading)
+        return reading.takeError();
+    const std::string& text = reading->text;
+    SourcePlan& plan = reading->plan;
+    std::unique_ptr<Module>& module = reading->module;
+    for (Site& site : plan.sites) {
         if (!unmatched.empty() && !site.plan.obstacle)
             site.plan.obstacle = Obstacle{Cause::Flag, unmatched, site.plan.where, {}};
+        if (!reading->dialect.empty() && !site.plan.obstacle)
+            site.plan.obstacle = Obstacle{Cause::Dialect, reading->dialect, site.plan.where, {}};
         result.unit.kernels.push_back(site.plan);
     }
-    result.unit.unportable = plan->unportable;
+    result.unit.unportable = reading->unportable;
     if (options.versions > 0)
-        result.versionNotes = chooseVersions(*plan, parser->host(), {options.versions, options.strict, file.flags});
+        result.versionNotes = chooseVersions(plan, parser->host(), {options.versions, options.strict, file.flags});
 
     std::string prelude = shieldFromMacros(
         options.versions > 0 ? "#include <aira/versions.h>\n" : "#include <aira/stub.h>\n", file.flags);
-    if (!plan->components.empty()) {
+    if (!plan.components.empty()) {
         prelude += shieldFromMacros("#include <aira/pragmas.h>\n", file.flags);
         TextEdits edits;
-        writeComponents(plan->components, edits);
+        writeComponents(plan.components, edits);
         if (Error error =
                 checkComponents(*parser, prelude + "#line 1 " + quoteForC(file.path) + "\n" + edits.apply(text)))
             return error;
     }
     StringMap<std::string> instances;
-    const auto name = [&](const ParsedSource& parsed) { instances = nameInstances(parsed, parser->host()); };
+    const auto inspect = [&](const ParsedSource& parsed) {
+        instances = nameInstances(parsed, parser->host());
+        if (!parser->host().isClang())
+            result.unit.unportable = findUnportable(parsed, parser->host());
+    };
     if (module == nullptr)
-        if (Error error = parser->compile(prelude + emitDeviceSource(file.path, text, *plan, result.cxx), context, name)
-                              .moveInto(module))
+        if (Error error =
+                parser->compile(prelude + emitDeviceSource(file.path, text, plan, result.cxx), context, inspect)
+                    .moveInto(module))
             return error;
     if (!options.profile.empty()) {
         auto serial = makeParser(file, options, result.unit, unmatched, true);
@@ -190,13 +233,13 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
         copyBranchWeights(**profiled, *module);
     }
     packUnit(*module, id, instances, result.unit);
-    if (!unmatched.empty())
+    if (!unmatched.empty() || !reading->dialect.empty())
         result.unit.functions.clear();
     const std::string aliases = emitStaticAliases(result.unit);
     const HostSourceStyle style{result.cxx, options.standalone, parser->host().defines("__FAST_MATH__")};
-    result.hostSource = prelude + emitHostSource(file.path, text, *plan, style) + aliases;
-    result.unchanged = plan->sites.empty() && plan->airaPragmas.empty() && plan->components.empty() &&
-                       plan->staticLocals.empty() && aliases.empty();
+    result.hostSource = prelude + emitHostSource(file.path, text, plan, style) + aliases;
+    result.unchanged = plan.sites.empty() && plan.airaPragmas.empty() && plan.components.empty() &&
+                       plan.staticLocals.empty() && aliases.empty();
     return result;
 }
 

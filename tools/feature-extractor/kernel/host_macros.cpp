@@ -1,86 +1,102 @@
 #include "kernel/host_macros.hpp"
 
-#include <clang/Lex/Preprocessor.h>
+#include "kernel/host_answers.hpp"
 
-#include <array>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace aira {
 namespace {
 
-constexpr std::array kIdentityMacros{
-    "__clang__",         "__clang_major__",      "__clang_minor__", "__clang_patchlevel__", "__clang_version__",
-    "__llvm__",          "__VERSION__",          "__GNUC__",        "__GNUC_MINOR__",       "__GNUC_PATCHLEVEL__",
-    "_OPENMP",           "__OPTIMIZE__",         "__NO_INLINE__",   "__OPTIMIZE_SIZE__",    "__FAST_MATH__",
-    "__FP_FAST_FMA",     "__FP_FAST_FMAF",       "__GCC_IEC_559",   "__SANITIZE_ADDRESS__", "__SANITIZE_THREAD__",
-    "__NO_MATH_ERRNO__", "__FINITE_MATH_ONLY__",
-};
 constexpr llvm::StringLiteral kHostPrefix = "__aira_host_";
 
+/// Whether macros of Clang's own <limits.h>, <stdint.h>, <inttypes.h> or <stdatomic.h> may expand to it.
+bool servesClangsHeaders(llvm::StringRef name) {
+    return name.contains("_ATOMIC_") || name.contains("_FMT") || name.ends_with("_SUFFIX__") ||
+           name.ends_with("WIDTH__");
+}
+
+llvm::StringRef nameIn(llvm::StringRef definition) {
+    return definition.take_while([](char character) { return llvm::isAlnum(character) || character == '_'; });
+}
+
+/// Exchanges the two compilers' definitions on the way between a user's file and a system header.
 class MacroSwitch : public clang::PPCallbacks {
 public:
-    MacroSwitch(clang::Preprocessor& preprocessor, bool hostHasFeatureTests)
-        : preprocessor_(preprocessor), hostHasFeatureTests_(hostHasFeatureTests) {}
+    MacroSwitch(clang::Preprocessor& preprocessor, llvm::StringSet<> names)
+        : preprocessor_(preprocessor), names_(std::move(names)) {}
 
     void FileChanged(clang::SourceLocation location, FileChangeReason /*reason*/,
-                     clang::SrcMgr::CharacteristicKind kind, clang::FileID previous) override {
-        if (macros_.empty()) {
-            if (previous != preprocessor_.getPredefinesFileID() || previous.isInvalid())
-                return;
-            collect();
-        }
-        const bool user = !clang::SrcMgr::isSystem(kind);
-        if (user == inUserFile_)
+                     clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/) override {
+        if (preprocessor_.getSourceManager().getFileID(location) == preprocessor_.getPredefinesFileID()) {
+            predefined_ = true;
             return;
-        inUserFile_ = user;
-        for (const Macro& macro : macros_) {
-            if (clang::MacroInfo* value = user ? macro.host : macro.own)
-                preprocessor_.appendDefMacroDirective(macro.name, value, location);
-            else if (macro.name->hasMacroDefinition())
-                preprocessor_.appendMacroDirective(
-                    macro.name, new (preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>())
-                                    clang::UndefMacroDirective(location));
         }
+        if (!predefined_ || inUserFile_ != clang::SrcMgr::isSystem(kind))
+            return;
+        if (!names_.empty())
+            collect();
+        inUserFile_ = !inUserFile_;
+        for (auto& [name, other] : others_)
+            define(name, std::exchange(other, preprocessor_.getMacroInfo(name)), location);
     }
 
 private:
-    struct Macro {
-        clang::IdentifierInfo* name;
-        clang::MacroInfo* own;
-        clang::MacroInfo* host;
-    };
-
-    void add(llvm::StringRef name, llvm::StringRef hostName) {
-        clang::IdentifierInfo* identifier = preprocessor_.getIdentifierInfo(name);
-        macros_.push_back(
-            {identifier, preprocessor_.getMacroInfo(identifier),
-             preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(kHostPrefix.str() + hostName.str()))});
+    void collect() {
+        for (const llvm::StringRef name : names_.keys()) {
+            clang::IdentifierInfo* identifier = preprocessor_.getIdentifierInfo(name);
+            const clang::MacroInfo* own = preprocessor_.getMacroInfo(identifier);
+            clang::MacroInfo* host =
+                preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo((kHostPrefix + name).str()));
+            const bool same = own == nullptr || host == nullptr
+                                  ? own == host
+                                  : !own->isBuiltinMacro() && own->isIdenticalTo(*host, preprocessor_, true);
+            if (!same && (host != nullptr || !servesClangsHeaders(name)))
+                others_.emplace_back(identifier, host);
+        }
+        names_.clear();
     }
 
-    void collect() {
-        for (const char* name : kIdentityMacros)
-            add(name, name);
-        if (preprocessor_.getLangOpts().CPlusPlus)
-            add("__GNUG__", "__GNUC__");
-        if (!hostHasFeatureTests_)
-            for (const char* name : {"__has_feature", "__has_extension", "__has_warning"})
-                add(name, name);
+    void define(clang::IdentifierInfo* name, clang::MacroInfo* value, clang::SourceLocation location) {
+        if (value != nullptr)
+            preprocessor_.appendDefMacroDirective(name, value, location);
+        else if (name->hasMacroDefinition())
+            preprocessor_.appendMacroDirective(
+                name, new (preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>())
+                          clang::UndefMacroDirective(location));
     }
 
     clang::Preprocessor& preprocessor_;
-    bool hostHasFeatureTests_;
+    llvm::StringSet<> names_; ///< That either compiler predefines, until they have been compared.
+    std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> others_; ///< The definitions not in force.
+    bool predefined_ = false;
     bool inUserFile_ = false;
-    std::vector<Macro> macros_;
 };
 
 } // namespace
 
 void imitateHostMacros(clang::Preprocessor& preprocessor, const HostCompiler& host) {
+    llvm::StringSet<> names;
+    for (const char* test : kFeatureTests)
+        names.insert(test);
+    for (llvm::StringRef line : llvm::split(preprocessor.getPredefines(), '\n'))
+        if (line.consume_front("#define "))
+            names.insert(nameIn(line));
+
+    std::map<std::string, std::string> macros = answerForHost(preprocessor, host);
+    macros.insert(host.macros.begin(), host.macros.end());
     std::string definitions;
-    for (const char* name : kIdentityMacros)
-        if (const auto macro = host.macros.find(name); macro != host.macros.end())
-            definitions += "#define " + kHostPrefix.str() + name + " " + macro->second + "\n";
+    for (const auto& [name, value] : macros) {
+        names.insert(nameIn(name));
+        definitions += "#define " + kHostPrefix.str() + name + " " + value + "\n";
+    }
+    // What the command line defines or undefines is the same for both.
+    for (const auto& [definition, undefines] : preprocessor.getPreprocessorOpts().Macros)
+        names.erase(nameIn(definition));
     preprocessor.setPredefines(definitions + preprocessor.getPredefines());
-    preprocessor.addPPCallbacks(std::make_unique<MacroSwitch>(preprocessor, host.isClang()));
+    preprocessor.addPPCallbacks(std::make_unique<MacroSwitch>(preprocessor, std::move(names)));
 }
 
 } // namespace aira

@@ -8,8 +8,9 @@ class Preprocessor;
 
 namespace aira {
 
-/// Makes `__clang__`, `__GNUC__`, `_OPENMP` and their like have the host compiler's values in the user's files, so
-/// that both compilers take the same side of every `#if`. System headers go on seeing Clang, which they need.
+/// Gives the user's files the host compiler's predefined macros and feature tests, so that both compilers take the
+/// same side of every `#if`. System headers go on seeing Clang's, which they need. `host` must outlive the
+/// preprocessor.
 void imitateHostMacros(clang::Preprocessor& preprocessor, const HostCompiler& host);
 
 } // namespace aira

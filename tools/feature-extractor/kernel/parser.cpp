@@ -14,15 +14,17 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 
+#include <cstring>
+
 namespace aira {
 namespace {
 
 /// A folder that exists only inside Clang, and holds the host compiler's omp.h.
 constexpr llvm::StringLiteral kHostIncludes = "/aira-host-includes";
 
-class InclusionRecorder : public clang::PPCallbacks {
+class Recorder : public clang::PPCallbacks {
 public:
-    InclusionRecorder(const clang::SourceManager& sources, ParsedSource& parsed) : sources_(sources), parsed_(parsed) {}
+    Recorder(const clang::SourceManager& sources, ParsedSource& parsed) : sources_(sources), parsed_(parsed) {}
 
     void InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/, llvm::StringRef /*name*/,
                             bool /*angled*/, clang::CharSourceRange name, clang::OptionalFileEntryRef /*file*/,
@@ -42,6 +44,20 @@ public:
                           clang::FileID /*previous*/, clang::SourceLocation /*location*/) override {
         if (std::exchange(pending_, false) && reason == LexedFileChangeReason::EnterFile)
             parsed_.inclusions.back().file = file;
+    }
+
+    void PragmaDirective(clang::SourceLocation location, clang::PragmaIntroducerKind introducer) override {
+        if (introducer == clang::PIK___pragma || sources_.isInSystemHeader(location))
+            return;
+        const char* rest = static_cast<clang::Lexer*>(parsed_.preprocessor->getCurrentLexer())->getBufferLocation();
+        parsed_.allPragmas.push_back(
+            {location, llvm::StringRef(rest, std::strcspn(rest, "\n")).trim().str(), parsed_.tokens.size()});
+    }
+
+    void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*macro*/, clang::SourceRange /*range*/,
+                      const clang::MacroArgs* /*arguments*/) override {
+        if (name.getIdentifierInfo()->isStr("__COUNTER__"))
+            parsed_.counters.push_back(sources_.getExpansionLoc(name.getLocation()));
     }
 
 private:
@@ -116,7 +132,7 @@ private:
     void record(clang::Preprocessor& preprocessor) {
         const clang::SourceManager& sources = preprocessor.getSourceManager();
         parsed_.preprocessor = &preprocessor;
-        preprocessor.addPPCallbacks(std::make_unique<InclusionRecorder>(sources, parsed_));
+        preprocessor.addPPCallbacks(std::make_unique<Recorder>(sources, parsed_));
         preprocessor.AddPragmaHandler(new PragmaRecorder(parsed_));
         preprocessor.setTokenWatcher([this, &sources](const clang::Token& token) {
             if (!sources.isInSystemHeader(token.getLocation()))

@@ -35,6 +35,13 @@ struct PragmaLine {
     size_t nextToken = 0;           ///< Index in ParsedSource::tokens of what follows it.
 };
 
+/// Any pragma in the user's files.
+struct AnyPragma {
+    clang::SourceLocation location;
+    std::string text;     ///< The rest of its first line, or the contents of `_Pragma`'s string.
+    size_t nextToken = 0; ///< Index in ParsedSource::tokens of what follows it.
+};
+
 /// A source file as Clang read it. Valid only while the callback that receives it runs.
 struct ParsedSource {
     clang::ASTContext* context = nullptr;
@@ -43,6 +50,8 @@ struct ParsedSource {
     std::vector<clang::Token> tokens;          ///< Of the user's files, with macros expanded.
     std::vector<Inclusion> inclusions;
     std::vector<PragmaLine> pragmas;
+    std::vector<AnyPragma> allPragmas;
+    std::vector<clang::SourceLocation> counters; ///< Where `__COUNTER__` was expanded.
 };
 
 /// Runs Clang's front end on versions of one source file.

@@ -47,13 +47,20 @@ SourceText::Span SourceText::span(SourceRange tokens) {
 
 std::string SourceText::spell(SourceRange tokens) {
     const Span found = span(tokens);
+    failures_ += counts(found) ? 1 : 0;
     return sources_.getBufferData(sources_.getMainFileID()).slice(found.begin, found.end).str();
 }
 
-SourceText::Span SourceText::pragma(const OMPExecutableDirective& directive) {
-    const SourceRange range = directive.getSourceRange();
-    const bool plain = range.getBegin().isFileID() && range.getEnd().isFileID();
-    return offsets(plain ? CharSourceRange::getCharRange(range) : CharSourceRange(), range);
+SourceText::Span SourceText::pragma(SourceRange characters) {
+    const bool plain = characters.getBegin().isFileID() && characters.getEnd().isFileID();
+    return offsets(plain ? CharSourceRange::getCharRange(characters) : CharSourceRange(), characters);
+}
+
+bool SourceText::counts(Span span) const {
+    return llvm::any_of(parsed_.counters, [&](SourceLocation location) {
+        const auto [file, offset] = sources_.getDecomposedLoc(location);
+        return file == sources_.getMainFileID() && span.begin <= offset && offset < span.end;
+    });
 }
 
 unsigned SourceText::endOf(const Stmt* statement) {

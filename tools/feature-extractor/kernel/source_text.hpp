@@ -27,7 +27,11 @@ public:
     std::string spell(clang::SourceRange tokens);
 
     /// The `#pragma` line or lines, without the last line's end.
-    Span pragma(const clang::OMPExecutableDirective& directive);
+    Span pragma(const clang::OMPExecutableDirective& directive) { return pragma(directive.getSourceRange()); }
+    Span pragma(clang::SourceRange characters);
+
+    /// Whether it holds `__COUNTER__`, so that a second copy would differ, and would change all later uses.
+    [[nodiscard]] bool counts(Span span) const;
 
     /// Where `statement` ends, its semicolon included.
     unsigned endOf(const clang::Stmt* statement);

@@ -54,6 +54,8 @@ void matchHostArithmetic(Function& function) {
             const unsigned wide = bits > 32 || (bits == 32 && isa<FPToUIInst>(instruction)) ? 64 : 32;
             replaceAndErase(&instruction,
                             builder.CreateTrunc(convertAsX86(builder, instruction.getOperand(0), wide), type));
+        } else if (match(&instruction, m_CombineOr(m_Intrinsic<Intrinsic::ctlz>(), m_Intrinsic<Intrinsic::cttz>()))) {
+            instruction.setOperand(1, builder.getFalse()); // Zero gives the width, as with lzcnt and tzcnt.
         } else if (match(&instruction, m_Intrinsic<Intrinsic::pow>(m_Value(base), m_SpecificFP(2.0)))) {
             replaceAndErase(&instruction, builder.CreateFMul(base, base));
         }

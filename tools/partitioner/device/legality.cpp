@@ -195,9 +195,8 @@ bool isSpinWait(Instruction& instruction, Kernel& kernel) {
 
 Verdict checkPortability(const Kernel& kernel, const Instruction& instruction) {
     for (const DILocation* place = instruction.getDebugLoc(); place != nullptr; place = place->getInlinedAt())
-        for (const Obstacle& known : kernel.unportable)
-            if (known.where.line == place->getLine() && StringRef(known.where.file).ends_with(place->getFilename()))
-                return kernel.obstacle(known.cause, known.subject, &instruction);
+        if (const Obstacle* known = obstacleAt(*place, kernel.unportable))
+            return kernel.obstacle(known->cause, known->subject, &instruction);
     return std::nullopt;
 }
 
@@ -213,9 +212,12 @@ void lowerHostCalls(Kernel& kernel) {
 
 Verdict checkInstructions(Kernel& kernel) {
     kernel.pipeline.forget();
-    for (Instruction& instruction : instructions(*kernel.body))
+    for (Instruction& instruction : instructions(*kernel.body)) {
+        if (Verdict verdict = checkPortability(kernel, instruction))
+            return verdict;
         if (Verdict verdict = checkTypes(kernel, instruction))
             return verdict;
+    }
     if (const auto calls = hostCalls(*kernel.body); !calls.empty())
         return explainCall(kernel, *calls.front());
     for (Instruction& instruction : instructions(*kernel.body)) {
@@ -229,8 +231,6 @@ Verdict checkInstructions(Kernel& kernel) {
             return kernel.obstacle(Cause::Errno, mathFunction(*call).empty() ? "sqrt" : mathFunction(*call), call);
         if (Verdict verdict =
                 call != nullptr && isCriticalCall(calleeName(*call)) ? Verdict() : checkGlobals(kernel, instruction))
-            return verdict;
-        if (Verdict verdict = checkPortability(kernel, instruction))
             return verdict;
     }
     return std::nullopt;

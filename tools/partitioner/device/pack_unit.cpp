@@ -4,6 +4,7 @@
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -75,6 +76,19 @@ void hollowHostFunctions(Module& module) {
         }
 }
 
+/// Simplification could fold such an expression away, in Clang's order, before a kernel is checked for its line.
+void pinUnportable(Module& module, ArrayRef<Obstacle> unportable) {
+    DenseSet<unsigned> lines;
+    for (const Obstacle& obstacle : unportable)
+        lines.insert(obstacle.where.line);
+    for (Function& function : module)
+        for (Instruction& instruction : instructions(function))
+            if (const DILocation* place = instruction.getDebugLoc();
+                isa<CallBase, LoadInst, StoreInst>(instruction) && place != nullptr &&
+                lines.contains(place->getLine()) && obstacleAt(*place, unportable) != nullptr)
+                IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::sideeffect, {}, {});
+}
+
 bool makesSystemCalls(Module& module) {
     for (Function& function : module)
         for (const Instruction& instruction : instructions(function))
@@ -133,6 +147,7 @@ void packUnit(Module& module, const std::string& unitId, const StringMap<std::st
         if (GlobalVariable* list = module.getNamedGlobal(name))
             list->eraseFromParent();
     Pipeline().run(module, "globaldce");
+    pinUnportable(module, unit.unportable);
 
     for (const auto& [symbol, entry] : defined)
         if (entry.second || entry.first.aliasOf.empty() || module.getNamedGlobal(symbol) != nullptr)
@@ -143,6 +158,13 @@ void packUnit(Module& module, const std::string& unitId, const StringMap<std::st
             unit.functions.push_back(value.getName().str());
     raw_string_ostream out(unit.bitcode);
     WriteBitcodeToFile(module, out);
+}
+
+const Obstacle* obstacleAt(const DILocation& place, ArrayRef<Obstacle> obstacles) {
+    const auto* found = find_if(obstacles, [&](const Obstacle& known) {
+        return known.where.line == place.getLine() && StringRef(known.where.file).ends_with(place.getFilename());
+    });
+    return found != obstacles.end() ? found : nullptr;
 }
 
 bool isStaticLocal(const GlobalVariable& global) {

@@ -3,6 +3,7 @@
 #include "device/unit.hpp"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DebugLoc.h>
 #include <llvm/IR/Module.h>
 
 namespace aira {
@@ -18,6 +19,9 @@ inline constexpr llvm::StringLiteral kReductionAttribute = "aira-reduction"; ///
 /// be linked into any number of other units. `instances` gives the host's name for each `aira_instance<Tag>`.
 void packUnit(llvm::Module& module, const std::string& unitId, const llvm::StringMap<std::string>& instances,
               Unit& unit);
+
+/// The first of `obstacles` that is on the same line as `place`, or null.
+const Obstacle* obstacleAt(const llvm::DILocation& place, llvm::ArrayRef<Obstacle> obstacles);
 
 /// Whether `global` stands for a static local variable, which has no symbol that an image could refer to.
 bool isStaticLocal(const llvm::GlobalVariable& global);

@@ -51,8 +51,8 @@ class Compilation {
 public:
     Compilation(const CommandLine& command, const Argument& input, const Path& output, Toolchain& toolchain)
         : command_(command), input_(input), toolchain_(toolchain), language_(command.sourceLanguage(input)),
-          flags_(command.wordsOf(Role::Flag)), output_(output),
-          destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
+          flags_(command.wordsOf(Role::Flag)),
+          output_(output), destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
 
     int run() {
         const std::string& source = input_.front();
@@ -80,7 +80,9 @@ private:
         const Outcome compiled =
             toolchain_.host(colourFlags() + flags_ + destination_ + spell({input_}), Output::Captured);
         const Outcome partition = pending.get();
-        if (!compiled.succeeded() || (partition.succeeded() && attach(unit))) {
+        // A file that does need changing may have failed for that very reason: a header's `#pragma aira` under -Werror.
+        const bool changed = partition.succeeded() && !isRegularFile(unit);
+        if (compiled.succeeded() ? partition.succeeded() && attach(unit) : !changed) {
             show(compiled);
             return compiled.status;
         }
@@ -160,7 +162,7 @@ private:
         }
 
         // The original decides what the user is told. If it passes, our code merely upset a warning.
-        const bool steered = readFile(input_.front()).value_or("").find("pragma aira") != std::string::npos;
+        const bool steered = readFile(standIn.path).value_or("").find("#pragma aira") != std::string::npos;
         if (const int status = compileOriginal(steered ? Words{"-Wno-unknown-pragmas"} : Words{}); status != 0)
             return status;
         const Outcome retry = compileStandIn(standIn, {"-w"});

@@ -4,6 +4,7 @@
 #include "kernel/source_text.hpp"
 
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <set>
@@ -58,9 +59,17 @@ std::optional<std::string> expansion(const ParsedSource& parsed, CharSourceRange
     const std::string line = lineDirective(sources, range.getBegin());
     std::string text;
     bool inPragma = false;
-    for (const Token& token : parsed.tokens) {
-        const SourceLocation place = sources.getExpansionLoc(token.getLocation());
-        if (place < range.getBegin() || range.getEnd() < place)
+    const auto isInside = [&](SourceLocation location) {
+        const SourceLocation place = sources.getExpansionLoc(location);
+        return !(place < range.getBegin() || range.getEnd() < place);
+    };
+    auto pragma = parsed.allPragmas.begin();
+    for (const auto& [index, token] : llvm::enumerate(parsed.tokens)) {
+        // Of OpenMP's pragmas there are tokens, with their macros expanded; of the others, only the text.
+        for (; pragma != parsed.allPragmas.end() && pragma->nextToken == index; ++pragma)
+            if (isInside(pragma->location) && llvm::getToken(pragma->text).first != "omp")
+                text += line + "#pragma " + pragma->text + line;
+        if (!isInside(token.getLocation()))
             continue;
         if (wouldExpandAgain(*parsed.preprocessor, token))
             return std::nullopt;
@@ -79,6 +88,17 @@ std::optional<std::string> expansion(const ParsedSource& parsed, CharSourceRange
 }
 
 } // namespace
+
+std::string spellTokens(const ParsedSource& parsed) {
+    static const llvm::Regex clock("^\"[0-9]{2}:[0-9]{2}:[0-9]{2}\"$"); // __TIME__ moves on between two readings.
+    std::string text;
+    for (const Token& token : parsed.tokens) {
+        const std::string word = token.isAnnotation() ? token.getName() : parsed.preprocessor->getSpelling(token);
+        if (token.isNot(tok::string_literal) || !clock.match(word))
+            text += word + " ";
+    }
+    return text;
+}
 
 std::string inlineHeaders(const ParsedSource& parsed) {
     return withHeaders(parsed, parsed.context->getSourceManager().getMainFileID());

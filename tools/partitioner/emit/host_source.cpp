@@ -235,6 +235,8 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
         edits.close(loop.condition.end, "))");
     }
     std::string source = "#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";
+    if (!plan.airaPragmas.empty()) // aira-cc looks for this.
+        source += "/* Each #pragma aira has been obeyed, and taken out. */\n";
     if (templates)
         source +=
             "#include <typeinfo>\ntemplate <class Tag> const char* aira_instance() { return typeid(Tag).name(); }\n";

@@ -1,9 +1,8 @@
 #include "plan/evaluation_order.hpp"
 
-#include "plan/variable_uses.hpp"
+#include "kernel/syntax_index.hpp"
 
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace aira {
 
@@ -11,62 +10,118 @@ using namespace clang;
 
 namespace {
 
-llvm::SmallVector<const Expr*> unorderedArguments(const Stmt* statement) {
-    if (const auto* call = dyn_cast<CallExpr>(statement); call && !isa<CXXOperatorCallExpr>(call))
-        return llvm::SmallVector<const Expr*>(call->arguments());
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(statement);
-        construction && !construction->isListInitialization())
-        return llvm::SmallVector<const Expr*>(construction->arguments());
-    return {};
+/// Whether simplifying real arithmetic may bring a minus sign to the front, which GCC then gets rid of by exchanging
+/// operands: -a + b is b - a. Of the functions, only those that it knows pass a sign on.
+bool hasSign(const Expr* real) {
+    real = real->IgnoreParenCasts();
+    if (const auto* unary = dyn_cast<UnaryOperator>(real))
+        return unary->getOpcode() == UO_Minus || hasSign(unary->getSubExpr());
+    if (const auto* binary = dyn_cast<BinaryOperator>(real))
+        return hasSign(binary->getLHS()) || hasSign(binary->getRHS());
+    if (const auto* choice = dyn_cast<ConditionalOperator>(real))
+        return hasSign(choice->getTrueExpr()) || hasSign(choice->getFalseExpr());
+    if (const auto* call = dyn_cast<CallExpr>(real))
+        return call->getBuiltinCallee() != 0 && llvm::any_of(call->arguments(), hasSign);
+    const VarDecl* constant = namedVariable(real);
+    return constant != nullptr && constant->getType().isConstQualified() && constant->getAnyInitializer() != nullptr &&
+           anyStatement(constant->getAnyInitializer(), [](const Stmt* part) { return isa<UnaryOperator>(part); });
 }
 
-/// Whether `reference` lets the expression round it change its variable, or what that points to.
-bool mayChange(const SyntaxIndex& index, const DeclRefExpr* reference) {
-    const QualType type = reference->getType();
-    const Use use = useOf(index, reference);
-    if (use == Use::Read)
-        return type->isPointerType() && !type->getPointeeType().isConstQualified() &&
-               isa_and_nonnull<CallExpr>(index.parent(index.parent(reference)));
-    return use != Use::None && !type.isConstQualified();
+/// GCC rearranges integer arithmetic in many ways, but not what merely puts pieces together, as `high << 32 | low`
+/// does.
+bool joinsPieces(const Expr* whole) {
+    whole = whole->IgnoreParenCasts();
+    const auto* binary = dyn_cast<BinaryOperator>(whole);
+    if (binary == nullptr)
+        return isa<CallExpr>(whole);
+    if (isa<IntegerLiteral>(binary->getRHS()->IgnoreParenCasts()))
+        return llvm::is_contained({BO_Shl, BO_Shr, BO_And, BO_Rem}, binary->getOpcode()) &&
+               isa<CallExpr>(binary->getLHS()->IgnoreParenCasts());
+    return llvm::is_contained({BO_Or, BO_Xor, BO_Add}, binary->getOpcode()) && joinsPieces(binary->getLHS()) &&
+           joinsPieces(binary->getRHS());
 }
 
-const VarDecl* contestedVariable(const SyntaxIndex& index, llvm::ArrayRef<const Expr*> arguments) {
-    const VarDecl* contested = nullptr;
-    for (const Expr* changer : arguments) {
-        if (arguments.size() < 2 || isRepeatable(changer))
-            continue;
-        forEachStatement(changer, [&](const Stmt* part) {
-            const auto* reference = dyn_cast<DeclRefExpr>(part);
-            const VarDecl* variable = namedVariable(reference);
-            if (variable == nullptr || !mayChange(index, reference))
-                return;
-            for (const Expr* other : arguments)
-                if (other != changer &&
-                    anyStatement(other, [&](const Stmt* s) { return namedVariable(s) == variable; }) &&
-                    (!isRepeatable(other) || variable->getType()->isArithmeticType()))
-                    contested = variable;
-        });
-    }
-    return contested;
+/// A guess that a callee writes behind a pointer is too weak to stop `grid->out[i] = compute(grid, i)`.
+bool clash(const Effect& change, const Effect& other) {
+    return change.writes && change.place.overlaps(other.place) &&
+           (!change.guessed || other.writes || other.guessed ||
+            (change.place.root != nullptr && change.place.steps.empty() &&
+             change.place.root->getType()->isScalarType()));
 }
 
 } // namespace
 
-std::vector<Obstacle> findOrderDependence(const SyntaxIndex& index) {
-    const SourceManager& sources = index.context().getSourceManager();
-    std::vector<Obstacle> found;
-    for (const FunctionDecl* function : index.functions())
-        forEachStatement(function->getBody(), [&](const Stmt* statement) {
-            if (const VarDecl* variable = contestedVariable(index, unorderedArguments(statement))) {
-                const PresumedLoc place =
-                    sources.getPresumedLoc(sources.getExpansionLoc(cast<Expr>(statement)->getExprLoc()));
-                found.push_back({Cause::EvaluationOrder,
-                                 variable->getName().str(),
-                                 {place.getFilename(), place.getLine(), place.getColumn()},
-                                 {}});
-            }
+llvm::SmallVector<const Expr*> OrderChecker::unorderedOperands(const Stmt* statement) const {
+    using Operands = llvm::SmallVector<const Expr*>;
+    const bool modern = language_.CPlusPlus17; // It fixed the order of assignments, shifts and subscripts.
+    if (const auto* call = dyn_cast<CXXOperatorCallExpr>(statement)) {
+        const OverloadedOperatorKind kind = call->getOperator();
+        const bool ordered =
+            call->isAssignmentOp() ||
+            llvm::is_contained({OO_LessLess, OO_GreaterGreater, OO_Subscript, OO_AmpAmp, OO_PipePipe, OO_Comma}, kind);
+        return modern && ordered ? Operands() : Operands(llvm::drop_begin(call->arguments(), kind == OO_Call ? 1 : 0));
+    }
+    if (const auto* call = dyn_cast<CallExpr>(statement))
+        return Operands(call->arguments());
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(statement))
+        return construction->isListInitialization() ? Operands() : Operands(construction->arguments());
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(statement); element && !modern)
+        return {element->getLHS(), element->getRHS()};
+    const auto* binary = dyn_cast<BinaryOperator>(statement);
+    if (binary == nullptr || binary->isLogicalOp() || binary->isCommaOp() ||
+        (modern && (binary->isAssignmentOp() || binary->isShiftOp())))
+        return {};
+    return {binary->getLHS(), binary->getRHS()};
+}
+
+/// Where it does, `uniform(&seed) * uniform(&seed)` can offload. A test on random expressions holds this to GCC.
+bool OrderChecker::keepsCallsInOrder(const Stmt* statement) const {
+    const auto* binary = dyn_cast<BinaryOperator>(statement);
+    if (binary == nullptr || binary->isAssignmentOp())
+        return false;
+    const QualType type = binary->getLHS()->getType();
+    if (type->isRealFloatingType())
+        return !rearranges_ && (binary->isMultiplicativeOp() || !hasSign(binary));
+    return binary->getType()->isIntegerType() && joinsPieces(binary);
+}
+
+bool OrderChecker::changesAnything(const Expr* operand) {
+    if (harmless_.contains(operand))
+        return false;
+    bool changes = false;
+    llvm::SmallVector<const Stmt*> parts;
+    Effects::forEachEvaluated(operand, [&](const Stmt* part) {
+        parts.push_back(part);
+        changes = changes || (!isa<CastExpr>(part) && llvm::any_of(effects_.of(part), std::mem_fn(&Effect::writes)));
+    });
+    if (!changes)
+        harmless_.insert(parts.begin(), parts.end());
+    return changes;
+}
+
+std::optional<OrderChecker::Conflict> OrderChecker::check(const Stmt* statement) {
+    const auto operands = unorderedOperands(statement);
+    if (operands.size() < 2 || llvm::none_of(operands, [&](const Expr* operand) { return changesAnything(operand); }))
+        return std::nullopt;
+
+    struct Event {
+        const Expr* operand;
+        const Stmt* part;
+        Effect effect;
+    };
+    std::vector<Event> events;
+    for (const Expr* operand : operands)
+        Effects::forEachEvaluated(operand, [&](const Stmt* part) {
+            for (const Effect& effect : effects_.of(part))
+                events.push_back({operand, part, effect});
         });
-    return found;
+    const bool inOrder = keepsCallsInOrder(statement);
+    for (const Event& change : llvm::make_filter_range(events, [](const Event& e) { return e.effect.writes; }))
+        for (const Event& other : events)
+            if (change.operand != other.operand && clash(change.effect, other.effect) &&
+                !(inOrder && isa<CallExpr>(change.part) && isa<CallExpr>(other.part)))
+                return Conflict{change.part, change.effect.place};
+    return std::nullopt;
 }
 
 } // namespace aira

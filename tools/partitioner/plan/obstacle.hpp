@@ -22,6 +22,7 @@ enum class Cause : std::uint8_t {
     Unused,
     Errno,
     EvaluationOrder,
+    Dialect,
     HostCall,
     InputOutput,
     HostState,

@@ -3,7 +3,6 @@
 #include "plan/captures.hpp"
 #include "plan/components.hpp"
 #include "plan/directions.hpp"
-#include "plan/evaluation_order.hpp"
 #include "plan/oblivious_region.hpp"
 #include "plan/static_locals.hpp"
 #include "plan/time_loops.hpp"
@@ -181,7 +180,9 @@ Site planSite(const PlannerContext& context, SiteKind kind, unsigned number, con
         plan.obstacle = planLoop(context, site);
     if (site.inTemplate && !context.index.context().getLangOpts().RTTI && !plan.obstacle)
         plan.obstacle = context.obstacle(Cause::Flag, "-fno-rtti in a template", context.directive.getBeginLoc());
-    if (context.text.failures() != failures) {
+    // Stubs and versions repeat parts of a loop, and the clauses of a region.
+    const SourceText::Span repeated{site.pragma.begin, kind == SiteKind::Region ? site.pragma.end : site.end};
+    if (context.text.failures() != failures || context.text.counts(repeated)) {
         site.hasStub = false;
         plan.obstacle = context.obstacle(Cause::Macro, "", context.directive.getBeginLoc());
     }
@@ -251,13 +252,16 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
     for (const PragmaLine& line : pending)
         result.errors +=
             pragmaError(sources, line.begin, "expected 'omp parallel', 'omp for' or 'omp sections' after it");
-    for (const PragmaLine& line : parsed.pragmas)
-        if (line.begin.isFileID() && line.end.isFileID() && sources.isWrittenInMainFile(line.begin))
-            result.airaPragmas.push_back({sources.getFileOffset(line.begin), sources.getFileOffset(line.end)});
+    for (const PragmaLine& line : parsed.pragmas) {
+        const SourceText::Span span = text.pragma({line.begin, line.end});
+        result.airaPragmas.push_back({span.begin, span.end});
+    }
     result.staticLocals = findStaticLocals(parsed, text);
     if (llvm::any_of(result.sites, [](const Site& site) { return !site.plan.obstacle; }))
         result.timeLoops = findTimeLoops(index);
-    result.unportable = findOrderDependence(index);
+    llvm::erase_if(result.timeLoops, [&](const TimeLoop& loop) {
+        return text.counts({loop.condition.begin, loop.condition.end});
+    });
     return result;
 }
 

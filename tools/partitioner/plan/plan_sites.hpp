@@ -10,7 +10,6 @@ namespace aira {
 struct SourcePlan {
     std::vector<Site> sites;           ///< In source order.
     std::vector<TextSpan> airaPragmas; ///< The host compiler must not see these.
-    std::vector<Obstacle> unportable;  ///< Expressions that the host compiler and Clang evaluate differently.
     std::vector<StaticLocal> staticLocals;
     std::vector<TimeLoop> timeLoops;
     std::vector<ComponentPlan> components;
