@@ -12,6 +12,7 @@
 #include "kernel/process.hpp"
 #include "plan/dialect.hpp"
 #include "plan/instances.hpp"
+#include "plan/static_names.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -99,13 +100,22 @@ struct Reading {
     std::string text; ///< Rewritten until each site is in its plain text.
     SourcePlan plan;
     std::string dialect;
-    std::unique_ptr<Module> module;   ///< The IR of a file without sites, which is compiled in the same run.
-    std::vector<Obstacle> unportable; ///< In that IR.
+    std::unique_ptr<Module> module; ///< The IR of a file without sites, which is compiled in the same run.
+
+    /// Where GCC would differ from the IR, whichever run made it.
+    std::vector<Obstacle> unportable;
+    StringMap<std::string> staticNames;
+
+    void compareWithHost(const ParsedSource& compiled, const HostCompiler& host) {
+        if (host.isClang())
+            return;
+        unportable = findUnportable(compiled, host);
+        staticNames = nameStaticsAsGcc(compiled);
+    }
 };
 
 Expected<Reading> planSource(const Parser& parser, const std::string& id, const PartitionOptions& options,
                              const std::string& original, LLVMContext& context) {
-    const bool gcc = !parser.host().isClang();
     Reading reading;
     std::string tokens;
     std::string next = reading.text = original;
@@ -121,9 +131,9 @@ Expected<Reading> planSource(const Parser& parser, const std::string& id, const 
     const auto readOriginal = [&](const ParsedSource& parsed) {
         plan(parsed, true);
         tokens = next != original ? spellTokens(parsed) : "";
-        reading.dialect = gcc ? findDialect(parsed) : "";
-        if (gcc && parsed.generator != nullptr && reading.plan.sites.empty())
-            reading.unportable = findUnportable(parsed, parser.host());
+        reading.dialect = parser.host().isClang() ? "" : findDialect(parsed);
+        if (parsed.generator != nullptr && reading.plan.sites.empty())
+            reading.compareWithHost(parsed, parser.host());
     };
     if (Error error = original.find("pragma omp") == std::string::npos
                           ? parser.compile(original, context, readOriginal).moveInto(reading.module)
@@ -200,7 +210,6 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
             site.plan.obstacle = Obstacle{Cause::Dialect, reading->dialect, site.plan.where, {}};
         result.unit.kernels.push_back(site.plan);
     }
-    result.unit.unportable = reading->unportable;
     if (options.versions > 0)
         result.versionNotes = chooseVersions(plan, parser->host(), {options.versions, options.strict, file.flags});
 
@@ -217,8 +226,7 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     StringMap<std::string> instances;
     const auto inspect = [&](const ParsedSource& parsed) {
         instances = nameInstances(parsed, parser->host());
-        if (!parser->host().isClang())
-            result.unit.unportable = findUnportable(parsed, parser->host());
+        reading->compareWithHost(parsed, parser->host());
     };
     if (module == nullptr)
         if (Error error =
@@ -232,7 +240,11 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
             return profiled.takeError();
         copyBranchWeights(**profiled, *module);
     }
+    result.unit.unportable = reading->unportable;
     packUnit(*module, id, instances, result.unit);
+    for (UnitGlobal& global : result.unit.globals)
+        if (const auto renamed = reading->staticNames.find(global.aliasOf); renamed != reading->staticNames.end())
+            global.aliasOf = renamed->second;
     if (!unmatched.empty() || !reading->dialect.empty())
         result.unit.functions.clear();
     const std::string aliases = emitStaticAliases(result.unit);

@@ -29,6 +29,21 @@ static void negativeToUnsigned(void) {
     SHOW(a);
 }
 
+static void outOfRangeToUnsignedLong(void) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < N; i++)
+        a[i] =
+            (unsigned long)reals[i] + 3 * (unsigned long)(reals[i] * 1e10) + 5 * (unsigned long)(float)(reals[i] * 5e9);
+    SHOW(a);
+}
+
+static void trailingZerosOfZero(void) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < N; i++)
+        a[i] = __builtin_ctz(counts[i]);
+    SHOW(a);
+}
+
 static void shiftsPastTheWidth(void) {
 #pragma omp parallel for
     for (int i = 0; i < N; i++)
@@ -57,6 +72,8 @@ int main(void) {
     fill();
     outOfRangeToInteger();
     negativeToUnsigned();
+    outOfRangeToUnsignedLong();
+    trailingZerosOfZero();
     shiftsPastTheWidth();
     signOfNan();
     misalignedCast();

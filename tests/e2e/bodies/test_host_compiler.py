@@ -138,6 +138,19 @@ class HostCompiler(Scenario):
                 source = PROGRAM.format(declarations=declarations + cells, body=f"a[i] = {body};", after=0)
                 self.check_stays(source, reason)
 
+    def test_a_class_that_fills_the_padding_of_its_base(self):
+        base = "struct Base { Base() = default; long x; char c; };"
+        for members, device in (("char v;", "cpu"), ("long v;", "emu")):
+            declarations = base + f"template <class T> struct Cell : Base {{ {members} }}; static Cell<int> cells[4];"
+            source = PROGRAM.format(declarations=declarations, body="cells[i].v = a[i] = i;", after="cells[3].v")
+            self.assertEqual([launch["device"] for launch in self.compare(source, ["-std=c++20"], "c++")], [device])
+
+    def test_a_program_with_its_own_function_of_libm(self):
+        self.write("own.c", "double round(double x) { return (long)(x + 0.5); }\n")
+        source = PROGRAM.format(declarations="double round(double);", body="a[i] = round(-0.5 - i);", after=0)
+        (launch,) = self.compare(source, ["own.c"])
+        self.assertIn("own round()", launch["reason"])
+
     def test_random_draws_within_one_expression(self):
         text = program(random_expressions(1, 150))
         test = read_expectations(self.write("operands.c", text))

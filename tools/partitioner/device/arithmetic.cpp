@@ -35,6 +35,14 @@ Value* convertAsX86(IRBuilderBase& builder, Value* real, unsigned bits) {
                                 builder.getInt(APInt::getSignedMinValue(bits)));
 }
 
+/// Without AVX-512 there is no such instruction, and a negative real wraps round; a GPU gives 0.
+Value* convertToUnsigned64(IRBuilderBase& builder, Value* real) {
+    Constant* half = ConstantFP::get(real->getType(), std::ldexp(1.0, 63));
+    Value* large = builder.CreateFCmpOGE(real, half);
+    Value* low = convertAsX86(builder, builder.CreateSelect(large, builder.CreateFSub(real, half), real), 64);
+    return builder.CreateXor(low, builder.CreateShl(builder.CreateZExt(large, builder.getInt64Ty()), 63));
+}
+
 } // namespace
 
 void matchHostArithmetic(Function& function) {
@@ -49,8 +57,9 @@ void matchHostArithmetic(Function& function) {
         Value* base = nullptr;
         if (instruction.isShift() && (bits == 32 || bits == 64) && !isa<Constant>(instruction.getOperand(1))) {
             instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), bits - 1));
-        } else if (bits > 1 && bits <= (isa<FPToUIInst>(instruction) ? 32 : 64) &&
-                   isa<FPToSIInst, FPToUIInst>(instruction)) {
+        } else if (bits == 64 && isa<FPToUIInst>(instruction)) {
+            replaceAndErase(&instruction, convertToUnsigned64(builder, instruction.getOperand(0)));
+        } else if (bits > 1 && bits <= 64 && isa<FPToSIInst, FPToUIInst>(instruction)) {
             const unsigned wide = bits > 32 || (bits == 32 && isa<FPToUIInst>(instruction)) ? 64 : 32;
             replaceAndErase(&instruction,
                             builder.CreateTrunc(convertAsX86(builder, instruction.getOperand(0), wide), type));

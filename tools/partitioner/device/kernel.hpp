@@ -5,6 +5,7 @@
 #include "device/pipeline.hpp"
 #include "device/unit.hpp"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Module.h>
 
 #include <set>
@@ -64,7 +65,8 @@ struct Kernel {
     const Unit& unit;
     const KernelPlan& plan;
     Pipeline& pipeline;
-    llvm::ArrayRef<Obstacle> unportable; ///< Of all units, since callees come from any.
+    llvm::ArrayRef<Obstacle> unportable;                 ///< Of all units, since callees come from any.
+    const llvm::StringSet<>* programFunctions = nullptr; ///< What any unit defines for the others.
     llvm::Function* body = nullptr;
     KernelImage image;
     Expressions expressions;

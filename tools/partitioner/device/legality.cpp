@@ -193,7 +193,22 @@ bool isSpinWait(Instruction& instruction, Kernel& kernel) {
     return any_of(exits, [&](BasicBlock* block) { return taint.values.contains(block->getTerminator()); });
 }
 
+/// The function of libm that Clang has turned into this intrinsic, if it is one.
+std::string replacedFunction(const Instruction& instruction) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (call == nullptr || call->arg_empty() || !call->getArgOperand(0)->getType()->isFloatingPointTy())
+        return "";
+    const StringRef name = Intrinsic::getBaseName(call->getIntrinsicID()).split('.').second;
+    return (name == "minnum"   ? "fmin"
+            : name == "maxnum" ? "fmax"
+                               : name.str()) +
+           (call->getArgOperand(0)->getType()->isFloatTy() ? "f" : "");
+}
+
 Verdict checkPortability(const Kernel& kernel, const Instruction& instruction) {
+    // Old programs bring their own round() or log2(), which the host compiler may or may not call.
+    if (const std::string name = replacedFunction(instruction); kernel.programFunctions->contains(name))
+        return kernel.obstacle(Cause::Dialect, "the program's own " + name + "() in place of libm's", &instruction);
     for (const DILocation* place = instruction.getDebugLoc(); place != nullptr; place = place->getInlinedAt())
         if (const Obstacle* known = obstacleAt(*place, kernel.unportable))
             return kernel.obstacle(known->cause, known->subject, &instruction);

@@ -109,7 +109,8 @@ KernelImage withoutCode(const KernelPlan& plan) {
 
 std::string entryName(const KernelPlan& plan, size_t number) {
     std::string name = "aira_" + plan.name + "_" + std::to_string(number);
-    std::ranges::replace_if(name, [](char character) { return !isAlnum(character); }, '_');
+    std::ranges::replace_if(
+        name, [](char character) { return !isAlnum(character); }, '_');
     return name;
 }
 
@@ -149,8 +150,11 @@ Expected<LoweredUnit> lowerUnit(const Unit& unit, size_t firstSite, size_t sites
     if (Error error = linkCallees(**module, program))
         return error;
     std::vector<Obstacle> unportable;
-    for (const Unit& other : program)
+    StringSet<> programFunctions;
+    for (const Unit& other : program) {
         append_range(unportable, other.unportable);
+        programFunctions.insert(other.functions.begin(), other.functions.end());
+    }
 
     Pipeline pipeline;
     for (const auto& [site, plan] : enumerate(plans)) {
@@ -158,6 +162,7 @@ Expected<LoweredUnit> lowerUnit(const Unit& unit, size_t firstSite, size_t sites
         for (Function* outlined : instances) {
             Kernel kernel(unit, plan, pipeline);
             kernel.unportable = unportable;
+            kernel.programFunctions = &programFunctions;
             kernel.image.plan = plan;
             kernel.image.instance = outlined->getFnAttribute(kInstanceAttribute).getValueAsString();
             lowerKernel(kernel, *outlined, entryName(plan, lowered.kernels.size()));

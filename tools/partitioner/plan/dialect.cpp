@@ -79,6 +79,37 @@ std::string inLayouts(const DeclContext& scope) {
     return "";
 }
 
+/// From C++20 on, GCC lets a derived class use the padding at the end of a plain base that declares a constructor, even
+/// `= default`. Clang does not.
+bool mayFillPadding(const CXXRecordDecl& derived) {
+    const ASTContext& context = derived.getASTContext();
+    return !derived.forallBases([&](const CXXRecordDecl* base) {
+        if (!base->isPOD() || !base->hasUserDeclaredConstructor() || base->field_empty())
+            return true;
+        std::uint64_t end = 0;
+        for (const FieldDecl* field : base->fields())
+            end = context.getFieldOffset(field) + context.getTypeSize(field->getType());
+        const std::uint64_t size = context.getTypeSize(base->getTypeForDecl());
+        if (derived.getNumBases() > 1)
+            return end >= size;
+        return derived.field_empty() ||
+               (llvm::alignTo(end, context.getTypeAlign(derived.field_begin()->getType())) >= size &&
+                (end >= size || !derived.field_begin()->isBitField()));
+    });
+}
+
+std::string inClasses(const ASTContext& context) {
+    // By index, since working out a layout can add types.
+    for (size_t index = 0; context.getLangOpts().CPlusPlus20 && index < context.getTypes().size(); ++index) {
+        const auto* type = dyn_cast<RecordType>(context.getTypes()[index]);
+        const CXXRecordDecl* record = type != nullptr ? type->getAsCXXRecordDecl() : nullptr;
+        if (record != nullptr && record->isCompleteDefinition() && !record->isDependentContext() &&
+            !context.getSourceManager().isInSystemHeader(record->getLocation()) && mayFillPadding(*record))
+            return "the padding of a base with a defaulted constructor, in '" + record->getNameAsString() + "'";
+    }
+    return "";
+}
+
 /// In C, GCC computes with a bit-field that is wider than `int` in the field's own width, and Clang in its type's.
 bool mayOverflowBitField(const Stmt* statement, const ASTContext& context) {
     const auto isWide = [&](const Expr* operand) {
@@ -103,8 +134,8 @@ bool mayOverflowBitField(const Stmt* statement, const ASTContext& context) {
 } // namespace
 
 std::string findDialect(const ParsedSource& parsed) {
-    for (std::string found :
-         {inPragmas(parsed), inAttributes(parsed), inLayouts(*parsed.context->getTranslationUnitDecl())})
+    for (std::string found : {inPragmas(parsed), inAttributes(parsed),
+                              inLayouts(*parsed.context->getTranslationUnitDecl()), inClasses(*parsed.context)})
         if (!found.empty())
             return found;
     return "";
