@@ -34,7 +34,33 @@ static void onlySomeInstancesOffload() {
     SHOW_REAL(halves<long double>(30));
 }
 
+template <typename T>
+struct Grid {
+    T cells[12] = {};
+    int asked = 0;
+    int rows() const { return 12; }
+    int columns() const { return 6; }
+};
+
+struct CountingGrid : Grid<int> {
+    int columns() { return ++asked > 0 ? 6 : 0; }
+};
+
+template <typename AnyGrid>
+static void boundsFromMembers(AnyGrid& grid) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < grid.rows(); ++i)
+        grid.cells[i] = i;
+#pragma omp parallel for // STAYS: columns.*twice
+    for (int i = 0; i < grid.columns(); ++i)
+        grid.cells[i] += 5;
+    SHOW(grid.cells);
+    SHOW_INT(grid.asked);
+}
+
 int main() {
+    CountingGrid grid;
+    boundsFromMembers(grid);
     oneKernelForEachType();
     onlySomeInstancesOffload();
     return 0;

@@ -2,6 +2,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/ExprOpenMP.h>
 #include <clang/Basic/Builtins.h>
@@ -74,26 +75,66 @@ bool mentions(const Stmt* code, const VarDecl* variable) {
 
 bool isRepeatableCode(const Stmt* code, unsigned depth);
 
-bool isRepeatableCall(const CallExpr* call, unsigned depth) {
-    const std::string name = calleeName(call);
-    const bool observer =
-        llvm::is_contained({"size",  "length",   "begin",      "end",       "cbegin",     "cend",      "rbegin",
-                            "rend",  "data",     "front",      "back",      "min",        "max",       "abs",
-                            "ssize", "distance", "operator[]", "operator*", "operator->", "operator+", "operator-"},
-                           name);
-    const FunctionDecl* callee = call->getDirectCallee();
-    if (callee == nullptr)
-        return call->isTypeDependent() && observer;
-    const ASTContext& context = callee->getASTContext();
-    if (name.starts_with("omp_get_") || callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() ||
-        (callee->getBuiltinID() != 0 && context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee->getBuiltinID())))
+bool isObserver(StringRef name) {
+    return llvm::is_contained({"size",  "length",   "begin",      "end",       "cbegin",     "cend",      "rbegin",
+                               "rend",  "data",     "front",      "back",      "min",        "max",       "abs",
+                               "ssize", "distance", "operator[]", "operator*", "operator->", "operator+", "operator-"},
+                              name);
+}
+
+bool isRepeatableFunction(const FunctionDecl& callee, unsigned depth) {
+    const std::string name = callee.getNameAsString();
+    const ASTContext& context = callee.getASTContext();
+    if (name.starts_with("omp_get_") || callee.hasAttr<ConstAttr>() || callee.hasAttr<PureAttr>() ||
+        (callee.getBuiltinID() != 0 && context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee.getBuiltinID())))
         return true;
-    if (context.getSourceManager().isInSystemHeader(callee->getLocation()))
-        return observer || callee->isConstexpr();
-    const auto* method = dyn_cast<CXXMethodDecl>(callee);
+    if (context.getSourceManager().isInSystemHeader(callee.getLocation()))
+        return isObserver(name) || callee.isConstexpr();
+    const auto* method = dyn_cast<CXXMethodDecl>(&callee);
     constexpr unsigned kMaxDepth = 6;
-    return depth < kMaxDepth && callee->getBody() != nullptr && (method == nullptr || !method->isVirtual()) &&
-           isRepeatableCode(callee->getBody(), depth + 1);
+    return depth < kMaxDepth && callee.getBody() != nullptr && (method == nullptr || !method->isVirtual()) &&
+           isRepeatableCode(callee.getBody(), depth + 1);
+}
+
+/// Adds the members called `name` of all the classes in `scope`, with templates as they are written.
+void findMembers(const DeclContext& scope, DeclarationName name, std::vector<const ValueDecl*>& found) {
+    for (const Decl* declaration : scope.decls()) {
+        if (const auto* pattern = dyn_cast<TemplateDecl>(declaration); pattern && pattern->getTemplatedDecl())
+            declaration = pattern->getTemplatedDecl();
+        if (const auto* value = dyn_cast<ValueDecl>(declaration);
+            value && value->getDeclName() == name && value->isCXXClassMember())
+            found.push_back(value);
+        const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+        if (isa<DeclContext>(declaration) &&
+            (record == nullptr || record->getTemplateInstantiationPattern() == nullptr))
+            findMembers(*cast<DeclContext>(declaration), name, found);
+    }
+}
+
+/// In a template, `grid.rows()` could call any member of that name.
+bool isRepeatableMember(const CXXDependentScopeMemberExpr& member, unsigned depth) {
+    const Decl* known = nullptr; // Any will do, to lead to the translation unit.
+    anyStatement(&member, [&](const Stmt* part) {
+        if (const auto* reference = dyn_cast<DeclRefExpr>(part))
+            known = reference->getDecl();
+        else if (const auto* self = dyn_cast<CXXThisExpr>(part))
+            known = self->getType()->getPointeeCXXRecordDecl();
+        return known != nullptr;
+    });
+    std::vector<const ValueDecl*> namesakes;
+    if (known != nullptr)
+        findMembers(*known->getTranslationUnitDecl(), member.getMember(), namesakes);
+    return !namesakes.empty() && llvm::all_of(namesakes, [&](const ValueDecl* namesake) {
+        return isa<FunctionDecl>(namesake) && isRepeatableFunction(*cast<FunctionDecl>(namesake), depth);
+    });
+}
+
+bool isRepeatableCall(const CallExpr* call, unsigned depth) {
+    if (const FunctionDecl* callee = call->getDirectCallee())
+        return isRepeatableFunction(*callee, depth);
+    const auto* member = dyn_cast<CXXDependentScopeMemberExpr>(call->getCallee()->IgnoreParenImpCasts());
+    return call->isTypeDependent() &&
+           (isObserver(calleeName(call)) || (member != nullptr && isRepeatableMember(*member, depth)));
 }
 
 bool isRepeatableCode(const Stmt* code, unsigned depth) {
