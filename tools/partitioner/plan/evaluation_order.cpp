@@ -85,42 +85,37 @@ bool OrderChecker::keepsCallsInOrder(const Stmt* statement) const {
     return binary->getType()->isIntegerType() && joinsPieces(binary);
 }
 
-bool OrderChecker::changesAnything(const Expr* operand) {
-    if (harmless_.contains(operand))
-        return false;
-    bool changes = false;
-    llvm::SmallVector<const Stmt*> parts;
-    Effects::forEachEvaluated(operand, [&](const Stmt* part) {
-        parts.push_back(part);
-        changes = changes || (!isa<CastExpr>(part) && llvm::any_of(effects_.of(part), std::mem_fn(&Effect::writes)));
-    });
-    if (!changes)
-        harmless_.insert(parts.begin(), parts.end());
-    return changes;
+/// Children first, so that a sum of thousands of terms is walked only once.
+void OrderChecker::gather(const Stmt* expression) {
+    events_.clear();
+    std::vector<const Stmt*> parts;
+    Effects::forEachEvaluated(expression, [&](const Stmt* part) { parts.push_back(part); });
+    for (const Stmt* part : llvm::reverse(parts)) {
+        Events& events = events_[part];
+        for (const Effect& effect : effects_.of(part))
+            events.try_emplace({effect, isa<CallExpr>(part)}, part);
+        for (const Stmt* child : writtenChildren(part))
+            if (const auto below = events_.find(child); below != events_.end())
+                events.insert(below->second.begin(), below->second.end());
+    }
 }
 
 std::optional<OrderChecker::Conflict> OrderChecker::check(const Stmt* statement) {
     const auto operands = unorderedOperands(statement);
-    if (operands.size() < 2 || llvm::none_of(operands, [&](const Expr* operand) { return changesAnything(operand); }))
+    if (operands.size() < 2)
         return std::nullopt;
-
-    struct Event {
-        const Expr* operand;
-        const Stmt* part;
-        Effect effect;
-    };
-    std::vector<Event> events;
-    for (const Expr* operand : operands)
-        Effects::forEachEvaluated(operand, [&](const Stmt* part) {
-            for (const Effect& effect : effects_.of(part))
-                events.push_back({operand, part, effect});
+    if (!events_.contains(statement))
+        gather(statement);
+    const auto disturbs = [&](const Event& change, const Expr* other) {
+        return llvm::any_of(llvm::make_first_range(events_[other]), [&](const Event& use) {
+            return clash(change.effect, use.effect) && !(change.inCall && use.inCall && keepsCallsInOrder(statement));
         });
-    const bool inOrder = keepsCallsInOrder(statement);
-    for (const Event& change : llvm::make_filter_range(events, [](const Event& e) { return e.effect.writes; }))
-        for (const Event& other : events)
-            if (change.operand != other.operand && clash(change.effect, other.effect) &&
-                !(inOrder && isa<CallExpr>(change.part) && isa<CallExpr>(other.part)))
-                return Conflict{change.part, change.effect.place};
+    };
+    for (const Expr* changer : operands)
+        for (const auto& [change, part] : events_[changer])
+            if (change.effect.writes &&
+                llvm::any_of(operands, [&](const Expr* other) { return other != changer && disturbs(change, other); }))
+                return Conflict{part, change.effect.place};
     return std::nullopt;
 }
 

@@ -2,8 +2,6 @@
 
 #include "plan/effects.hpp"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace aira {
 
 /// Finds expressions such as `point(next(&seed), next(&seed))` and `seed + next(&seed)`, in which one operand changes
@@ -21,18 +19,26 @@ public:
         Place place;
     };
 
-    /// Between the operands of `statement` itself.
+    /// Between the operands of `statement` itself. It is quickest to ask about parents before their children.
     std::optional<Conflict> check(const clang::Stmt* statement);
 
 private:
+    struct Event {
+        Effect effect;
+        bool inCall = false;
+
+        auto operator<=>(const Event&) const = default;
+    };
+    using Events = std::map<Event, const clang::Stmt*>; ///< With one of the parts that cause each.
+
     [[nodiscard]] llvm::SmallVector<const clang::Expr*> unorderedOperands(const clang::Stmt* statement) const;
     [[nodiscard]] bool keepsCallsInOrder(const clang::Stmt* statement) const;
-    bool changesAnything(const clang::Expr* operand);
+    void gather(const clang::Stmt* expression);
 
     const clang::LangOptions& language_;
     bool rearranges_;
     Effects effects_;
-    llvm::DenseSet<const clang::Stmt*> harmless_; ///< With all that is under them.
+    std::map<const clang::Stmt*, Events> events_; ///< Under each part of the expression at hand.
 };
 
 } // namespace aira
