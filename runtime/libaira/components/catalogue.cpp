@@ -123,8 +123,7 @@ Catalogue::Record& Catalogue::recordOf(std::string_view component) {
 
 TimeModel& Catalogue::modelOf(std::string_view component, std::string_view variant) {
     std::string word(variant.empty() ? "_" : variant);
-    std::ranges::replace_if(
-        word, [](unsigned char character) { return character <= ' '; }, '_');
+    std::ranges::replace_if(word, [](unsigned char character) { return character <= ' '; }, '_');
     return recordOf(component).models[word];
 }
 

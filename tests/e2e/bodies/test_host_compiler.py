@@ -84,6 +84,10 @@ class HostCompiler(Scenario):
         declarations = choices("__has_include(<stdint.h>)", "__has_include(<inttypes.h>)", "__has_include(<no/such.h>)")
         self.check_offloads(PROGRAM.format(declarations=declarations, body="a[i] = kTaken;", after=0))
 
+    def test_gccs_quadmath_header_is_read(self):
+        declarations = "#include <quadmath.h>\n" + choices("__has_include(<quadmath.h>)")
+        self.check_offloads(PROGRAM.format(declarations=declarations, body="a[i] = kTaken + FLT128_DIG;", after=0))
+
     def test_a_stub_does_not_move_the_counter(self):
         source = PROGRAM.format(declarations="", body="a[i] = i;", after="__COUNTER__")
         self.check_offloads(source)

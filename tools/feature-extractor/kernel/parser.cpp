@@ -13,13 +13,14 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 
 #include <cstring>
 
 namespace aira {
 namespace {
 
-/// A folder that exists only inside Clang, and holds the host compiler's omp.h.
+/// A folder that exists only inside Clang, and holds the host compiler's omp.h and quadmath.h.
 constexpr llvm::StringLiteral kHostIncludes = "/aira-host-includes";
 
 class Recorder : public clang::PPCallbacks {
@@ -209,6 +210,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> Parser::run(llvm::StringRef text, 
     preprocessing.addRemappedFile(path_, llvm::MemoryBuffer::getMemBufferCopy(text, path_).release());
     preprocessing.addRemappedFile(kHostIncludes.str() + "/omp.h",
                                   llvm::MemoryBuffer::getMemBufferCopy(wrapOmpHeader(*ompHeader)).release());
+    if (auto quadmath = llvm::MemoryBuffer::getFile(llvm::sys::path::parent_path(host_.ompHeader) + "/quadmath.h"))
+        preprocessing.addRemappedFile(kHostIncludes.str() + "/quadmath.h", quadmath->release());
 
     std::string messages;
     llvm::raw_string_ostream stream(messages);

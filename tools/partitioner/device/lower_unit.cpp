@@ -109,8 +109,7 @@ KernelImage withoutCode(const KernelPlan& plan) {
 
 std::string entryName(const KernelPlan& plan, size_t number) {
     std::string name = "aira_" + plan.name + "_" + std::to_string(number);
-    std::ranges::replace_if(
-        name, [](char character) { return !isAlnum(character); }, '_');
+    std::ranges::replace_if(name, [](char character) { return !isAlnum(character); }, '_');
     return name;
 }
 

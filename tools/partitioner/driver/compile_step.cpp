@@ -51,8 +51,8 @@ class Compilation {
 public:
     Compilation(const CommandLine& command, const Argument& input, const Path& output, Toolchain& toolchain)
         : command_(command), input_(input), toolchain_(toolchain), language_(command.sourceLanguage(input)),
-          flags_(command.wordsOf(Role::Flag)),
-          output_(output), destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
+          flags_(command.wordsOf(Role::Flag)), output_(output),
+          destination_{command.stage == Stage::Assembly ? "-S" : "-c", "-o", output} {}
 
     int run() {
         const std::string& source = input_.front();

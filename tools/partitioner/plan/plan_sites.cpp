@@ -259,9 +259,8 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
     result.staticLocals = findStaticLocals(parsed, text);
     if (llvm::any_of(result.sites, [](const Site& site) { return !site.plan.obstacle; }))
         result.timeLoops = findTimeLoops(index);
-    llvm::erase_if(result.timeLoops, [&](const TimeLoop& loop) {
-        return text.counts({loop.condition.begin, loop.condition.end});
-    });
+    llvm::erase_if(result.timeLoops,
+                   [&](const TimeLoop& loop) { return text.counts({loop.condition.begin, loop.condition.end}); });
     return result;
 }
 
