@@ -37,7 +37,7 @@ private:
     std::vector<unsigned> counts_;
 };
 
-inline constexpr placement::History::Kind kVariantsFile{{"aira-variants", 1}, "variants"};
+inline constexpr placement::History::Kind kVariantsFile{{"aira-variants", 1}, "variants", std::size_t{16} << 20};
 
 /// With no seconds.
 aira_sample sampleOf(const aira_call& call);

@@ -50,10 +50,16 @@ TEST(TimeModel, AbsurdMeasurementsGiveFiniteEstimates) {
     EXPECT_DOUBLE_EQ(model.estimate({}, callOf(1e308)).seconds, 1e60);
 }
 
-TEST(TimeModel, SurvivesItsFileAndNoticesALostLine) {
-    const std::string text = TimeModel::serialise({{"one", trained(AIRA_NEAREST)}});
-    EXPECT_EQ(TimeModel::serialise(TimeModel::parse(text).value()), text);
-    EXPECT_FALSE(TimeModel::parse(text.substr(0, text.rfind('\n', text.size() - 2))));
+TEST(TimeModel, SurvivesItsFileAndNoticesAnyCut) {
+    const auto load = [](std::string_view file) {
+        return unseal(kVariantsFile.format, file).and_then(TimeModel::parse);
+    };
+    const std::string body = TimeModel::serialise({{"one", trained(AIRA_NEAREST)}});
+    const std::string text = seal(kVariantsFile.format, body);
+    EXPECT_EQ(TimeModel::serialise(load(text).value()), body);
+    EXPECT_FALSE(TimeModel::parse(body.substr(0, body.rfind('\n', body.size() - 2))));
+    for (std::size_t length = 0; length + 1 < text.size(); ++length)
+        EXPECT_FALSE(load(text.substr(0, length))) << length;
 }
 
 TEST(Selector, LearnsWhichVariantSuitsWhichSizeAtLittleCost) {

@@ -14,7 +14,6 @@ namespace aira::placement {
 namespace {
 
 constexpr History::Kind kTimings{{"aira-history", 1}, "timings"};
-constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 
 std::string formatSamples(const char* device, const Samples& samples) {
     std::string text = std::string(" ") + device + ' ' + std::to_string(samples.size());
@@ -112,7 +111,7 @@ History::Status History::read(Kind kind, std::uint64_t key,
     const std::string path = pathOf(kind, key);
     if (access(path.c_str(), R_OK) != 0)
         return {};
-    const Status status = readWholeFile(path, kMaxFileBytes)
+    const Status status = readWholeFile(path, kind.maxBytes)
                               .and_then([&](const std::string& text) { return unseal(kind.format, text); })
                               .and_then(parse);
     if (status)

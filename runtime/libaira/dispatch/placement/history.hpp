@@ -30,6 +30,7 @@ public:
     struct Kind {
         FileFormat format;
         const char* suffix;
+        std::size_t maxBytes = std::size_t{4} << 20;
     };
     using Status = tl::expected<void, std::string>;
 
