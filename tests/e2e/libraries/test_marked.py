@@ -102,7 +102,7 @@ class Marked(Scenario):
 
     def test_namespaces_overloads_and_exceptions(self):
         self.write("scopes.cpp", SCOPES)
-        self.succeed(["aira-c++", *FLAGS, "-Wno-unknown-pragmas", "scopes.cpp", "-o", "program"])
+        self.succeed(["aira-c++", *FLAGS, "scopes.cpp", "-o", "program"])
         outcome = self.succeed(["./program"], {"AIRA_DEVICE": "cpu+emu"})
         self.assertEqual(outcome.stdout, "empty\n20 20\n")
         self.assertEqual(variants(outcome, "fill"), [("other", "cpu+emu"), ("as-written", "cpu")])

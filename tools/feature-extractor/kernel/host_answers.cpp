@@ -1,10 +1,11 @@
 #include "kernel/host_answers.hpp"
 
+#include "kernel/source_text.hpp"
+
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -26,8 +27,7 @@ std::vector<std::string> likelyQuestions(StringRef text, StringRef test) {
     std::vector<std::string> questions;
     for (size_t at = 0; (at = text.find_insensitive(opening, at)) != StringRef::npos;) {
         const StringRef rest = text.substr(at += opening.size());
-        const StringRef name =
-            rest.take_while([](char character) { return llvm::isAlnum(character) || character == '_'; });
+        const StringRef name = leadingName(rest);
         if (!name.empty() && rest.substr(name.size()).starts_with(")"))
             questions.push_back((test + "(" + name + ")").str());
     }

@@ -1,6 +1,7 @@
 #include "kernel/host_macros.hpp"
 
 #include "kernel/host_answers.hpp"
+#include "kernel/source_text.hpp"
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -16,10 +17,6 @@ constexpr llvm::StringLiteral kHostPrefix = "__aira_host_";
 bool servesClangsHeaders(llvm::StringRef name) {
     return name.contains("_ATOMIC_") || name.contains("_FMT") || name.ends_with("_SUFFIX__") ||
            name.ends_with("WIDTH__");
-}
-
-llvm::StringRef nameIn(llvm::StringRef definition) {
-    return definition.take_while([](char character) { return llvm::isAlnum(character) || character == '_'; });
 }
 
 /// Exchanges the two compilers' definitions on the way between a user's file and a system header.
@@ -83,18 +80,18 @@ void imitateHostMacros(clang::Preprocessor& preprocessor, const HostCompiler& ho
         names.insert(test);
     for (llvm::StringRef line : llvm::split(preprocessor.getPredefines(), '\n'))
         if (line.consume_front("#define "))
-            names.insert(nameIn(line));
+            names.insert(leadingName(line));
 
     std::map<std::string, std::string> macros = answerForHost(preprocessor, host);
     macros.insert(host.macros.begin(), host.macros.end());
     std::string definitions;
     for (const auto& [name, value] : macros) {
-        names.insert(nameIn(name));
+        names.insert(leadingName(name));
         definitions += "#define " + kHostPrefix.str() + name + " " + value + "\n";
     }
     // What the command line defines or undefines is the same for both.
     for (const auto& [definition, undefines] : preprocessor.getPreprocessorOpts().Macros)
-        names.erase(nameIn(definition));
+        names.erase(leadingName(definition));
     preprocessor.setPredefines(definitions + preprocessor.getPredefines());
     preprocessor.addPPCallbacks(std::make_unique<MacroSwitch>(preprocessor, std::move(names)));
 }

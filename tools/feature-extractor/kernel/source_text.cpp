@@ -90,6 +90,10 @@ std::string SourceText::resumeAt(unsigned offset) const {
     return lineDirective(sources_, location) + std::string(sources_.getPresumedColumnNumber(location) - 1, ' ');
 }
 
+llvm::StringRef leadingName(llvm::StringRef text) {
+    return text.take_while([](char character) { return llvm::isAlnum(character) || character == '_'; });
+}
+
 std::string quoteForC(llvm::StringRef text) {
     std::string quoted;
     llvm::raw_string_ostream out(quoted);

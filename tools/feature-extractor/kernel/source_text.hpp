@@ -59,6 +59,9 @@ private:
     size_t failures_ = 0;
 };
 
+/// The identifier or number with which `text` begins; empty if there is none.
+llvm::StringRef leadingName(llvm::StringRef text);
+
 /// `text` as a C string literal.
 std::string quoteForC(llvm::StringRef text);
 

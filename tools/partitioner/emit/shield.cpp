@@ -1,6 +1,6 @@
 #include "emit/shield.hpp"
 
-#include <llvm/ADT/StringExtras.h>
+#include "kernel/source_text.hpp"
 
 namespace aira {
 
@@ -14,7 +14,7 @@ std::string shieldFromMacros(const std::string& text, llvm::ArrayRef<std::string
         if (flag.empty() && index + 1 < flags.size())
             flag = flags[index + 1];
         // Our own names are in lower case, and system headers must go on seeing _GNU_SOURCE and its like.
-        const std::string name = flag.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).str();
+        const std::string name = leadingName(flag).str();
         if (name.empty() || name.front() == '_' || llvm::StringRef(name).upper() == name)
             continue;
         before += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";

@@ -1,9 +1,9 @@
 #include "plan/dialect.hpp"
 
-#include "kernel/syntax_index.hpp"
 #include "plan/evaluation_order.hpp"
+#include "plan/planner_context.hpp"
 
-#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Lex/Preprocessor.h>
@@ -148,9 +148,8 @@ std::vector<Obstacle> findUnportable(const ParsedSource& parsed, const HostCompi
                        host.defines("__ASSOCIATIVE_MATH__") || host.defines("__NO_SIGNED_ZEROS__"));
     std::vector<Obstacle> found;
     const auto add = [&](Cause cause, const std::string& subject, const Stmt* where) {
-        const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(cast<Expr>(where)->getExprLoc()));
-        if (place.isValid())
-            found.push_back({cause, subject, {place.getFilename(), place.getLine(), place.getColumn()}, {}});
+        if (const Location place = locate(sources, cast<Expr>(where)->getExprLoc()); place.line != 0)
+            found.push_back({cause, subject, place, {}});
     };
     const auto check = [&](const Stmt* statement) {
         if (const auto conflict = order.check(statement)) {
@@ -168,10 +167,7 @@ std::vector<Obstacle> findUnportable(const ParsedSource& parsed, const HostCompi
         if (function == nullptr || !function->hasBody(function) || function->getBody() == nullptr ||
             sources.isInSystemHeader(function->getLocation()))
             continue;
-        Effects::forEachEvaluated(function->getBody(), check);
-        if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function))
-            for (const CXXCtorInitializer* initialiser : constructor->inits())
-                Effects::forEachEvaluated(initialiser->getInit(), check);
+        Effects::forEachEvaluated(*function, check);
     }
     return found;
 }

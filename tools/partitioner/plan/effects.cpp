@@ -4,7 +4,6 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/Builtins.h>
 
 namespace aira {
 
@@ -231,6 +230,13 @@ void Effects::forEachEvaluated(const Stmt* root, llvm::function_ref<void(const S
     }
 }
 
+void Effects::forEachEvaluated(const FunctionDecl& definition, llvm::function_ref<void(const Stmt*)> visit) {
+    forEachEvaluated(definition.getBody(), visit);
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition))
+        for (const CXXCtorInitializer* initialiser : constructor->inits())
+            forEachEvaluated(initialiser->getInit(), visit);
+}
+
 std::set<Effect> Effects::of(const Stmt* statement) {
     std::set<Effect> effects;
     const auto add = [&](const Expr* operand, bool writes) {
@@ -265,10 +271,7 @@ const std::set<Effect>& Effects::ofFunction(const FunctionDecl& definition) {
                 effects.insert(effect);
     };
     ++depth_;
-    forEachEvaluated(definition.getBody(), add);
-    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition))
-        for (const CXXCtorInitializer* initialiser : constructor->inits())
-            forEachEvaluated(initialiser->getInit(), add);
+    forEachEvaluated(definition, add);
     --depth_;
     return entry->second = std::move(effects);
 }

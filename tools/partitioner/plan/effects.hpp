@@ -39,6 +39,9 @@ public:
 
     /// Calls `visit` on what runs when `root` does: not on the bodies of lambdas, or on the operand of `sizeof`.
     static void forEachEvaluated(const clang::Stmt* root, llvm::function_ref<void(const clang::Stmt*)> visit);
+    /// The same for a function's body, and a constructor's initialisers.
+    static void forEachEvaluated(const clang::FunctionDecl& definition,
+                                 llvm::function_ref<void(const clang::Stmt*)> visit);
 
 private:
     /// What its caller can notice, in terms of its parameters, `this`, and variables from outside it.

@@ -8,6 +8,12 @@
 
 namespace aira {
 
+/// Where the user sees `location`; line 0 if nowhere.
+inline Location locate(const clang::SourceManager& sources, clang::SourceLocation location) {
+    const clang::PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(location));
+    return place.isValid() ? Location{place.getFilename(), place.getLine(), place.getColumn()} : Location{};
+}
+
 /// What every analysis of one directive works with.
 struct PlannerContext {
     const SyntaxIndex& index;
@@ -16,9 +22,7 @@ struct PlannerContext {
     const clang::OMPExecutableDirective* region; ///< The `parallel` round a team loop; null if none, or combined.
 
     [[nodiscard]] Location locate(clang::SourceLocation location) const {
-        const clang::SourceManager& sources = index.context().getSourceManager();
-        const clang::PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(location));
-        return place.isValid() ? Location{place.getFilename(), place.getLine(), place.getColumn()} : Location{};
+        return aira::locate(index.context().getSourceManager(), location);
     }
 
     [[nodiscard]] Obstacle obstacle(Cause cause, std::string subject, clang::SourceLocation location) const {
