@@ -105,14 +105,24 @@ public:
         return {};
     }
 
+    bool wire(std::byte* alias, std::size_t bytes) override {
+        const CurrentContext current(driver_, context_);
+        return driver_.hostRegister(alias, bytes, kHostMemoryPortable) == kSuccess;
+    }
+
+    bool unwire(std::byte* alias) override {
+        const CurrentContext current(driver_, context_);
+        return driver_.hostUnregister(alias) == kSuccess;
+    }
+
     DeviceStatus upload(std::span<const Transfer> transfers) override {
         const CurrentContext current(driver_, context_);
-        return staging_.upload(transfers);
+        return areWired(transfers) ? copyDirectly(transfers, true) : staging_.upload(transfers);
     }
 
     DeviceStatus download(std::span<const Transfer> transfers) override {
         const CurrentContext current(driver_, context_);
-        return staging_.download(transfers);
+        return areWired(transfers) ? copyDirectly(transfers, false) : staging_.download(transfers);
     }
 
     DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
@@ -251,6 +261,27 @@ private:
         }
         loaded.handle = nullptr;
         return loaded;
+    }
+
+    static bool areWired(std::span<const Transfer> transfers) {
+        return !transfers.empty() && transfers.front().alias != nullptr;
+    }
+
+    DeviceStatus copyDirectly(std::span<const Transfer> transfers, bool toDevice) {
+        constexpr std::size_t kWorthSleeping = 8 << 20;
+        Result result = kSuccess;
+        std::size_t total = 0;
+        for (const Transfer& transfer : transfers) {
+            total += transfer.bytes;
+            if (result == kSuccess)
+                result = toDevice ? driver_.copyToDevice(transfer.device, transfer.alias, transfer.bytes, stream_)
+                                  : driver_.copyToHost(transfer.alias, transfer.device, transfer.bytes, stream_);
+        }
+        if (patient_ && total >= kWorthSleeping && driver_.eventRecord(finishedPatiently_, stream_) == kSuccess)
+            driver_.eventWait(finishedPatiently_);
+        const Result waited = driver_.streamWait(stream_);
+        return driver_.check(result != kSuccess ? result : waited,
+                             toDevice ? "copying to the GPU" : "copying from the GPU");
     }
 
     template <class Call>

@@ -18,6 +18,7 @@ constexpr int kAttributeVirtualMemory = 102;
 constexpr unsigned kStreamNonBlocking = 1;
 constexpr unsigned kEventBlocking = 1;
 constexpr unsigned kEventWithoutTiming = 2;
+constexpr unsigned kHostMemoryPortable = 1;
 constexpr unsigned kHostMemoryMapped = 2;
 
 /// CUmemLocation, on a device.
@@ -74,6 +75,7 @@ using Uuid = std::array<unsigned char, 16>;
     F(hostAllocate, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
     F(hostRelease, cuMemFreeHost, void*)                                                                               \
     F(hostRegister, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                \
+    F(hostUnregister, cuMemHostUnregister, void*)                                                                      \
     F(hostDeviceAddress, cuMemHostGetDevicePointer_v2, DeviceAddress*, void*, unsigned)                                \
     F(copyToDevice, cuMemcpyHtoDAsync_v2, DeviceAddress, const void*, std::size_t, Handle)                             \
     F(copyToHost, cuMemcpyDtoHAsync_v2, void*, DeviceAddress, std::size_t, Handle)                                     \

@@ -1,6 +1,6 @@
 /// Copies between ordinary memory and a GPU through pinned buffers.
 ///
-/// The driver's own staging uses one thread and reaches a seventh of what the bus carries. Pinning the program's
+/// The driver's own staging uses one thread and reaches a seventh of what the bus carries. Wiring the program's
 /// memory instead costs three times as long as the copy that it speeds up, and most data crosses only once. So large
 /// transfers are cut into loads, and several threads each fill one buffer while the GPU drains their other one.
 #pragma once

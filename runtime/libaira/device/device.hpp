@@ -62,6 +62,7 @@ struct Transfer {
     std::byte* host = nullptr;
     DeviceAddress device = 0;
     std::size_t bytes = 0;
+    std::byte* alias = nullptr; ///< where `host`'s pages lay when they were wired, if they are to be reached so
 };
 
 struct BlockSize {
@@ -106,7 +107,12 @@ public:
     /// A block of at least `bytes`, good until the next call.
     virtual DeviceStatus resultBlock(std::size_t bytes, ResultBlock& block) = 0;
 
-    /// Returns once the host's bytes have been read.
+    /// Locks whole pages, so that transfers reach them directly, even after they have moved or been closed. False if it
+    /// cannot, and then nothing is lost. Any thread may `unwire` at any time.
+    virtual bool wire(std::byte* alias, std::size_t bytes) = 0;
+    virtual bool unwire(std::byte* alias) = 0;
+
+    /// Returns once the host's bytes have been read. In one call, all transfers have an alias or none has.
     virtual DeviceStatus upload(std::span<const Transfer> transfers) = 0;
     /// Returns once the host's bytes have been written.
     virtual DeviceStatus download(std::span<const Transfer> transfers) = 0;
@@ -126,7 +132,8 @@ public:
     /// Calls code of another's, which starts work of its own in the stream that it is given. Any thread may do so at
     /// any time, if that work touches none of the device's data.
     virtual int host(const std::function<int(void* stream)>& guest) = 0;
-    /// Whether a timed launch sleeps while it waits. That leaves a core to others, and returns a little later.
+    /// Whether timed launches and long wired copies sleep while they wait. That leaves a core to others, and returns a
+    /// little later.
     virtual void setPatient(bool patient) = 0;
 
     /// Called for a segmentation fault inside one of the calls above. Does not return if a kernel caused it.

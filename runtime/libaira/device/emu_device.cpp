@@ -6,6 +6,7 @@
 #include "device/unwatched_copy.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -43,6 +44,29 @@ void poison(void* memory, std::size_t bytes) {
 
 DeviceStatus emuFull() {
     return {DeviceStatus::Code::Full, "the emulated device is out of memory"};
+}
+
+/// Like a copy engine, /proc/self/mem takes no notice of protection.
+bool copyBehindProtection(const Transfer& transfer, bool toDevice) {
+    const int descriptor = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const auto host = reinterpret_cast<off_t>(transfer.host);
+    const ssize_t copied = toDevice ? pread(descriptor, hostPointer(transfer.device), transfer.bytes, host)
+                                    : pwrite(descriptor, hostPointer(transfer.device), transfer.bytes, host);
+    close(descriptor);
+    return copied == static_cast<ssize_t>(transfer.bytes);
+}
+
+DeviceStatus copyAll(std::span<const Transfer> transfers, bool toDevice) {
+    for (const Transfer& transfer : transfers) {
+        void* device = hostPointer(transfer.device);
+        if (transfer.alias == nullptr)
+            copyUnwatched(toDevice ? device : transfer.host, toDevice ? transfer.host : device, transfer.bytes);
+        else if (!copyBehindProtection(transfer, toDevice))
+            return {DeviceStatus::Code::Refused, "the emulated device cannot reach wired memory"};
+    }
+    return {};
 }
 
 /// The loader takes a name that it has seen for a library that it has loaded, and descriptors are reused. So each
@@ -147,17 +171,11 @@ public:
         return {};
     }
 
-    DeviceStatus upload(std::span<const Transfer> transfers) override {
-        for (const Transfer& transfer : transfers)
-            copyUnwatched(hostPointer(transfer.device), transfer.host, transfer.bytes);
-        return {};
-    }
+    bool wire(std::byte* /*alias*/, std::size_t /*bytes*/) override { return true; }
+    bool unwire(std::byte* /*alias*/) override { return true; }
 
-    DeviceStatus download(std::span<const Transfer> transfers) override {
-        for (const Transfer& transfer : transfers)
-            copyUnwatched(transfer.host, hostPointer(transfer.device), transfer.bytes);
-        return {};
-    }
+    DeviceStatus upload(std::span<const Transfer> transfers) override { return copyAll(transfers, true); }
+    DeviceStatus download(std::span<const Transfer> transfers) override { return copyAll(transfers, false); }
 
     DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
         std::memcpy(hostPointer(to), hostPointer(from), bytes);

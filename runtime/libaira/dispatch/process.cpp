@@ -129,8 +129,8 @@ void Process::warnIfForced(std::string_view problem) const {
 
 bool Process::configureDevice() {
     std::call_once(configured_, [&] {
-        memory::configure(
-            {settings_.deviceMemory, protocol::formatUuid(client::terms().gpu), settings_.quickExit, onCopy});
+        memory::configure({settings_.deviceMemory, protocol::formatUuid(client::terms().gpu), settings_.wiredMemory,
+                           settings_.quickExit, onCopy});
         if (const char* name = deviceKind() == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
             static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
                                                                "', which the GPU's driver would call by mistake");
@@ -173,7 +173,7 @@ void Process::onCopy(const memory::Copy& copy) {
     }
     if (process.trace_.enabled())
         process.trace_.write(CopyEvent{copy.toDevice, nameOf(copy.cause), copy.bytes, memory::now() - copy.seconds,
-                                       copy.seconds, copy.instruction});
+                                       copy.seconds, copy.instruction, copy.wired});
 }
 
 } // namespace aira

@@ -42,7 +42,8 @@ bool parseDevice(std::string_view value, Settings& settings) {
     return true;
 }
 
-bool parseDeviceMemory(std::string_view value, Settings& settings) {
+template <auto Settings::* Member>
+bool parseBytes(std::string_view value, Settings& settings) {
     const std::string word = keyword(value);
     double amount = 0;
     const char* end = word.data() + word.size();
@@ -58,7 +59,7 @@ bool parseDeviceMemory(std::string_view value, Settings& settings) {
     const bool inRange = amount >= 0 && amount < kLimit; // Not for a NaN.
     if (error != std::errc() || !inRange || (!unit.empty() && unit != "b"))
         return false;
-    settings.deviceMemory = static_cast<std::uint64_t>(amount);
+    settings.*Member = static_cast<std::uint64_t>(amount);
     return true;
 }
 
@@ -118,9 +119,11 @@ bool parseSwitch(std::string_view value, Settings& settings) {
     return true;
 }
 
-constexpr std::array<Variable, 17> kVariables{{
+constexpr std::array<Variable, 18> kVariables{{
     {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
-    {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseDeviceMemory},
+    {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseBytes<&Settings::deviceMemory>},
+    {"AIRA_WIRED_MEMORY", "a size such as 512M or 1.5G", "a quarter of the machine's",
+     parseBytes<&Settings::wiredMemory>},
     {"AIRA_OTHER_DEVICES", "up to 16 numbers with commas, or off", "every other GPU", parseOtherDevices},
     {"AIRA_DEVICE_SHARE", "a number between 0 and 1", "by measurement", parseDeviceShare},
     {"AIRA_EXPLORE", "0 or 1", "0", parseSwitch<&Settings::explore>},

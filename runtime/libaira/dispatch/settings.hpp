@@ -19,6 +19,7 @@ struct Settings {
     DeviceChoice device = DeviceChoice::Auto;
     bool split = false; ///< `cpu+gpu` or `cpu+emu`.
     std::uint64_t deviceMemory = UINT64_MAX;
+    std::optional<std::uint64_t> wiredMemory;
     std::optional<std::vector<int>> otherDevices; ///< Empty for every other GPU.
     double deviceShare = 0;                       ///< Of a split; 0 lets the scheduler decide.
     std::string historyFolder;                    ///< Empty if off.

@@ -169,7 +169,7 @@ void Trace::write(std::string_view kind, const EventFields& fields, double start
 void Trace::write(const CopyEvent& event) {
     ShortText line;
     line << R"({"event":"copy","to":")" << (event.toDevice ? "device" : "host") << R"(","bytes":)" << event.bytes
-         << R"(,"cause":")" << event.cause << "\"";
+         << R"(,"cause":")" << event.cause << (event.wired ? R"(","wired":true)" : "\"");
     const std::size_t middle = line.view().size();
     finish(line, event.start, event.seconds);
     if (event.instruction == 0)

@@ -39,6 +39,7 @@ struct CopyEvent {
     double start = 0;
     double seconds = 0;
     std::uintptr_t instruction = 0; ///< The load or store that caused it, if one did.
+    bool wired = false;
 };
 
 /// The fields that an event of any other kind has of its own.

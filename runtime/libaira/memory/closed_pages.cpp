@@ -9,45 +9,6 @@ namespace {
 
 constexpr std::size_t kLargestWrittenThroughProc = 64 * kKiB;
 
-/// Spare addresses at the same offset in a huge page as `pages`, so that huge pages move whole.
-class Siding {
-public:
-    explicit Siding(Range pages) : bytes_(pages.size() + kHugePageBytes) {
-        mapped_ = mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (mapped_ != MAP_FAILED)
-            begin_ = pointerTo(addressOf(mapped_) + (pages.begin - addressOf(mapped_)) % kHugePageBytes);
-    }
-    Siding(const Siding&) = delete;
-    Siding& operator=(const Siding&) = delete;
-    ~Siding() {
-        if (mapped_ == MAP_FAILED)
-            return;
-        if (vacated_.empty()) {
-            munmap(mapped_, bytes_);
-            return;
-        }
-        // Another thread may already have been given the addresses that the pages left.
-        munmap(mapped_, vacated_.begin - addressOf(mapped_));
-        munmap(pointerTo(vacated_.end), addressOf(mapped_) + bytes_ - vacated_.end);
-    }
-
-    [[nodiscard]] std::byte* begin() const { return begin_; }
-
-    bool moveOnto(Range pages) {
-        if (mremap(begin_, pages.size(), pages.size(), MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(pages.begin)) ==
-            MAP_FAILED)
-            return false;
-        vacated_ = Range::clamped(addressOf(begin_), pages.size());
-        return true;
-    }
-
-private:
-    std::size_t bytes_;
-    void* mapped_;
-    std::byte* begin_ = nullptr;
-    Range vacated_;
-};
-
 bool fillByMoving(Range pages, int protection, const PageSource& source) {
     Siding siding(pages);
     if (siding.begin() == nullptr)
@@ -78,6 +39,32 @@ bool fillThroughProc(Range pages, const PageSource& source) {
 }
 
 } // namespace
+
+Siding::Siding(Range pages)
+    : bytes_(pages.size() + kHugePageBytes),
+      mapped_(mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+    if (mapped_ != MAP_FAILED)
+        begin_ = pointerTo(addressOf(mapped_) + (pages.begin - addressOf(mapped_)) % kHugePageBytes);
+}
+
+Siding::~Siding() {
+    if (begin_ == nullptr)
+        return;
+    if (vacated_.empty()) {
+        munmap(mapped_, bytes_);
+        return;
+    }
+    // Another thread may already have been given the addresses that the pages left.
+    munmap(mapped_, vacated_.begin - addressOf(mapped_));
+    munmap(pointerTo(vacated_.end), addressOf(mapped_) + bytes_ - vacated_.end);
+}
+
+bool Siding::moveOnto(Range pages) {
+    if (mremap(begin_, pages.size(), pages.size(), MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(pages.begin)) == MAP_FAILED)
+        return false;
+    vacated_ = Range::clamped(addressOf(begin_), pages.size());
+    return true;
+}
 
 bool fillClosedPages(Range pages, int protection, const PageSource& source) {
     static bool procWorks = true;

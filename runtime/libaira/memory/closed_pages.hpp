@@ -12,6 +12,26 @@
 
 namespace aira::memory {
 
+/// Spare addresses at the same offset in a huge page as `pages`, so that huge pages move whole.
+class Siding {
+public:
+    explicit Siding(Range pages);
+    Siding(const Siding&) = delete;
+    Siding& operator=(const Siding&) = delete;
+    ~Siding();
+
+    /// Null if there are none.
+    [[nodiscard]] std::byte* begin() const { return begin_; }
+    bool moveOnto(Range pages);
+    void keepForGood() { begin_ = nullptr; }
+
+private:
+    std::size_t bytes_;
+    void* mapped_;
+    std::byte* begin_ = nullptr;
+    Range vacated_;
+};
+
 /// Writes the new contents to the address that it is given.
 using PageSource = std::function<void(std::byte* contents)>;
 

@@ -1,7 +1,9 @@
 #include "memory/courier.hpp"
 
+#include "memory/host_access.hpp"
 #include "memory/manager.hpp"
 
+#include <deque>
 #include <utility>
 
 namespace aira::memory {
@@ -27,13 +29,14 @@ struct Courier::State {
         Call call(link, backing, request);
         Ranges kept;
         double loading = 0;
+        link.device->setPatient(true);
         DeviceStatus status = call.findEntry(entries, loading);
         if (status.ok())
             status = backing.replaceWith(granules, kept);
         if (status.ok())
             status = call.fillHeader(granules);
         if (status.ok())
-            status = link.upload(transfersOf(subtract(read, intersect(sentBefore, kept))));
+            status = carry(subtract(read, intersect(sentBefore, kept)), true);
         twins.forget(kEverywhere);
         if (status.ok())
             status = twins.push(compared, footprint.foreign);
@@ -50,22 +53,36 @@ struct Courier::State {
     /// The chunk can be run again elsewhere until something that it reads has been replaced, so that comes last.
     DeviceStatus fetch(const Footprint& footprint, const Ranges& filled, const Ranges& compared) {
         const Ranges updated = subtract(filled, footprint.overwritten);
-        DeviceStatus status = link.download(transfersOf(subtract(filled, updated)), CopyCause::Launch);
+        DeviceStatus status = carry(subtract(filled, updated), false);
         if (status.ok())
             status = twins.pull(compared);
         if (!status.ok())
             return status;
-        if (status = link.download(transfersOf(updated), CopyCause::Launch); !status.ok())
+        if (status = carry(updated, false); !status.ok())
             stopProgram(status);
         return status;
     }
 
-    [[nodiscard]] std::vector<Transfer> transfersOf(const Ranges& ranges) const {
-        std::vector<Transfer> transfers;
-        transfers.reserve(ranges.size());
-        for (const Range range : ranges)
-            transfers.push_back(link.transfer(range, pointerTo(range.begin)));
-        return transfers;
+    /// A wired copy takes no notice of protection, so its pages are kept as those of a system call are. Pages that it
+    /// only partly covers may be in the main device's use, and are left to fault.
+    DeviceStatus carry(const Ranges& bytes, bool toDevice) {
+        Ranges pages;
+        for (const Range range : bytes)
+            append(pages, range.inward());
+        const Wiring::Route route = Locked()->residency.wiring().route(pages, link.mirror, toDevice);
+        const auto copy = [&](std::span<const Transfer> transfers) {
+            return toDevice ? link.upload(transfers) : link.download(transfers, CopyCause::Launch);
+        };
+        std::deque<SystemCallBuffers> kept(route.direct.size());
+        Ranges direct;
+        for (std::size_t index = 0; index < kept.size(); ++index) {
+            const Transfer& transfer = route.direct[index];
+            toDevice ? kept[index].reads(transfer.host, transfer.bytes)
+                     : kept[index].writes(transfer.host, transfer.bytes);
+            append(direct, Range::clamped(addressOf(transfer.host), transfer.bytes));
+        }
+        const DeviceStatus status = copy(route.direct);
+        return status.ok() ? copy(link.transfers(subtract(bytes, direct))) : status;
     }
 };
 

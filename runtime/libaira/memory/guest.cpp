@@ -87,10 +87,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<Transfer> transfersOf(const Ranges& bytes) const {
-        std::vector<Transfer> transfers;
-        for (const Range range : subtract(bytes, guarded_))
-            transfers.push_back(manager_.link.transfer(range, pointerTo(range.begin)));
-        return transfers;
+        return manager_.link.transfers(subtract(bytes, guarded_));
     }
 
     DeviceStatus prepare() {
@@ -179,6 +176,8 @@ void bringHome(const aira_call& call) {
 
 LaunchResult launch(const aira_call& call, const Guest& guest, bool alongside) {
     const Locked manager;
+    if (!alongside)
+        manager->wireWhatHasPaid();
     if (flags.deviceState == DeviceState::Ready)
         return GuestLaunch(*manager, call, alongside).run(guest);
     LaunchResult refusal;

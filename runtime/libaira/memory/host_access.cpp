@@ -40,7 +40,13 @@ void SystemCallBuffers::mayUse(Address argument, std::size_t bytes) {
             return;
         range = range & location->object;
     }
-    add(range, true);
+    mayReplace(pointerTo(range.begin), range.size());
+}
+
+void SystemCallBuffers::mayReplace(const void* buffer, std::size_t bytes) {
+    writes(buffer, bytes);
+    if (flags.protectionInUse)
+        Locked()->residency.wiring().unwire(Range::clamped(addressOf(buffer), bytes));
 }
 
 void noteEscape(Range bytes) {
@@ -54,13 +60,7 @@ void noteMapping(Range bytes) {
 
 bool noteUnmapping(Range pages, bool keepContents) {
     const Locked manager;
-    if (keepContents)
-        manager->residency.reclaim(pages, CopyCause::HostTouch);
-    else
-        manager->residency.discard(pages);
-    manager->escaped.erase(pages);
-    if (flags.deviceState == DeviceState::Ready)
-        manager->check(manager->backing.trim(pages));
+    manager->release(pages, keepContents);
     return manager->space.removeMapping(pages);
 }
 

@@ -14,6 +14,9 @@ public:
     void reads(const void* buffer, std::size_t bytes) { add(Range::clamped(addressOf(buffer), bytes), false); }
     void writes(const void* buffer, std::size_t bytes) { add(Range::clamped(addressOf(buffer), bytes), true); }
 
+    /// The call may give the buffer other pages, as `madvise` can.
+    void mayReplace(const void* buffer, std::size_t bytes);
+
     /// For an argument that may or may not be a pointer, to at most this many bytes of one object.
     void mayUse(Address argument, std::size_t bytes);
 

@@ -236,6 +236,8 @@ LaunchResult refusal(std::string reason) {
 
 LaunchResult launch(const LaunchRequest& request, Footprint& footprint) {
     const Locked manager;
+    if (request.rivals.empty() && !request.streams)
+        manager->wireWhatHasPaid();
     if (flags.deviceState != DeviceState::Ready)
         return refusal(manager->deviceProblem.empty() ? "no device is open" : manager->deviceProblem);
     const FootprintPtr refreshed =

@@ -14,6 +14,7 @@ DeviceStatus copyAndReport(Link& link, std::span<const Transfer> transfers, Copy
         copy.bytes += transfer.bytes;
     if (copy.bytes == 0)
         return {};
+    copy.wired = transfers.front().alias != nullptr;
     const double start = now();
     DeviceStatus status = copy.toDevice ? link.device->upload(transfers) : link.device->download(transfers);
     copy.seconds = now() - start;
@@ -29,6 +30,14 @@ double now() {
     timespec time{};
     clock_gettime(CLOCK_MONOTONIC, &time);
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+std::vector<Transfer> Link::transfers(const Ranges& ranges) const {
+    std::vector<Transfer> all;
+    all.reserve(ranges.size());
+    for (const Range range : ranges)
+        all.push_back(transfer(range, pointerTo(range.begin)));
+    return all;
 }
 
 DeviceStatus Link::upload(std::span<const Transfer> transfers) {

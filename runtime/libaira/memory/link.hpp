@@ -20,6 +20,9 @@ struct Link {
         return {host, mirror.translate(range.begin), range.size()};
     }
 
+    /// Between ranges and their mirrors.
+    [[nodiscard]] std::vector<Transfer> transfers(const Ranges& ranges) const;
+
     DeviceStatus upload(std::span<const Transfer> transfers);
     DeviceStatus download(std::span<const Transfer> transfers, CopyCause cause, ObjectId object = 0);
 };

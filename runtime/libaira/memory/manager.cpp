@@ -22,6 +22,7 @@ void beforeFork() {
     // The child cannot reach the device, so it must inherit everything. The parent keeps its device copies.
     (*locked)->finishLaunches();
     (*locked)->residency.fetch(kEverywhere, CopyCause::Eviction);
+    (*locked)->residency.wiring().unwire(kEverywhere); // or Linux would copy them for the child at once
     heap::lockEverything();
 }
 
@@ -40,14 +41,7 @@ void afterForkInChild() {
 }
 
 void onHeapRelease(Range pages, heap::Contents contents) {
-    const Locked manager;
-    if (contents == heap::Contents::Needed)
-        manager->residency.reclaim(pages, CopyCause::HostTouch);
-    else
-        manager->residency.discard(pages);
-    manager->escaped.erase(pages);
-    if (flags.deviceState == DeviceState::Ready)
-        manager->check(manager->backing.trim(pages));
+    Locked()->release(pages, contents == heap::Contents::Needed);
 }
 
 /// Never destroyed: exit handlers and other threads use the program's data to the end.
@@ -97,6 +91,17 @@ void Manager::escape(Range pages) {
     residency.invalidatePlans();
 }
 
+void Manager::release(Range pages, bool keepContents) {
+    if (keepContents)
+        residency.reclaim(pages, CopyCause::HostTouch);
+    else
+        residency.discard(pages);
+    residency.wiring().unwire(pages);
+    escaped.erase(pages);
+    if (flags.deviceState == DeviceState::Ready)
+        check(backing.trim(pages));
+}
+
 Ranges Manager::unprotectable(const Footprint& footprint) const {
     return mayProtect() ? escaped.within(footprint.guardable) : Ranges{kEverywhere};
 }
@@ -112,6 +117,7 @@ void Manager::loseDevice(const DeviceStatus& status) {
     if (residency.holdsOnlyCopies() || flags.launchesPending)
         stopProgram(status);
     residency.discard(kEverywhere);
+    residency.wiring().unwire(kEverywhere);
     residency.invalidatePlans();
     deviceProblem = status.message;
     flags.deviceState = DeviceState::Absent;

@@ -58,6 +58,14 @@ struct Manager {
     /// The pages of a footprint that must stay open whatever system calls are under way.
     [[nodiscard]] Ranges unprotectable(const Footprint& footprint) const;
 
+    void wireWhatHasPaid() {
+        if (flags.deviceState == DeviceState::Ready)
+            residency.wiring().wireWhatHasPaid(*this);
+    }
+
+    /// Before pages are unmapped, reused or, with `keepContents`, moved.
+    void release(Range pages, bool keepContents);
+
     /// The host's next faults are a new visit.
     void launchEnded() {
         readWindows.reset();

@@ -62,8 +62,10 @@ void removeImage(const aira_image& image) {
     const Locked manager;
     manager->finishLaunches();
     // This may be the program's exit, and other libraries' destructors can still read the globals.
-    for (const Range pages : manager->space.removeImage(image))
+    for (const Range pages : manager->space.removeImage(image)) {
         manager->residency.reclaim(pages, CopyCause::Eviction);
+        manager->residency.wiring().unwire(pages);
+    }
     for (const aira_kernel& kernel : std::span(image.kernels, image.kernel_count)) {
         manager->footprints.forget(kernel);
         for (const aira_variant& variant : std::span(kernel.variants, kernel.variant_count))
@@ -123,6 +125,10 @@ bool lendDeviceMemory(std::uint64_t bytes) {
     const DeviceStatus status = manager->backing.lend(bytes);
     manager->check(status);
     return status.ok();
+}
+
+void wireWhatHasPaid() {
+    Locked()->wireWhatHasPaid();
 }
 
 std::uint64_t backedBytes(const Footprint& footprint) {

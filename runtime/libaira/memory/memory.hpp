@@ -35,14 +35,16 @@ struct Copy {
     CopyCause cause = CopyCause::Launch;
     std::uint64_t bytes = 0;
     double seconds = 0;
-    ObjectId object = 0;            ///< what the host touched; only for CopyCause::HostTouch
+    ObjectId object = 0; ///< what the host touched; only for CopyCause::HostTouch
+    bool wired = false;
     std::uintptr_t instruction = 0; ///< what touched it, if that was a load or a store
 };
 
 struct Options {
-    std::uint64_t deviceBytes = UINT64_MAX; ///< cap on device memory
-    std::string deviceUuid;                 ///< which GPU; empty for the first
-    bool quickExit = false;                 ///< see device/heir.hpp
+    std::uint64_t deviceBytes = UINT64_MAX;    ///< cap on device memory
+    std::string deviceUuid;                    ///< which GPU; empty for the first
+    std::optional<std::uint64_t> wiredBytes{}; ///< cap on wired memory; by default a quarter of the machine's
+    bool quickExit = false;                    ///< see device/heir.hpp
 
     /// Told of every copy, in order. It runs with the memory lock held, and perhaps inside a fault that interrupted
     /// the program anywhere: it must not call this interface, use stdio or touch the program's data, and a lock
@@ -88,6 +90,9 @@ std::uint64_t deviceCapacity();
 
 /// Keeps this much of that free for couriers on the same device, until it is called with 0. False if it cannot.
 bool lendDeviceMemory(std::uint64_t bytes);
+
+/// See wiring.hpp. A launch does this by itself, unless it is a chunk with others beside it.
+void wireWhatHasPaid();
 
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();

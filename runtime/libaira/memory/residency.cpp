@@ -10,6 +10,7 @@ namespace {
 
 /// Each run of protected pages can cost two of the 65,530 mappings that Linux allows a process by default.
 constexpr std::size_t kMaxRuns = 12'000;
+constexpr const char* kCannotUnprotect = "the system refused to unprotect it (see vm.max_map_count)";
 
 bool protect(Range pages, int protection) {
     return mprotect(pointerTo(pages.begin), pages.size(), protection) == 0;
@@ -61,10 +62,10 @@ DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread) {
         status = {DeviceStatus::Code::Refused, "its data lies in more pieces than the system lets us protect"};
         ++closed; // the call that failed may have got part of the way
     } else {
-        std::vector<Transfer> transfers;
-        for (const Range range : subtract(missing, unread))
-            transfers.push_back(link_.transfer(range, pointerTo(range.begin)));
-        status = link_.upload(transfers);
+        const Wiring::Route route = wiring_.route(subtract(missing, unread), link_.mirror, true);
+        status = link_.upload(route.direct);
+        if (status.ok())
+            status = link_.upload(link_.transfers(route.staged));
     }
     for (const Range range : std::span(missing).first(closed)) {
         if (status.ok())
@@ -88,6 +89,14 @@ void Residency::handOver(const Ranges& pages) {
 }
 
 void Residency::download(Range pages, int protection, CopyCause cause, ObjectId object) {
+    const Wiring::Route route = wiring_.route({pages}, link_.mirror, false);
+    if (const DeviceStatus status = link_.download(route.direct, cause, object); !status.ok())
+        stopProgram(status);
+    for (const Range staged : route.staged)
+        downloadByBackDoor(staged, protection, cause, object);
+}
+
+void Residency::downloadByBackDoor(Range pages, int protection, CopyCause cause, ObjectId object) {
     constexpr std::size_t kStep = 1024 * kMiB; // bounds the addresses that are borrowed
     for (Address begin = pages.begin; begin < pages.end; begin += kStep) {
         const Range part = Range{begin, begin + kStep} & pages;
@@ -128,6 +137,20 @@ void Residency::discard(Range pages) {
     open(pages, CopyCause::Eviction);
 }
 
+void Residency::whileClosed(Range pages, const std::function<void()>& work) {
+    if (tooFragmented(0))
+        return;
+    if (protect(pages, PROT_NONE))
+        work();
+    ++epoch_; // so that a fault meanwhile is not taken for a real one
+    const auto reopen = [](const Ranges& parts, int protection) {
+        return std::ranges::all_of(parts, [&](Range part) { return protect(part, protection); });
+    };
+    if (!reopen(states_.within({pages}, State::Shared), PROT_READ) ||
+        !reopen(subtract({pages}, states_.within({pages})), PROT_READ | PROT_WRITE))
+        stopProgram({DeviceStatus::Code::Lost, kCannotUnprotect});
+}
+
 /// Makes pages Host pages as they are.
 void Residency::open(Range pages, CopyCause cause) {
     for (Range range : states_.within({pages})) {
@@ -138,7 +161,7 @@ void Residency::open(Range pages, CopyCause cause) {
                 download(rest, PROT_NONE, cause, 0);
             range = whole;
             if (!protect(range, PROT_READ | PROT_WRITE))
-                stopProgram({DeviceStatus::Code::Lost, "the system refused to unprotect it (see vm.max_map_count)"});
+                stopProgram({DeviceStatus::Code::Lost, kCannotUnprotect});
         }
         setState(range, std::nullopt);
         link_.device->invalidate(link_.mirror.translate(range.begin), range.size());

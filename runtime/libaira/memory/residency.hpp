@@ -17,6 +17,7 @@
 
 #include "memory/link.hpp"
 #include "memory/range_map.hpp"
+#include "memory/wiring.hpp"
 
 namespace aira::memory {
 
@@ -26,6 +27,7 @@ public:
 
     explicit Residency(Link& link) : link_(link) {}
 
+    [[nodiscard]] Wiring& wiring() { return wiring_; }
     [[nodiscard]] const RangeMap<State>& states() const { return states_; }
     [[nodiscard]] bool holdsOnlyCopies() const { return devicePageBytes_ > 0; }
 
@@ -44,6 +46,8 @@ public:
     void reclaim(Range pages, CopyCause cause, ObjectId object = 0);
     /// Any state to Host, where nobody needs the contents.
     void discard(Range pages);
+    /// Calls `work`, if it can, with pages closed whatever their state. Threads that touch them wait for the lock.
+    void whileClosed(Range pages, const std::function<void()>& work);
 
     /// Watching spares those who have read bytes, such as a pointer table, from reading them again. It ends when the
     /// host takes a page back, or when a kernel may write those very bytes; other writes to the page do not matter.
@@ -59,10 +63,12 @@ private:
     [[nodiscard]] Range widened(Range pages) const;
     [[nodiscard]] bool tooFragmented(std::size_t moreRuns) const;
     void download(Range pages, int protection, CopyCause cause, ObjectId object);
+    void downloadByBackDoor(Range pages, int protection, CopyCause cause, ObjectId object);
     void open(Range pages, CopyCause cause);
     void setState(Range pages, std::optional<State> state);
 
     Link& link_;
+    Wiring wiring_;
     RangeMap<State> states_;
     std::size_t devicePageBytes_ = 0;
     std::uint64_t epoch_ = 1;

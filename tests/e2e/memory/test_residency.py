@@ -1,5 +1,8 @@
 """Solvers move their data a few times, however many steps they take."""
 
+import itertools
+import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -58,6 +61,23 @@ class Residency(Scenario):
         self.assertEqual(Path(copy["module"]), (self.programs / "program").resolve())
         found = self.succeed(["addr2line", "-e", copy["module"], hex(copy["offset"])])
         self.assertIn("solvers.c:", found.stdout)
+
+    def test_pages_are_wired_once_they_have_crossed_often_and_within_the_cap(self):
+        self.succeed(
+            ["aira-cc", "-O2", "-D_GNU_SOURCE", "-fopenmp", SOURCE.parents[1] / "wired_pages.c", "-o", "wired"]
+        )
+
+        def wired_copies(**variables):
+            trace = self.succeed(["./wired"], {"AIRA_DEVICE": self.device, **variables}).trace
+            uploads = [event for event in trace.events if event.get("to") == "device" and event["bytes"] > 300000]
+            return [event.get("wired", False) for event in uploads]
+
+        self.assertFalse(any(wired_copies(AIRA_WIRED_MEMORY="200K")))
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 19):
+            self.skipTest("this Linux is too old for wires")
+        wired = wired_copies()
+        self.assertEqual((wired[0], wired[-1]), (False, False), "new pages, and those after a fork, are staged")
+        self.assertEqual(sum(now and not before for before, now in itertools.pairwise(wired)), 6)
 
     def test_a_full_device_evicts(self):
         working_set, trace = self.solve("cg", 1000000, 2, {"AIRA_DEVICE_MEMORY": "68M"})

@@ -80,7 +80,7 @@ AIRA_INTERPOSE(int, madvise, void* address, std::size_t bytes, int advice) {
     SystemCallBuffers buffers;
     const bool onlyAHint = advice <= MADV_WILLNEED || advice == MADV_HUGEPAGE || advice == MADV_NOHUGEPAGE;
     if (!onlyAHint && isTracked(AIRA_CALLER()))
-        buffers.writes(address, bytes);
+        buffers.mayReplace(address, bytes);
     return AIRA_NEXT(madvise)(address, bytes, advice);
 }
 
