@@ -28,6 +28,12 @@ function(aira_compile_quickly target)
     target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
+# aira_compile_together(N TARGET...): N sources at a time, or with 0 all. Reading the headers is most of the work,
+# for the compiler and for clang-tidy alike.
+function(aira_compile_together count)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
+endfunction()
+
 # aira_unit_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program, as build/tests/unit/NAME.
 function(aira_unit_test name)
     cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})

@@ -42,3 +42,5 @@ set_source_files_properties(server/metrics_server.cpp server/server.cpp PROPERTI
 set_target_properties(airad PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(airad PRIVATE airad_service Boost::headers PkgConfig::SYSTEMD)
 aira_compile_quickly(airad)
+
+aira_compile_together(0 airad_scheduler airad_policies airad_machine)

@@ -19,3 +19,4 @@ target_link_libraries(aira-train PRIVATE aira_training CLI11::CLI11)
 
 aira_compile_quickly(aira_training)
 aira_compile_quickly(aira-train)
+aira_compile_together(8 aira_training)

@@ -23,5 +23,5 @@ target_link_libraries(aira_command
     PRIVATE aira_device aira_dispatch_logic aira_protocol aira_report nlohmann_json::nlohmann_json)
 aira_compile_quickly(aira_command)
 
-set_target_properties(aira_report aira_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+aira_compile_together(0 aira_report aira_command)
 set_source_files_properties(run.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,3 +3,4 @@ add_library(aira_client OBJECT
     session.cpp team_sizer.cpp)
 target_link_libraries(aira_client PUBLIC aira_protocol aira_predictor ${CMAKE_DL_LIBS})
 set_target_properties(aira_client PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+aira_compile_together(0 aira_client)

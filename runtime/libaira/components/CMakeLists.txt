@@ -7,4 +7,5 @@ add_library(aira_components OBJECT api.cpp catalogue.cpp goals.cpp invocation.cp
 target_link_libraries(aira_components PUBLIC aira_component_logic aira_dispatch_logic)
 
 set_target_properties(aira_component_logic aira_components PROPERTIES
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON)
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+aira_compile_together(8 aira_component_logic aira_components)

@@ -15,3 +15,4 @@ target_link_libraries(aira_dispatch PUBLIC aira_dispatch_logic)
 
 set_target_properties(aira_dispatch_logic aira_dispatch PROPERTIES
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+aira_compile_together(10 aira_dispatch_logic aira_dispatch)

@@ -25,7 +25,7 @@ constexpr double kCoastSeconds = 300e-6; // Of one kernel's launches between two
 constexpr auto kRelaxed = std::memory_order_relaxed;
 constexpr std::uint64_t kNever = UINT64_MAX;
 
-constinit std::atomic<Advisor*> instance{nullptr};
+constinit std::atomic<Advisor*> theAdvisor{nullptr};
 
 int widthOf(const aira_loop& loop) {
     return static_cast<int>(std::bit_width(loop.iterations));
@@ -44,10 +44,10 @@ double unreachedBytes(const memory::FootprintSummary& summary) {
 } // namespace
 
 Advisor& Advisor::get() {
-    Advisor* advisor = instance.load(std::memory_order_acquire);
+    Advisor* advisor = theAdvisor.load(std::memory_order_acquire);
     if (advisor == nullptr) {
         std::unique_ptr<Advisor> fresh(new Advisor);
-        if (instance.compare_exchange_strong(advisor, fresh.get()))
+        if (theAdvisor.compare_exchange_strong(advisor, fresh.get()))
             advisor = fresh.release();
     }
     return *advisor;
@@ -55,7 +55,7 @@ Advisor& Advisor::get() {
 
 Advisor::Advisor() {
     // A child starts afresh: another thread may have held the lock, and the parent's data on the GPU is not its own.
-    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { theAdvisor = nullptr; });
 }
 
 Advisor::Known& Advisor::known(const Binding& binding) {
@@ -220,7 +220,7 @@ bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int te
 }
 
 void Advisor::saveHistory() {
-    Advisor* advisor = instance;
+    Advisor* advisor = theAdvisor;
     const placement::History* history = advisor != nullptr ? Process::get().history() : nullptr;
     if (history == nullptr || Process::get().settings().verify)
         return;

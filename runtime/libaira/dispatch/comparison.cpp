@@ -39,7 +39,7 @@ double typicalMagnitude(const Outcomes& outcomes) {
 }
 
 template <class Real>
-bool close(const Outcomes& outcomes, std::size_t offset, double typical) {
+bool areClose(const Outcomes& outcomes, std::size_t offset, double typical) {
     const double a = read<Real>(outcomes.device, offset);
     const double b = read<Real>(outcomes.cpu, offset);
     if (!std::isfinite(a) || !std::isfinite(b))
@@ -53,7 +53,7 @@ template <class Real>
 bool plausiblyClose(const Outcomes& outcomes, std::size_t offset) {
     offset -= offset % sizeof(Real);
     return offset + sizeof(Real) <= outcomes.cpu.size() && std::isnormal(read<Real>(outcomes.device, offset)) &&
-           std::isnormal(read<Real>(outcomes.cpu, offset)) && close<Real>(outcomes, offset, 0);
+           std::isnormal(read<Real>(outcomes.cpu, offset)) && areClose<Real>(outcomes, offset, 0);
 }
 
 std::string format(Bytes bytes, std::size_t offset, Element element) {
@@ -92,8 +92,8 @@ std::optional<Difference> compare(const Outcomes& outcomes) {
         if (element == 0)
             return !plausiblyClose<double>(outcomes, offset) && !plausiblyClose<float>(outcomes, offset);
         if (element == -8)
-            return !close<double>(outcomes, offset, typical);
-        return element != -4 || !close<float>(outcomes, offset, typical);
+            return !areClose<double>(outcomes, offset, typical);
+        return element != -4 || !areClose<float>(outcomes, offset, typical);
     };
 
     std::optional<Difference> difference;

@@ -16,4 +16,4 @@ target_link_libraries(aira_interpose PUBLIC aira_memory)
 target_compile_options(aira_memory PRIVATE -fno-optimize-sibling-calls)
 
 set_target_properties(aira_memory aira_interpose PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-set_target_properties(aira_memory PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+aira_compile_together(14 aira_memory)

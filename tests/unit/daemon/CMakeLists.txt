@@ -9,3 +9,4 @@ aira_unit_test(daemon_test
     LIBRARIES airad_service aira_client OpenMP::OpenMP_CXX)
 target_compile_definitions(daemon_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(daemon_test fake_nvml)
+aira_compile_together(0 daemon_test)

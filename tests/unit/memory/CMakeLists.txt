@@ -31,5 +31,5 @@ set_tests_properties(Oracle.UnderThreadSanitizer PROPERTIES TIMEOUT 300 LABELS u
 foreach(test memory_test memory_race_test)
     add_dependencies(${test} memory_test_kernels)
     target_compile_definitions(${test} PRIVATE AIRA_TEST_KERNELS="$<TARGET_FILE:memory_test_kernels>")
-    set_target_properties(${test} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    aira_compile_together(0 ${test})
 endforeach()

@@ -17,7 +17,7 @@ namespace {
 using Guard = std::pair<Value*, bool>; ///< A condition, and the value that it has.
 
 /// A place where a cell's value is replaced by one that does not come from it.
-struct Update {
+struct Assignment {
     Value* value;
     std::vector<Guard> guards; ///< Innermost first.
 };
@@ -31,13 +31,13 @@ std::vector<Guard> guardsOf(BasicBlock* from, BasicBlock* to) {
 }
 
 /// Follows `start` through phis and selects into `chain`, and lists what else flows into them.
-std::vector<Update> updatesOf(Value* start, SmallSetVector<Value*, 8>& chain) {
+std::vector<Assignment> updatesOf(Value* start, SmallSetVector<Value*, 8>& chain) {
     chain.insert(start);
     for (size_t next = 0; next < chain.size(); ++next)
         for (const Use& use : chain[next]->uses())
             if (isa<PHINode>(use.getUser()) || (isa<SelectInst>(use.getUser()) && use.getOperandNo() != 0))
                 chain.insert(use.getUser());
-    std::vector<Update> updates;
+    std::vector<Assignment> updates;
     for (Value* member : drop_begin(chain)) {
         if (auto* phi = dyn_cast<PHINode>(member)) {
             for (const Use& incoming : phi->incoming_values())
@@ -77,9 +77,9 @@ std::optional<CmpInst::Predicate> testIn(Guard guard, const Value* value, const 
     return predicate;
 }
 
-std::set<Guard> innermostGuards(const std::vector<Update>& updates) {
+std::set<Guard> innermostGuards(const std::vector<Assignment>& updates) {
     std::set<Guard> guards;
-    for (const Update& update : updates)
+    for (const Assignment& update : updates)
         guards.insert(update.guards.empty() ? Guard() : update.guards.front());
     return guards;
 }
@@ -157,10 +157,10 @@ std::optional<DataFlow::Best> DataFlow::bestOf(int cell) const {
         return std::nullopt;
     const Taint taint = spreadTaint({in_.at(cell)}, *copy_, pipeline_);
     SmallSetVector<Value*, 8> chain;
-    const std::vector<Update> updates = updatesOf(in_.at(cell), chain);
+    const std::vector<Assignment> updates = updatesOf(in_.at(cell), chain);
     SmallPtrSet<Value*, 16> explained(chain.begin(), chain.end());
     std::set<CmpInst::Predicate> tests;
-    for (const Update& update : updates) {
+    for (const Assignment& update : updates) {
         std::optional<CmpInst::Predicate> test;
         for (const Guard& guard : update.guards)
             test = test ? test : testIn(guard, update.value, chain, explained);

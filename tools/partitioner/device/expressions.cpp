@@ -7,7 +7,7 @@
 namespace aira {
 namespace {
 
-using Value = std::optional<std::int64_t>;
+using Number = std::optional<std::int64_t>;
 
 bool hasOperands(const aira_expression& node) {
     return node.op >= AIRA_OP_LOAD && node.op <= AIRA_OP_OR_ELSE;
@@ -17,7 +17,7 @@ bool isArithmetic(const aira_expression& node) {
     return node.op >= AIRA_OP_ADD && node.op <= AIRA_OP_OR_ELSE;
 }
 
-Value compute(const aira_expression& node, Value a, Value b) {
+Number compute(const aira_expression& node, Number a, Number b) {
     if (node.op == AIRA_OP_OR_ELSE)
         return a ? a : b;
     if (!a || !b)
@@ -28,13 +28,13 @@ Value compute(const aira_expression& node, Value a, Value b) {
     case AIRA_OP_MULTIPLY:
         return llvm::checkedMul(*a, *b);
     case AIRA_OP_DIVIDE:
-        return *b == 0 || (*b == -1 && *a == INT64_MIN) ? Value() : *a / *b;
+        return *b == 0 || (*b == -1 && *a == INT64_MIN) ? Number() : *a / *b;
     case AIRA_OP_MIN:
         return std::min(*a, *b);
     case AIRA_OP_MAX:
         return std::max(*a, *b);
     default:
-        return *a >= *b && llvm::checkedSub(*a, *b).value_or(INT64_MAX) <= node.value ? a : Value();
+        return *a >= *b && llvm::checkedSub(*a, *b).value_or(INT64_MAX) <= node.value ? a : Number();
     }
 }
 
@@ -58,20 +58,20 @@ Expression Expressions::load(Expression base, std::int64_t offset, std::uint64_t
     return intern({AIRA_OP_LOAD, plus(base, offset), kUnknown, static_cast<std::int64_t>(size)});
 }
 
-Value Expressions::constantValue(Expression index) const {
-    return index != kUnknown && nodes_[index].op == AIRA_OP_CONSTANT ? Value(nodes_[index].value) : std::nullopt;
+Number Expressions::constantValue(Expression index) const {
+    return index != kUnknown && nodes_[index].op == AIRA_OP_CONSTANT ? Number(nodes_[index].value) : std::nullopt;
 }
 
 Expression Expressions::binary(aira_op op, Expression a, Expression b) {
     if (a == kUnknown || b == kUnknown)
         return kUnknown;
     if (constantValue(a) && constantValue(b)) {
-        const Value folded = compute({op, a, b, 0}, constantValue(a), constantValue(b));
+        const Number folded = compute({op, a, b, 0}, constantValue(a), constantValue(b));
         return folded ? constant(*folded) : kUnknown;
     }
     if (op != AIRA_OP_DIVIDE && (constantValue(a) || (!constantValue(b) && a > b)))
         std::swap(a, b);
-    const Value right = constantValue(b);
+    const Number right = constantValue(b);
     if (((op == AIRA_OP_MIN || op == AIRA_OP_MAX) && a == b) || (op == AIRA_OP_ADD && right == 0) ||
         ((op == AIRA_OP_MULTIPLY || op == AIRA_OP_DIVIDE) && right == 1))
         return a;
@@ -88,34 +88,34 @@ Expression Expressions::orElse(Expression a, Expression b) {
 }
 
 Expression Expressions::within(Expression a, std::int64_t low, std::int64_t high) {
-    if (const Value value = constantValue(a))
+    if (const Number value = constantValue(a))
         return low <= *value && *value <= high ? a : kUnknown;
     return a == kUnknown ? kUnknown : intern({AIRA_OP_WITHIN, a, constant(low), high - low});
 }
 
 Expression Expressions::both(Expression a, Expression b) {
     for (const auto& [one, other] : {std::pair(a, b), std::pair(b, a)})
-        if (const Value value = constantValue(one))
+        if (const Number value = constantValue(one))
             return *value > 0 ? other : one;
     return min(a, b);
 }
 
 Expression Expressions::either(Expression a, Expression b) {
     for (const auto& [one, other] : {std::pair(a, b), std::pair(b, a)})
-        if (const Value value = constantValue(one); value || one == kUnknown)
+        if (const Number value = constantValue(one); value || one == kUnknown)
             return value > 0 ? one : other;
     return max(orElse(a, constant(0)), orElse(b, constant(0)));
 }
 
-Value Expressions::evaluate(Expression index, llvm::function_ref<std::int64_t(Expression)> valueOf) const {
-    std::map<Expression, Value> values{{kUnknown, std::nullopt}};
-    const std::function<Value(Expression)> visit = [&](Expression at) {
+Number Expressions::evaluate(Expression index, llvm::function_ref<std::int64_t(Expression)> valueOf) const {
+    std::map<Expression, Number> values{{kUnknown, std::nullopt}};
+    const std::function<Number(Expression)> visit = [&](Expression at) {
         if (const auto found = values.find(at); found != values.end())
             return found->second;
         const aira_expression& node = nodes_[at];
         if (isArithmetic(node))
             return values[at] = compute(node, visit(node.a), visit(node.b));
-        return Value(node.op == AIRA_OP_CONSTANT ? node.value : valueOf(at));
+        return Number(node.op == AIRA_OP_CONSTANT ? node.value : valueOf(at));
     };
     return visit(index);
 }

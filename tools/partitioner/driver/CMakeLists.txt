@@ -18,6 +18,7 @@ add_library(aira_driver STATIC
 target_include_directories(aira_driver PUBLIC ..)
 target_link_libraries(aira_driver PUBLIC tl::expected PRIVATE aira_flags)
 aira_compile_quickly(aira_driver)
+aira_compile_together(0 aira_driver)
 
 function(aira_compiler_command target name personality)
     add_executable(${target} main.cpp)

@@ -5,5 +5,3 @@ aira_compiler_library(aira_plan
         loop_nest.cpp loop_shape.cpp merges.cpp oblivious_region.cpp obstacle.cpp plan_sites.cpp
         static_locals.cpp static_names.cpp thread_state.cpp time_loops.cpp variable_uses.cpp versions.cpp
     LIBRARIES aira_flags aira_kernel)
-target_precompile_headers(aira_plan PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
-                          <clang/AST/StmtOpenMP.h> <clang/Basic/SourceManager.h>)

@@ -21,9 +21,9 @@ bool isWorthListing(const VarDecl& variable, const ASTContext& ast) {
            ast.getTypeSizeInChars(type).getQuantity() >= kLeastBytes;
 }
 
-class Finder {
+class StaticLocalFinder {
 public:
-    Finder(const ASTContext& ast, const SourceText& text) : ast_(ast), text_(text) {}
+    StaticLocalFinder(const ASTContext& ast, const SourceText& text) : ast_(ast), text_(text) {}
 
     /// Functions that may be defined in several files are left out: their variables are in sections of their own.
     void search(const DeclContext& scope) {
@@ -65,7 +65,7 @@ private:
 } // namespace
 
 std::vector<StaticLocal> findStaticLocals(const ParsedSource& parsed, const SourceText& text) {
-    Finder finder(*parsed.context, text);
+    StaticLocalFinder finder(*parsed.context, text);
     finder.search(*parsed.context->getTranslationUnitDecl());
     return std::move(finder.found);
 }

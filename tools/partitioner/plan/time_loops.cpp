@@ -10,9 +10,9 @@ using namespace clang;
 
 namespace {
 
-class Finder {
+class TimeLoopFinder {
 public:
-    explicit Finder(const SyntaxIndex& index)
+    explicit TimeLoopFinder(const SyntaxIndex& index)
         : index_(index), ast_(index.context()), sources_(ast_.getSourceManager()) {}
 
     std::vector<TimeLoop> run() {
@@ -157,7 +157,7 @@ private:
 } // namespace
 
 std::vector<TimeLoop> findTimeLoops(const SyntaxIndex& index) {
-    return index.directives().empty() ? std::vector<TimeLoop>() : Finder(index).run();
+    return index.directives().empty() ? std::vector<TimeLoop>() : TimeLoopFinder(index).run();
 }
 
 } // namespace aira

@@ -65,11 +65,11 @@ bool mayFollow(const SyntaxIndex& index, const Stmt* construct, const Stmt* use,
     return false;
 }
 
-bool mentions(const Stmt* code, const VarDecl* variable) {
+bool dependsOnVariable(const Stmt* code, const VarDecl* variable) {
     return code != nullptr && anyStatement(code, [&](const Stmt* part) {
                const VarDecl* named = namedVariable(part);
                return named == variable ||
-                      (isa_and_nonnull<OMPCapturedExprDecl>(named) && mentions(named->getInit(), variable));
+                      (isa_and_nonnull<OMPCapturedExprDecl>(named) && dependsOnVariable(named->getInit(), variable));
            });
 }
 
@@ -234,7 +234,7 @@ bool isReadByClause(const SyntaxIndex& index, const OMPExecutableDirective& exce
     for (const OMPExecutableDirective* directive : index.directives())
         for (const OMPClause* clause : directive->clauses())
             if (directive != &except && !isa<OMPPrivateClause, OMPSharedClause>(clause) &&
-                llvm::any_of(clause->children(), [&](const Stmt* item) { return mentions(item, variable); }))
+                llvm::any_of(clause->children(), [&](const Stmt* item) { return dependsOnVariable(item, variable); }))
                 return true;
     return false;
 }
