@@ -6,11 +6,9 @@ aira_compiler_library(aira_device_passes
         host_costs.cpp inline.cpp
         interleaving.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp mapping.cpp
         markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
-        shared_loop.cpp shares.cpp state.cpp support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp
+        shared_loop.cpp shares.cpp stages.cpp state.cpp support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp
         transactions.cpp unit.cpp update.cpp variable_cells.cpp variables.cpp
     LIBRARIES aira_features aira_plan)
-target_precompile_headers(aira_device_passes PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
-                          <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
 
 # The device library, as bitcode that is linked into kernels.
 function(aira_bitcode name)
@@ -21,7 +19,8 @@ function(aira_bitcode name)
         COMMAND ${AIRA_CLANG} -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno
                 -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
-        DEPENDS library/${name}.c library/skeleton.h ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
+        DEPENDS library/${name}.c library/skeleton.h library/stage.h library/stage_layout.h
+                ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
         COMMAND_EXPAND_LISTS)
     add_custom_target(aira_${name}_bitcode DEPENDS ${output})
     add_dependencies(aira_device_passes aira_${name}_bitcode)

@@ -2,6 +2,7 @@
 
 #include "device/origins.hpp"
 #include "device/ranges.hpp"
+#include "device/stages.hpp"
 #include "device/support.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -24,6 +25,9 @@ public:
     void run() {
         for (const MemoryAccess& access : memoryAccesses(body_))
             access.instruction->setOperand(access.operand, twinOf(access.pointer()));
+        for (Instruction& instruction : instructions(body_))
+            if (Use* pointer = stagedPointer(instruction))
+                pointer->set(twinOf(*pointer));
     }
 
 private:

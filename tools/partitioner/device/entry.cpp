@@ -58,7 +58,7 @@ public:
               (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
                   (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH),
               condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
-              variant.enoughItems, variant.lanes},
+              variant.enoughItems, variant.staged ? e.constant(kBlockThreads) : variant.lanes},
              name});
     }
 

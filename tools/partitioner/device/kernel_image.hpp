@@ -44,7 +44,8 @@ struct KernelImage {
     size_t innerDimensions = 0;                ///< How many inner loops the first variant runs in parallel.
     std::string unsplit;                       ///< Why it is not an AIRA_KERNEL_SPLITS.
     bool usesLanes = false;
-    unsigned tile = 1; ///< How many items a thread runs together in a large launch.
+    unsigned tile = 1;   ///< How many items a thread runs together in a large launch.
+    bool staged = false; ///< Those take loads through shared memory.
 
     /// Until the image numbers its modules, a variant's is 1 for a fallback and 0 otherwise.
     [[nodiscard]] bool hasCodeIn(std::int32_t module) const {

@@ -120,6 +120,7 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     kernel.image.usesLanes = variants.front().lanes != kUnknown;
     if (std::optional<Variant> tiled = tile(kernel, variants.front())) {
         kernel.image.tile = tiled->tile;
+        kernel.image.staged = tiled->staged;
         variants.insert(variants.begin(), std::move(*tiled));
     } else if (std::optional<Variant> tallied = tally(kernel, variants.front())) {
         variants.insert(variants.begin(), std::move(*tallied));

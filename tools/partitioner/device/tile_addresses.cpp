@@ -23,7 +23,8 @@ Value* moved(IRBuilderBase& builder, Value* pointer, Value* bytes) {
 
 TileAddresses::TileAddresses(Kernel& kernel, Variant& variant, const Jam& jam, Jam::Dimensions dimensions,
                              Jam::Lengths steps)
-    : ranges_(kernel, *variant.body, variant.counts) {
+    : evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(*variant.body)), steps_(steps),
+      ranges_(kernel, *variant.body, variant.counts) {
     Expressions& e = kernel.expressions;
     std::set<Expression> guards;
     for (Instruction& instruction : instructions(*variant.body)) {
@@ -39,7 +40,7 @@ TileAddresses::TileAddresses(Kernel& kernel, Variant& variant, const Jam& jam, J
                 coefficient;
         for (const auto& [side, dimension] : enumerate(dimensions))
             if (const auto stride = dimension ? strideOf(offset, base, jam, side, *dimension) : Polynomial())
-                address.strides.at(side) = Polynomial{stride->terms, {}} * Polynomial::constant(steps.at(side));
+                address.strides.at(side) = Polynomial{stride->terms, {}};
         guards.insert(offset.guards.begin(), offset.guards.end());
     }
     for (const Expression guard : guards)
@@ -61,6 +62,25 @@ std::optional<Polynomial> TileAddresses::strideOf(const Polynomial& offset, cons
     return stride;
 }
 
+std::optional<TileAddresses::Walk> TileAddresses::walkOf(const LoadInst& load, const Loop& loop, size_t side) {
+    const auto found = addresses_.find(&load);
+    if (found == addresses_.end() || !found->second.strides.at(side) || !loop.isLoopInvariant(found->second.base))
+        return std::nullopt;
+    const Polynomial offset{found->second.varying, {}};
+    const auto hidesTrip = [&](unsigned atom) {
+        return ranges_.sourceOf(atom) != nullptr && !evolution_.isLoopInvariant(ranges_.sourceOf(atom), &loop);
+    };
+    const Polynomial& position = *found->second.strides.at(side);
+    const Polynomial trip = offset.factor(ranges_.counterOf(&loop, {})).first;
+    if (!ranges_.isInvariant(trip) ||
+        any_of(offset.terms, [&](const auto& term) { return any_of(term.first, hidesTrip); }))
+        return std::nullopt;
+    const Walk walk{ranges_.upper(position), ranges_.upper(trip),
+                    trip.isConstant() &&
+                        (!position.isConstant() || std::abs(trip.constantTerm()) < std::abs(position.constantTerm()))};
+    return walk.positionBytes != kUnknown && walk.tripBytes != kUnknown ? std::optional(walk) : std::nullopt;
+}
+
 void TileAddresses::rewrite(const Jam::Access& access) {
     const auto found = addresses_.find(access.original);
     if (found == addresses_.end())
@@ -70,7 +90,8 @@ void TileAddresses::rewrite(const Jam::Access& access) {
     Jam::Lengths uneven = access.place;
     for (const auto& [side, stride] : enumerate(address.strides))
         if (stride)
-            fixed = fixed + *stride * Polynomial::constant(std::exchange(uneven.at(side), 0));
+            fixed = fixed +
+                    *stride * Polynomial::constant(std::int64_t{steps_.at(side)} * std::exchange(uneven.at(side), 0));
 
     Use& pointer = access.copy->getOperandUse(isa<StoreInst>(access.copy) ? 1 : 0);
     const auto [anchor, isNew] =

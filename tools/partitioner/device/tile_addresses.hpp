@@ -17,6 +17,16 @@ public:
 
     void rewrite(const Jam::Access& access);
 
+    /// How a load moves through memory with the items on one side, and with the trips of a loop.
+    struct Walk {
+        Expression positionBytes = kUnknown;
+        Expression tripBytes = kUnknown;
+        bool tripsAreCloser = false;
+    };
+
+    /// If it does so evenly. Only before the body has changed.
+    std::optional<Walk> walkOf(const llvm::LoadInst& load, const llvm::Loop& loop, size_t side);
+
 private:
     using Terms = std::map<Monomial, std::int64_t>;
 
@@ -24,7 +34,7 @@ private:
         const llvm::Value* base = nullptr;
         Terms varying;
         Polynomial fixed;
-        std::array<std::optional<Polynomial>, Jam::kSides> strides; ///< Missing where items are not evenly spaced.
+        std::array<std::optional<Polynomial>, Jam::kSides> strides; ///< From one index to the next, where that is even.
     };
     struct Anchor {
         llvm::Value* pointer = nullptr;
@@ -34,6 +44,8 @@ private:
     std::optional<Polynomial> strideOf(const Polynomial& offset, const llvm::Value* base, const Jam& jam, size_t side,
                                        unsigned dimension);
 
+    llvm::ScalarEvolution& evolution_;
+    Jam::Lengths steps_;
     Ranges ranges_; ///< Once the body has changed, good only for parameters.
     llvm::DenseMap<const llvm::Instruction*, Address> addresses_;
     std::map<std::tuple<const llvm::BasicBlock*, const llvm::Value*, Terms, Jam::Lengths>, Anchor> anchors_;

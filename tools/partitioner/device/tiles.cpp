@@ -4,7 +4,7 @@
 #include "device/coalescing.hpp"
 #include "device/inline.hpp"
 #include "device/jam.hpp"
-#include "device/tile_addresses.hpp"
+#include "device/stages.hpp"
 #include "features/count.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -40,6 +40,19 @@ constexpr std::int32_t kEnoughShortTiles = 120'000;
 struct Shape {
     Jam::Dimensions dimensions;
     Jam::Lengths lengths{1, 1};
+    unsigned warps = 1; ///< That follow each other across, and are moved back together.
+
+    [[nodiscard]] std::int64_t span(size_t side) const { return lengths.at(side) * (side == kAcross ? warps : kWarp); }
+
+    /// As far as they are constants.
+    [[nodiscard]] bool suits(ArrayRef<Expression> counts, const Expressions& e) const {
+        return all_of(std::array{kAcross, kAlong}, [&](size_t side) {
+            const auto dimension = dimensions.at(side);
+            const auto count = dimension ? e.constantValue(counts[*dimension]) : std::nullopt;
+            return !count ||
+                   (*count >= span(side) && 3 * alignTo(*count, span(side)) <= 4 * static_cast<std::uint64_t>(*count));
+        });
+    }
 };
 
 class Chooser {
@@ -88,7 +101,7 @@ private:
             // A short item gains from the loads in flight too, which its cost does not show.
             const double gain = alone / costOfItem(*jam, lengths) * (isShort() ? kLeastGain : 1);
             if (gain > kLeastGain * gain_ || (best_ && gain > 1.1 * gain_)) {
-                if (!fits(*jam, lengths) || !suitsCounts({dimensions, lengths}))
+                if (!fits(*jam, lengths) || !Shape{dimensions, lengths}.suits(variant_.counts, e_))
                     continue;
                 best_ = {dimensions, lengths};
                 gain_ = gain;
@@ -102,16 +115,6 @@ private:
             cost +=
                 costs_.lookup(&instruction) * staticWeight(&instruction, loops_) * jam.copiesOf(&instruction, lengths);
         return cost / (lengths[0] * lengths[1]);
-    }
-
-    /// As far as they are constants.
-    [[nodiscard]] bool suitsCounts(const Shape& shape) const {
-        return all_of(std::array{kAcross, kAlong}, [&](size_t side) {
-            const auto dimension = shape.dimensions.at(side);
-            const auto count = dimension ? e_.constantValue(variant_.counts[*dimension]) : std::nullopt;
-            const std::int64_t span = shape.lengths.at(side) * kSteps.at(side);
-            return !count || (*count >= span && 3 * alignTo(*count, span) <= 4 * static_cast<std::uint64_t>(*count));
-        });
     }
 
     /// Whether the tile's code is of a reasonable length, and what its loops carry leaves registers for the rest.
@@ -148,7 +151,7 @@ public:
           counts_(chunkCounts(kernel, std::exchange(variant.counts, {}))),
           indices_(findMarkers(*variant.body, Marker::Index)), builder_(variant.body->getContext()) {}
 
-    void run(Jam& jam, TileAddresses& addresses) {
+    void run(Jam& jam, TileAddresses& addresses, Stages* stages) {
         BasicBlock& entry = variant_.body->getEntryBlock();
         SplitBlock(&entry, entry.begin());
         builder_.SetInsertPoint(entry.getTerminator());
@@ -159,16 +162,26 @@ public:
 
         std::array<std::vector<Jam::Position>, Jam::kSides> positions;
         positions.fill({{nullptr, builder_.getTrue()}});
-        Value* along = shape_.dimensions[kAlong] ? addTiles(fastest, kWarp * shape_.lengths[kAlong]) : nullptr;
-        if (const auto across = shape_.dimensions[kAcross])
-            positions[kAcross] =
-                lineUp(kAcross, *across, addTiles(*across, shape_.lengths[kAcross]), builder_.getInt64(0));
+        Value* along = shape_.dimensions[kAlong] ? addTiles(fastest, shape_.span(kAlong)) : nullptr;
+        Value* warp = builder_.getInt64(0);
+        if (const auto across = shape_.dimensions[kAcross]) {
+            Value* start = addTiles(*across, shape_.span(kAcross));
+            warp = stages != nullptr ? addDimension(e_.constant(shape_.warps)) : warp;
+            positions[kAcross] = lineUp(kAcross, *across, start,
+                                        builder_.CreateNUWMul(warp, builder_.getInt64(shape_.lengths[kAcross])));
+        }
+        Value* lane = along != nullptr ? addDimension(e_.constant(kWarp)) : nullptr;
         if (along != nullptr)
-            positions[kAlong] = lineUp(kAlong, fastest, along, addDimension(e_.constant(kWarp)));
+            positions[kAlong] = lineUp(kAlong, fastest, along, lane);
         else
             keep(fastest);
         variant_.fastest = variant_.counts.size() - 1;
-        jam.apply(positions, [&](const Jam::Access& access) { addresses.rewrite(access); });
+        jam.apply(positions, [&](const Jam::Access& access) {
+            if (stages == nullptr || !stages->take(access))
+                addresses.rewrite(access);
+        });
+        if (stages != nullptr)
+            stages->apply(warp, lane);
         for (const auto& [marker, index] : kept_)
             replaceAndErase(marker, index);
     }
@@ -202,13 +215,12 @@ private:
 
     std::vector<Jam::Position> lineUp(size_t side, unsigned dimension, Value* start, Value* lane) {
         const std::uint64_t step = kSteps.at(side);
-        const std::uint64_t span = shape_.lengths.at(side) * step;
-        Value* latest = builder_.CreateNUWSub(countOf(dimension), builder_.getInt64(span));
+        Value* latest = builder_.CreateNUWSub(countOf(dimension), builder_.getInt64(shape_.span(side)));
         Value* first = builder_.CreateNUWAdd(builder_.CreateBinaryIntrinsic(Intrinsic::umin, start, latest), lane);
         Value* overlap = builder_.CreateTrunc(builder_.CreateSub(start, first), builder_.getInt32Ty());
         first = inLoop(dimension, first);
         std::vector<Jam::Position> positions;
-        for (std::uint64_t offset = 0; offset < span; offset += step)
+        for (std::uint64_t offset = 0; offset < shape_.lengths.at(side) * step; offset += step)
             positions.push_back({builder_.CreateNUWAdd(first, builder_.getInt64(offset)),
                                  builder_.CreateICmpSLE(overlap, builder_.getInt32(offset))});
         return positions;
@@ -252,7 +264,13 @@ std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
     variant.tile = shape->lengths[0] * shape->lengths[1];
     if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions)) {
         TileAddresses addresses(kernel, variant, *jam, shape->dimensions, kSteps);
-        Tiler(kernel, variant, *shape).run(*jam, addresses);
+        const Shape whole{shape->dimensions, shape->lengths, Stages::kWarps};
+        std::optional<Stages> stages;
+        if (whole.dimensions[kAcross] && whole.dimensions[kAlong] && whole.suits(variant.counts, kernel.expressions))
+            stages.emplace(kernel, *variant.body, *jam, addresses, whole.lengths);
+        variant.staged = stages && !stages->empty();
+        Tiler(kernel, variant, variant.staged ? whole : *shape)
+            .run(*jam, addresses, variant.staged ? &*stages : nullptr);
     }
     unrollShortLoops(kernel, *variant.body);
     Expressions& e = kernel.expressions;

@@ -34,7 +34,9 @@ std::string mappingOf(const KernelImage& kernel) {
         text += kernel.innerDimensions == 1 ? " and trip of an inner loop"
                                             : formatv(" and trip of {0} inner loops", kernel.innerDimensions).str();
     if (kernel.tile > 1)
-        text += formatv(", or {0} to a thread where there are many", kernel.tile).str();
+        text += formatv(", or {0} to a thread{1}where there are many", kernel.tile,
+                        kernel.staged ? ", through shared memory, " : " ")
+                    .str();
     return kernel.usesLanes
                ? "a group of threads" + text.substr(std::string_view("a thread").size()) + ", sharing its inner loops"
                : text;

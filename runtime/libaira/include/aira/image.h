@@ -132,7 +132,7 @@ enum aira_variant_flags {
  * CUDA: `entry` takes the parameter block by value; the grid has one dimension. A block's threads are a power of two
  * from 32 to `block_threads`; exactly `lanes`, where that is more than 32.
  * Emulated: `void entry(const void* parameters, uint64_t block)` runs one block, which is one thread; blocks may
- * run in any order and at the same time.
+ * run in any order, but one at a time.
  */
 struct aira_variant {
     const char* entry;

@@ -47,6 +47,15 @@ void aira_lanes_wait(uint64_t lanes);
 uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes);
 uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes);
 
+/* See stages.hpp. `corner` is the block's first position on the first of this round's `trips`, of at most `depth`. With
+ * `by_trips`, neighbouring threads fetch neighbouring trips. The last five arguments are as in stage_layout.h.
+ */
+void aira_stage(const char* corner, int64_t position_bytes, int64_t trip_bytes, uint32_t by_trips, uint32_t depth,
+                uint32_t trips, uint32_t room, uint32_t along, uint32_t length, uint32_t bytes, uint32_t thread);
+void aira_stage_wait(void);
+uint64_t aira_staged(uint32_t trip, uint32_t place, uint32_t room, uint32_t along, uint32_t length, uint32_t bytes,
+                     uint32_t thread);
+
 /* See tallies.hpp. `amount` holds the bits of a value of that kind. */
 enum aira_tally_kind { AIRA_TALLY_32, AIRA_TALLY_64, AIRA_TALLY_FLOAT, AIRA_TALLY_DOUBLE };
 void aira_tallies_begin(void);

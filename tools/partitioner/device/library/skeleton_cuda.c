@@ -2,6 +2,7 @@
  * block that finishes last, always in the same order for the same grid.
  */
 #include "skeleton.h"
+#include "stage_layout.h"
 
 #define WARP 32
 #define WARPS (AIRA_BLOCK_THREADS / WARP)
@@ -14,6 +15,9 @@ static SHARED aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
 static SHARED aira_word exchange[AIRA_BLOCK_THREADS];
 static SHARED uint64_t tallied[TALLIES]; /* the address that each tally is for, or 0 */
 static SHARED uint64_t tallies[TALLIES];
+static SHARED uint64_t stage_room[AIRA_STAGE_BYTES / 8] __attribute__((aligned(16)));
+
+#include "stage.h"
 
 static char* device_address(uint64_t address) {
     return (char*)(GLOBAL char*)address;
@@ -182,4 +186,13 @@ void aira_tallies_end(int kind) {
             aira_add_atomically(kind, device_address(tallied[place]),
                                 tally_bytes(kind) == 4 ? *(const aira_word*)tally : *(const uint64_t*)tally);
     }
+}
+
+void aira_stage(const char* corner, int64_t position_bytes, int64_t trip_bytes, uint32_t by_trips, uint32_t depth,
+                uint32_t trips, uint32_t room, uint32_t along, uint32_t length, uint32_t bytes, uint32_t thread) {
+    stage_share(corner, position_bytes, trip_bytes, by_trips, depth, trips, room, along, length, bytes, thread);
+}
+
+void aira_stage_wait(void) {
+    __syncthreads();
 }

@@ -1,5 +1,10 @@
 /* The emulated device: a block is one thread, which runs its items last to first. */
 #include "skeleton.h"
+#include "stage_layout.h"
+
+static uint64_t stage_room[AIRA_STAGE_BYTES / 8];
+
+#include "stage.h"
 
 void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
@@ -66,3 +71,25 @@ void aira_tally(int kind, void* address, uint64_t amount) {
 void aira_tallies_end(int kind) {
     (void)kind;
 }
+
+/* A thread has no others beside it, and fetches its own values. Now and then one does the whole block's fetching
+ * instead, as a GPU would, so that this is tested too.
+ */
+__attribute__((noinline)) void aira_stage(const char* corner, int64_t position_bytes, int64_t trip_bytes,
+                                          uint32_t by_trips, uint32_t depth, uint32_t trips, uint32_t room,
+                                          uint32_t along, uint32_t length, uint32_t bytes, uint32_t thread) {
+    static uint32_t calls;
+    if (calls++ % 61 == 0) {
+        for (uint32_t other = 0; other < AIRA_BLOCK_THREADS; ++other)
+            stage_share(corner, position_bytes, trip_bytes, by_trips, depth, trips, room, along, length, bytes, other);
+        return;
+    }
+    for (uint32_t place = 0; place < length; ++place) {
+        const uint32_t position = stage_position(place, along, length, thread);
+        for (uint32_t trip = 0; trip < trips; ++trip)
+            stage_write(stage_slot(trip, position, room, along, length, bytes),
+                        stage_read(corner + trip * trip_bytes + position * position_bytes, bytes), bytes);
+    }
+}
+
+void aira_stage_wait(void) {}
