@@ -97,6 +97,17 @@ void hiddenState() {
     for (int i = 0; i < N; i++)
         a[i] = pair(drawElsewhere(&a[i]), drawElsewhere(&a[i]));
     SHOW(a);
+    int* const states = a;
+#pragma omp parallel for // STAYS: order in which
+    for (int i = 0; i < N; i++)
+        a[i] = pair(drawElsewhere(states + i), states[i]) % 1009;
+    SHOW(a);
+#pragma omp parallel for // STAYS: order in which.*'draw'
+    for (int i = 0; i < N; i++) {
+        Generator draw{i};
+        a[i] = -draw.state + drawElsewhere(&draw.state);
+    }
+    SHOW(a);
 }
 
 void noConflict() {

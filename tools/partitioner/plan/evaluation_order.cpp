@@ -41,12 +41,23 @@ bool joinsPieces(const Expr* whole) {
            joinsPieces(binary->getRHS());
 }
 
-/// A guess that a callee writes behind a pointer is too weak to stop `grid->out[i] = compute(grid, i)`.
-bool clash(const Effect& change, const Effect& other) {
+/// A guess that a callee writes behind a pointer is too weak to stop `grid->out[i] = compute(grid, i)`, or
+/// `cells[i] - weigh(cells, i)`. It does stop arguments, which the compilers take in opposite orders, and what is
+/// handed the address of a local variable.
+bool isTooWeak(const Effect& change, const Stmt* statement) {
+    const VarDecl* root = change.place.root;
+    if (!change.guessed || (root != nullptr && change.place.steps.empty() && root->getType()->isScalarType()))
+        return false;
+    if (const auto* call = dyn_cast<CXXOperatorCallExpr>(statement))
+        return call->isAssignmentOp();
+    const auto* binary = dyn_cast<BinaryOperator>(statement);
+    const bool isLocal = root != nullptr && root->isLocalVarDecl() && !change.place.isBehindPointer();
+    return !isa<CallExpr, CXXConstructExpr>(statement) && (!isLocal || (binary != nullptr && binary->isAssignmentOp()));
+}
+
+bool clash(const Effect& change, const Effect& other, const Stmt* statement) {
     return change.writes && change.place.overlaps(other.place) &&
-           (!change.guessed || other.writes || other.guessed ||
-            (change.place.root != nullptr && change.place.steps.empty() &&
-             change.place.root->getType()->isScalarType()));
+           (other.writes || other.guessed || !isTooWeak(change, statement));
 }
 
 } // namespace
@@ -108,7 +119,8 @@ std::optional<OrderChecker::Conflict> OrderChecker::check(const Stmt* statement)
         gather(statement);
     const auto disturbs = [&](const Event& change, const Expr* other) {
         return llvm::any_of(llvm::make_first_range(events_[other]), [&](const Event& use) {
-            return clash(change.effect, use.effect) && !(change.inCall && use.inCall && keepsCallsInOrder(statement));
+            return clash(change.effect, use.effect, statement) &&
+                   !(change.inCall && use.inCall && keepsCallsInOrder(statement));
         });
     };
     for (const Expr* changer : operands)
