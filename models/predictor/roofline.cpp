@@ -30,7 +30,10 @@ constexpr double kGpuThreadCycleRate = 4.4e8; // For chains of dependent instruc
 constexpr double kGpuCacheBandwidth = 12e12;
 constexpr double kGpuMemoryBandwidth = 3.9e12;
 constexpr double kGpuThreadBandwidth = 2.8e8;
-constexpr double kGpuScatteredBytes = 60; // A sector of its own, and a turn of its own in the cache.
+constexpr double kGpuScatteredBytes = 60;           // A sector of its own, and a turn of its own in the cache.
+constexpr double kGpuScatteredSeconds = 10e-9;      // That a thread waits for each: in the cache,
+constexpr double kGpuScatteredMissSeconds = 190e-9; // and beyond it.
+constexpr double kGpuCacheBytes = 20e6;
 constexpr double kGpuAtomicSeconds = 45e-12;
 
 /// Limits overlap, but not perfectly: this is the largest where that is far the largest.
@@ -74,7 +77,8 @@ double gpuSeconds(const Features& f, const Speeds::Device& speed) {
     const double arithmetic =
         overlapped({f.workItems * f.instructions / kGpuInstructionRate,
                     each * f.instructions / kGpuThreadInstructionRate, each * cyclesOf(f) / kGpuThreadCycleRate});
-    const double memory = overlapped({each * f.memoryBytes / kGpuThreadBandwidth,
+    const double waits = f.scattered * (kGpuScatteredSeconds + beyond(kGpuCacheBytes, f) * kGpuScatteredMissSeconds);
+    const double memory = overlapped({each * f.memoryBytes / kGpuThreadBandwidth, each * waits,
                                       (traffic + f.workItems * f.scattered * kGpuScatteredBytes) / kGpuCacheBandwidth,
                                       std::min(traffic, f.memoryTx + f.memoryRx) / kGpuMemoryBandwidth});
     return kGpuLaunchSeconds / speed.start + f.workItems * f.atomics * kGpuAtomicSeconds / speed.memory +

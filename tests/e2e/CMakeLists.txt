@@ -12,3 +12,6 @@ foreach(test IN LISTS tests)
                      --tree ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${test})
     set_tests_properties(e2e/${test} PROPERTIES TIMEOUT 600 LABELS e2e SKIP_RETURN_CODE 77)
 endforeach()
+
+# A fresh tree has no timings to order the tests by, and the longest must not start last.
+set_tests_properties(e2e/tuning/test_versions.py PROPERTIES COST 100)
