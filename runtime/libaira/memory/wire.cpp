@@ -18,8 +18,9 @@ bool movePages(void* from, void* to, std::size_t bytes) {
     return mremap(from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != MAP_FAILED;
 }
 
-/// Before Linux 5.19, a write to a locked page that has been read-only can replace it with a copy.
-bool lockedPagesStayPut() {
+} // namespace
+
+bool Wire::systemAllows() {
     utsname system{};
     uname(&system);
     const char* end = std::end(system.release);
@@ -27,8 +28,6 @@ bool lockedPagesStayPut() {
     std::from_chars(std::from_chars(std::begin(system.release), end, version.first).ptr + 1, end, version.second);
     return version >= std::pair(5, 19);
 }
-
-} // namespace
 
 std::shared_ptr<const Wire> Wire::make(Device& device, Range pages) {
     auto wire = std::make_shared<Wire>(device, pages);
@@ -75,7 +74,7 @@ bool Wire::works(Device& device, DeviceAddress room) {
     if (mapped == MAP_FAILED)
         return false;
     auto* own = static_cast<std::byte*>(mapped);
-    const auto wire = lockedPagesStayPut() ? make(device, Range::clamped(addressOf(own), kBytes)) : nullptr;
+    const auto wire = systemAllows() ? make(device, Range::clamped(addressOf(own), kBytes)) : nullptr;
     bool right = wire != nullptr && mprotect(own, kBytes, PROT_READ | PROT_WRITE) == 0;
     // What goes up whole must come back in parts of any size.
     for (std::size_t bytes = kPageBytes; right && bytes <= kBytes; bytes *= 32) {

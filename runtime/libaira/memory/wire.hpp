@@ -17,6 +17,9 @@ public:
     /// `pages` must be closed, and stay so. Null if they cannot be wired.
     static std::shared_ptr<const Wire> make(Device& device, Range pages);
 
+    /// Before Linux 5.19, a write to a locked page that has been read-only can replace it with a copy.
+    static bool systemAllows();
+
     /// Tries a wire on pages of its own, with `kLeastUpload` bytes of the device's memory at `room`.
     static bool works(Device& device, DeviceAddress room);
 

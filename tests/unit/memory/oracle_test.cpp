@@ -3,6 +3,7 @@
 
 #include "memory/heap/heap.hpp"
 #include "memory/host_access.hpp"
+#include "memory/wire.hpp"
 
 #include <gtest/gtest.h>
 
@@ -225,6 +226,22 @@ TEST(Oracle, ThreadsOnSlicesOfTheSameArrays) {
             Simulation(100 + thread, {shared.subspan(offset, kSlice), globalBytes().subspan(offset, kSlice)}).run(600);
         });
     }
+}
+
+// Pages are closed while they are wired, under the feet of threads that read, write and make system calls.
+TEST(Oracle, ThreadsOnAnArrayThatGetsWired) {
+    if (!Wire::systemAllows())
+        GTEST_SKIP() << "this Linux is too old for wires";
+    startRig();
+    constexpr std::size_t kThreads = 3;
+    constexpr std::size_t kSlice = 200'001;
+    const std::span shared(static_cast<std::uint8_t*>(heap::allocateZeroed(kThreads * kSlice)), kThreads * kSlice);
+    std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
+    for (std::size_t thread = 0; thread < kThreads; ++thread)
+        threads.emplace_back([=] { Simulation(200 + thread, {shared.subspan(thread * kSlice, kSlice)}).run(1200); });
+    threads.clear();
+    EXPECT_GT(bytesWired, 0U);
 }
 
 } // namespace

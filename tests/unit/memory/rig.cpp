@@ -92,6 +92,7 @@ void start() {
     // Small enough that the property test evicts all the time.
     configure({.deviceBytes = 3 * kMiB, .deviceUuid = {}, .onCopy = [](const Copy& copy) {
                    (copy.toDevice ? bytesUploaded : bytesDownloaded) += copy.bytes;
+                   bytesWired += copy.wired ? copy.bytes : 0;
                }});
     allowProtection();
     addImage(image);

@@ -12,6 +12,7 @@ void startRig();
 
 inline std::atomic<std::uint64_t> bytesUploaded = 0;
 inline std::atomic<std::uint64_t> bytesDownloaded = 0;
+inline std::atomic<std::uint64_t> bytesWired = 0; ///< Of both.
 
 /// A registered global.
 std::span<std::uint8_t> globalBytes();
