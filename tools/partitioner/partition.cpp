@@ -10,6 +10,7 @@
 #include "emit/host_source.hpp"
 #include "emit/shield.hpp"
 #include "kernel/process.hpp"
+#include "kernel/vla_casts.hpp"
 #include "plan/dialect.hpp"
 #include "plan/instances.hpp"
 #include "plan/static_names.hpp"
@@ -198,6 +199,13 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     const std::string id = unitId(file, *original);
     LLVMContext context;
     auto reading = planSource(*parser, id, options, *original, context);
+    if (!reading && result.cxx && !parser->host().isClang()) {
+        if (std::string named = nameVlaCasts(*original); named != *original) {
+            consumeError(reading.takeError());
+            *original = std::move(named);
+            reading = planSource(*parser, id, options, *original, context);
+        }
+    }
     if (!reading)
         return reading.takeError();
     const std::string& text = reading->text;
