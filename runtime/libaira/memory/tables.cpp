@@ -23,6 +23,9 @@ constexpr std::size_t kWordsPerPart = kPageBytes / sizeof(Address);
 
 void Tables::load(Part& part, Address* words) {
     const Range bytes = part.bytes();
+    // Tables that lie among the rows which a kernel has written would otherwise come home a page at a time.
+    for (const Range away : residency_->states().within({bytes.outward()}, Residency::State::Device))
+        residency_->fetch(windows_.choose(away.begin, kEverywhere), CopyCause::Launch);
     residency_->fetch(bytes.outward(), CopyCause::Launch);
     if (part.careful) {
         std::array<std::byte, kPageBytes> copy{};
@@ -55,6 +58,7 @@ void Tables::read(Range bytes, Address first, std::size_t stride, bool foreign) 
 }
 
 bool Tables::unchanged() {
+    windows_.reset();
     if (watchesEnded_ != residency_->watchesEnded()) {
         watchesEnded_ = residency_->watchesEnded();
         unwatched_.clear();

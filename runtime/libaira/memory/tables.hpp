@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/address_space.hpp"
+#include "memory/fault_windows.hpp"
 #include "memory/residency.hpp"
 
 #include <span>
@@ -38,6 +39,7 @@ private:
 
     const AddressSpace* space_;
     Residency* residency_;
+    FaultWindows windows_;
     std::vector<Part> parts_;
     std::vector<Address> words_;
     std::vector<std::size_t> unwatched_;

@@ -125,6 +125,19 @@ TEST_F(Coherence, ATableIsReadAgainOnlyWhenItChanges) {
     EXPECT_EQ(a_[299], 1);
 }
 
+TEST_F(Coherence, ATableOnPagesThatAKernelWroteComesHomeInAFewPieces) {
+    constexpr std::size_t kRows = kBytes / sizeof(void*);
+    std::uint8_t* row = zeroed(300);
+    std::fill_n(reinterpret_cast<std::uint8_t**>(b_), kRows, row);
+    std::for_each_n(b_, kBytes, [](std::uint8_t& byte) { --byte; });
+    mix(a_, b_, kBytes);
+    downloads = 0;
+    auto** rows = reinterpret_cast<std::uint8_t**>(a_);
+    rowsFootprint(rows, kRows, 300);
+    EXPECT_LE(downloads, kBytes / kPageBytes / 8);
+    EXPECT_EQ(rows[kRows - 1], row);
+}
+
 TEST_F(Coherence, APointerThatLedNowhereIsFollowedOnceSomethingIsThere) {
     auto** rows = reinterpret_cast<std::uint8_t**>(zeroed(8));
     rows[0] = a_;

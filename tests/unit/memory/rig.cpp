@@ -93,6 +93,7 @@ void start() {
     configure({.deviceBytes = 3 * kMiB, .deviceUuid = {}, .onCopy = [](const Copy& copy) {
                    (copy.toDevice ? bytesUploaded : bytesDownloaded) += copy.bytes;
                    bytesWired += copy.wired ? copy.bytes : 0;
+                   downloads += copy.toDevice ? 0 : 1;
                }});
     allowProtection();
     addImage(image);

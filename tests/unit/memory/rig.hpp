@@ -13,6 +13,7 @@ void startRig();
 inline std::atomic<std::uint64_t> bytesUploaded = 0;
 inline std::atomic<std::uint64_t> bytesDownloaded = 0;
 inline std::atomic<std::uint64_t> bytesWired = 0; ///< Of both.
+inline std::atomic<std::uint64_t> downloads = 0;
 
 /// A registered global.
 std::span<std::uint8_t> globalBytes();
