@@ -2,10 +2,9 @@
 // host must see the program's.
 
 #include "components/catalogue.hpp"
-#include "components/chain_plan.hpp"
+#include "components/chain.hpp"
 #include "components/invocation.hpp"
 #include "dispatch/warning.hpp"
-#include "memory/guest.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -20,37 +19,6 @@ bool isUsable(const aira_component* component) {
     if (!usable)
         warn("a component is null, of another version, or lacks its name or `describe`");
     return usable;
-}
-
-/// Empty where a side has yet to be measured; the calls then choose one by one, which measures it.
-std::vector<bool> planSides(std::span<const aira_step> steps) {
-    std::map<const void*, std::size_t> numbers;
-    std::vector<ChainArray> arrays;
-    std::vector<ChainCall> calls;
-    double startSeconds = 0;
-    const double bytesPerSecond = Catalogue::Access()->bytesPerSecond;
-    for (const aira_step& step : steps) {
-        const Invocation invocation(*step.component, step.arguments);
-        const Invocation::Side host = invocation.side(false);
-        const Invocation::Side device = invocation.side(true);
-        if (!host.known || !device.known)
-            return {};
-        startSeconds = std::max(startSeconds, device.startSeconds);
-        ChainCall& call = calls.emplace_back(ChainCall{{}, host.seconds, device.seconds});
-        for (const aira_operand& operand : invocation.call().operands) {
-            const memory::Traffic traffic = memory::traffic(operand);
-            const std::size_t bytes = memory::spanOf(operand);
-            // One that is copied at every call is in the device's time already.
-            if (2 * traffic.everyLaunch >= bytes)
-                continue;
-            const auto [number, isNew] = numbers.try_emplace(operand.data, arrays.size());
-            if (isNew)
-                arrays.push_back({static_cast<double>(bytes) / bytesPerSecond, 2 * traffic.toHost < bytes,
-                                  2 * traffic.toDevice < bytes});
-            call.uses.push_back({number->second, operand.mode != AIRA_READS});
-        }
-    }
-    return planChain(arrays, calls, startSeconds);
 }
 
 [[gnu::destructor]] void saveAtExit() {
@@ -91,13 +59,7 @@ int aira_call_chain(const aira_step* steps, size_t count) {
     const std::span chain(steps, count);
     if (!std::ranges::all_of(chain, isUsable, &aira_step::component))
         return -1;
-    const std::vector<bool> sides = count > 1 ? planSides(chain) : std::vector<bool>();
-    for (std::size_t i = 0; i < count; ++i) {
-        if (!Invocation(*chain[i].component, chain[i].arguments)
-                 .run(sides.empty() ? std::nullopt : std::optional<bool>(sides[i])))
-            return -1;
-    }
-    return 0;
+    return runChain(chain) ? 0 : -1;
 }
 
 int aira_train(const aira_component* component, const void* arguments) {

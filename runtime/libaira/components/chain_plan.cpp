@@ -1,11 +1,9 @@
-// A search over where the arrays are after each call. Only the cheapest states are kept, which loses nothing until a
-// chain has more than a handful of arrays.
-
 #include "components/chain_plan.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 
 namespace aira::components {
@@ -23,6 +21,8 @@ struct Path {
 
 } // namespace
 
+/// A search over where the arrays are after each call. Only the cheapest states are kept, which loses nothing until a
+/// chain has more than a handful of arrays.
 std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const ChainCall> calls, double startSeconds) {
     std::vector<Path> paths(1);
     for (const ChainArray& array : arrays)
@@ -56,6 +56,39 @@ std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const 
         paths.resize(std::min(paths.size(), kKeptStates));
     }
     return paths.front().onDevice;
+}
+
+/// Moves one call at a time to the other side, for as long as that brings the end forward.
+std::vector<bool> planOverlap(std::span<const IndependentCall> calls) {
+    constexpr double kHelperSeconds = 0.5e-3;
+    constexpr double kLeastGain = 0.1;
+    std::vector<bool> sides;
+    for (const IndependentCall& call : calls)
+        sides.push_back(call.onDevice);
+    const auto load = [&](bool device) {
+        double seconds = 0;
+        for (std::size_t i = 0; i < calls.size(); ++i)
+            if (sides[i] == device)
+                seconds += device ? calls[i].deviceSeconds : calls[i].hostSeconds;
+        return seconds;
+    };
+    const double inOrder = load(false) + load(true);
+    double atOnce = std::max(load(false), load(true));
+    while (true) {
+        std::optional<std::size_t> best;
+        for (std::size_t i = 0; i < calls.size(); ++i) {
+            sides[i].flip();
+            if (const double seconds = std::max(load(false), load(true)); seconds < atOnce) {
+                atOnce = seconds;
+                best = i;
+            }
+            sides[i].flip();
+        }
+        if (!best)
+            break;
+        sides[*best].flip();
+    }
+    return atOnce + kHelperSeconds < (1 - kLeastGain) * inOrder ? sides : std::vector<bool>();
 }
 
 } // namespace aira::components

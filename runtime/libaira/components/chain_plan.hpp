@@ -28,4 +28,15 @@ struct ChainCall {
 /// does. What the last call writes is taken to be wanted on the host.
 std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const ChainCall> calls, double startSeconds);
 
+/// One of several calls that may run in any order. Its times include its transfers.
+struct IndependentCall {
+    double hostSeconds = 0;
+    double deviceSeconds = 0;
+    bool onDevice = false; ///< If the calls run one after another.
+};
+
+/// For each call, whether it runs on the device while the host works through the others. Empty where that would
+/// gain little.
+std::vector<bool> planOverlap(std::span<const IndependentCall> calls);
+
 } // namespace aira::components

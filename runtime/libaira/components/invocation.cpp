@@ -132,7 +132,8 @@ Invocation::Side Invocation::side(bool device) const {
     const Candidate* best = quickest(device);
     if (best == nullptr)
         return {HUGE_VAL};
-    return {weighed(*best).estimate.seconds, best->startSeconds, best->option.estimate.seconds > 0};
+    return {weighed(*best).estimate.seconds, best->startSeconds, best->option.once - best->startSeconds,
+            best->option.estimate.seconds > 0};
 }
 
 bool Invocation::run(std::optional<bool> onDevice) {
@@ -219,6 +220,8 @@ int Invocation::train() {
         const Variant& variant = *candidate.variant;
         bool ran = start(variant);
         for (int run = 0; run < kRuns && ran; ++run) {
+            if (!candidate.onDevice())
+                memory::bringHome(call_);
             ran = candidate.onDevice() ? runOnDevice(variant, arguments_, call_, false)
                                        : runOnHost(variant, arguments_, call_);
             for (const auto& [data, bytes] : saved)
@@ -254,6 +257,25 @@ bool Invocation::start(const Variant& variant) {
     return *started;
 }
 
+bool Invocation::prepareToOverlap(bool device) {
+    const Candidate* chosen = quickest(device);
+    if (chosen == nullptr || !start(*chosen->variant))
+        return false;
+    if (!device)
+        memory::bringHome(call_);
+    return true;
+}
+
+bool Invocation::runOverlapped(bool device) {
+    const Variant& variant = *quickest(device)->variant;
+    const double start = memory::now();
+    if (!(device ? runOnDevice(variant, arguments_, call_, true) : runOnHost(variant, arguments_, call_)))
+        return false;
+    reason_ = "it runs beside independent calls of its chain";
+    conclude(variant, start);
+    return true;
+}
+
 /// Of a call that the host and the device share; 1 where that would not pay.
 double Invocation::deviceShare(const Candidate& device) const {
     constexpr double kLeastGain = 2e-3;
@@ -278,8 +300,10 @@ double Invocation::deviceShare(const Candidate& device) const {
 bool Invocation::attempt(const Candidate& chosen) {
     if (!start(*chosen.variant))
         return false;
-    if (!chosen.onDevice())
+    if (!chosen.onDevice()) {
+        memory::bringHome(call_);
         return runOnHost(*chosen.variant, arguments_, call_);
+    }
     const Candidate* host = quickest(false);
     if (const double share = deviceShare(chosen); share < 1 && start(*host->variant))
         return runSplit(chosen, *host, share);
@@ -348,8 +372,6 @@ void Invocation::finishOnHost(const void* arguments, const aira_call& call) {
 }
 
 bool Invocation::runOnHost(const Variant& variant, const void* arguments, const aira_call& call) {
-    if (arguments == arguments_)
-        memory::bringHome(call);
     aira_context context{{}, nullptr, closure_};
     std::ranges::transform(call.operands, context.data,
                            [](const aira_operand& o) { return const_cast<void*>(o.data); });

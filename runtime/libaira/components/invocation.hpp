@@ -23,11 +23,16 @@ public:
     void callerHasRun();
     /// Returns how many variants it measured.
     int train();
+    /// For running on one side while other calls run on the other. Each is false if that side's quickest variant will
+    /// not take the call. The first must be done for all of them before any runs.
+    bool prepareToOverlap(bool device);
+    bool runOverlapped(bool device);
 
     /// For planning a chain.
     struct Side {
         double seconds;          ///< Of its quickest variant, with the data in place. Infinite if it has none.
         double startSeconds = 0; ///< Before that can run.
+        double moveSeconds = 0;  ///< To put the data in place.
         bool known = true;
     };
     [[nodiscard]] Side side(bool device) const;
@@ -55,6 +60,7 @@ private:
     bool attempt(const Candidate& chosen);
     [[nodiscard]] double deviceShare(const Candidate& device) const;
     bool runSplit(const Candidate& device, const Candidate& host, double share);
+    /// Its operands must have been brought home.
     bool runOnHost(const Variant& variant, const void* arguments, const aira_call& call);
     bool runOnDevice(const Variant& variant, const void* arguments, const aira_call& call, bool alongside);
     bool runInParts(const Variant& variant, const void* arguments, const aira_call& call);

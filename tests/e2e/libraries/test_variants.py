@@ -28,6 +28,15 @@ class Variants(Scenario):
                 self.assertEqual(outcome.stdout, SAID.format(trained))
                 self.assertEqual(outcome.trace.devices("add"), devices)
 
+    def test_independent_calls_of_a_chain_run_at_once_and_others_keep_their_order(self):
+        self.build("cc", SOURCE.with_name("chains.c"))
+        both = {"AIRA_DEVICE": "cpu+emu"}
+        self.assertEqual(self.succeed(["./program", "meet"], both).stdout, "2 calls met\n")
+        outcome = self.succeed(["./program", "random"], both)
+        self.assertEqual(outcome.stdout, "0 wrong\n")
+        beside = [launch["device"] for launch in outcome.trace.launches() if "beside" in launch["reason"]]
+        self.assertGreater(min(beside.count("cpu"), beside.count("emu")), 200)
+
     def test_the_example_sorts_and_lists_its_variants(self):
         self.build("c++", EXAMPLE)
         launches = self.succeed(["./program", "3"]).trace.launches("sort")

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <functional>
 #include <random>
 
@@ -103,6 +104,16 @@ TEST(ChainPlan, MovesDataForCallsThatPayOnlyTogetherAndKeepsItThroughOneThatLose
     EXPECT_EQ(planChain(arrays, std::vector{gains, gains}, 0), std::vector<bool>(2, false));
     EXPECT_EQ(planChain(arrays, std::vector{gains, gains, loses, gains, gains}, 0), std::vector<bool>(5, true));
     EXPECT_EQ(planChain(arrays, std::vector{gains, gains, loses, gains, gains}, 2), std::vector<bool>(5, false));
+}
+
+TEST(ChainPlan, GivesTheIdleSideThoseIndependentCallsThatItCanFinishInTime) {
+    const IndependentCall even{3, 2, true};
+    const IndependentCall slowOnHost{9, 2, true};
+    const IndependentCall deviceOnly{HUGE_VAL, 2, true};
+    EXPECT_EQ(planOverlap(std::vector{slowOnHost, even, deviceOnly}), (std::vector{true, false, true}));
+    EXPECT_EQ(planOverlap(std::vector<IndependentCall>{{1, 5, false}, slowOnHost}), (std::vector{false, true}));
+    EXPECT_TRUE(planOverlap(std::vector{slowOnHost, slowOnHost}).empty());
+    EXPECT_TRUE(planOverlap(std::vector<IndependentCall>{{3e-5, 2e-5, true}, {3e-5, 2e-5, true}}).empty());
 }
 
 } // namespace

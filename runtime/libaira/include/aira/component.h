@@ -111,7 +111,9 @@ void aira_variant_remove(const aira_component_variant* variant);
 /* Runs the variant that should be quickest, transfers included. Returns 0, or -1 if none would take the call. */
 int aira_call_component(const aira_component* component, const void* arguments);
 
-/* The same for calls that follow each other, whose variants are chosen together. Stops at one that fails. */
+/* The same for calls that follow each other, whose variants are chosen together. Neighbours may run at once, one on
+ * the device and one on the calling thread, unless one writes the other's operands or arguments: they must pass nothing
+ * on in any other way. Stops at a call that fails, though independent ones after it may have run. */
 int aira_call_chain(const aira_step* steps, size_t count);
 
 /* The same for an intercepted function, with the installed back ends and `own`, which finds `closure` in its context.
