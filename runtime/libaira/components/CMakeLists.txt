@@ -3,7 +3,7 @@ add_library(aira_component_logic OBJECT chain_plan.cpp selector.cpp time_model.c
 target_include_directories(aira_component_logic PUBLIC ..)
 target_link_libraries(aira_component_logic PUBLIC aira_headers aira_predictor)
 
-add_library(aira_components OBJECT api.cpp catalogue.cpp chain.cpp goals.cpp invocation.cpp marked.cpp)
+add_library(aira_components OBJECT api.cpp catalogue.cpp chain.cpp execution.cpp goals.cpp invocation.cpp marked.cpp)
 target_link_libraries(aira_components PUBLIC aira_component_logic aira_dispatch_logic)
 
 set_target_properties(aira_component_logic aira_components PROPERTIES

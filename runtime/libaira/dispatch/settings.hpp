@@ -34,6 +34,8 @@ struct Settings {
     bool profile = false;
     bool hugePages = true;
     bool quickExit = true;
+
+    [[nodiscard]] bool forcesDevice() const { return device == DeviceChoice::Gpu || device == DeviceChoice::Emu; }
 };
 
 /// One row of the table in docs/reference.md, which a test holds to this one.

@@ -162,6 +162,15 @@ Traffic traffic(const aira_operand& operand) {
             .everyLaunch = operand.mode == AIRA_UPDATES ? 2 * loose : loose};
 }
 
+Traffic traffic(const aira_call& call) {
+    Traffic total;
+    for (const aira_operand& operand : call.operands) {
+        const Traffic own = traffic(operand);
+        total = {total.toDevice + own.toDevice, total.toHost + own.toHost, total.everyLaunch + own.everyLaunch};
+    }
+    return total;
+}
+
 void bringHome(const aira_call& call) {
     if (!anythingResident())
         return;

@@ -20,6 +20,7 @@ std::size_t spanOf(const aira_operand& operand);
 
 /// What a call would move, as things stand.
 Traffic traffic(const aira_operand& operand);
+Traffic traffic(const aira_call& call);
 
 /// Before a call on the host.
 void bringHome(const aira_call& call);
