@@ -1,5 +1,5 @@
 # The parts that need no device, and so can be tested alone.
-add_library(aira_component_logic OBJECT chain_plan.cpp selector.cpp time_model.cpp)
+add_library(aira_component_logic OBJECT chain_plan.cpp overheads.cpp selector.cpp time_model.cpp)
 target_include_directories(aira_component_logic PUBLIC ..)
 target_link_libraries(aira_component_logic PUBLIC aira_headers aira_predictor)
 

@@ -73,8 +73,9 @@ void Catalogue::save() {
     for (const auto& [component, record] : instance->records_) {
         if (record.secondsRun < kWorthSaving)
             continue;
-        if (const auto saved = history->write(kVariantsFile, keyOf(component), TimeModel::serialise(record.models));
-            !saved) {
+        TimeModel::Set models = record.models;
+        record.overheads.addTo(models);
+        if (const auto saved = history->write(kVariantsFile, keyOf(component), TimeModel::serialise(models)); !saved) {
             Process::get().noteHistoryTrouble(saved.error(), true);
             return;
         }
@@ -118,6 +119,7 @@ Catalogue::Record& Catalogue::recordOf(std::string_view component) {
     });
     if (!loaded)
         Process::get().noteHistoryTrouble(loaded.error(), false);
+    record.overheads.takeFrom(record.models);
     return record;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "components/overheads.hpp"
 #include "components/selector.hpp"
 #include "dispatch/tuning/record.hpp"
 
@@ -14,6 +15,7 @@ class Catalogue {
 public:
     struct Record {
         TimeModel::Set models;
+        Overheads overheads;
         Selector selector;
         double secondsRun = 0;
         std::set<std::string> namesakes;

@@ -40,7 +40,8 @@ std::vector<bool> planSides(std::span<const aira_step> steps) {
                 continue;
             const auto [number, isNew] = numbers.try_emplace(operand.data, arrays.size());
             if (isNew)
-                arrays.push_back({static_cast<double>(bytes) / bytesPerSecond, 2 * traffic.toHost < bytes,
+                arrays.push_back({static_cast<double>(bytes) / bytesPerSecond,
+                                  Overheads::returnSeconds(static_cast<double>(bytes)), 2 * traffic.toHost < bytes,
                                   2 * traffic.toDevice < bytes});
             call.uses.push_back({number->second, operand.mode != AIRA_READS});
         }
@@ -132,13 +133,15 @@ std::vector<char> overlap(std::span<const aira_step> steps, const Sides& planned
 bool runChain(std::span<const aira_step> steps) {
     const Process& process = Process::get();
     const std::vector<bool> plan = steps.size() > 1 ? planSides(steps) : std::vector<bool>();
+    // What one chain cannot pay for, its repeats may, and the calls' own choices find that out.
+    const bool usesDevice = std::ranges::count(plan, true) > 0;
     const bool mayOverlap = process.mayHaveDevice() &&
                             (process.settings().split ||
                              (process.settings().device == DeviceChoice::Auto && !plan.empty() && !weighsPower()));
     for (std::size_t first = 0; first < steps.size();) {
         const auto group = steps.subspan(first, mayOverlap ? countIndependent(steps.subspan(first)) : 1);
         Sides planned(group.size());
-        if (!plan.empty())
+        if (usesDevice)
             std::copy_n(plan.begin() + static_cast<std::ptrdiff_t>(first), group.size(), planned.begin());
         const std::vector<char> ran = group.size() > 1 ? overlap(group, planned) : std::vector<char>{0};
         for (std::size_t i = 0; i < group.size(); ++i)

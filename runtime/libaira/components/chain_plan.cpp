@@ -39,9 +39,7 @@ std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const 
                 if (side == kOnDevice && std::exchange(path.places.back(), 1) == 0)
                     path.seconds += startSeconds;
                 for (const auto [array, writes] : call.uses) {
-                    const bool comesHome = writes && side == kOnDevice && &call == &calls.back();
-                    path.seconds +=
-                        arrays[array].moveSeconds * (((path.places[array] & side) == 0 ? 1 : 0) + (comesHome ? 1 : 0));
+                    path.seconds += (path.places[array] & side) == 0 ? arrays[array].moveSeconds : 0;
                     path.places[array] = writes ? side : path.places[array] | side;
                 }
                 if (const auto [known, isNew] = reached.try_emplace(path.places, path);
@@ -55,7 +53,10 @@ std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const 
         std::ranges::stable_sort(paths, {}, &Path::seconds);
         paths.resize(std::min(paths.size(), kKeptStates));
     }
-    return paths.front().onDevice;
+    for (Path& path : paths)
+        for (std::size_t array = 0; array < arrays.size(); ++array)
+            path.seconds += arrays[array].onHost && path.places[array] == kOnDevice ? arrays[array].returnSeconds : 0;
+    return std::ranges::min_element(paths, {}, &Path::seconds)->onDevice;
 }
 
 /// Moves one call at a time to the other side, for as long as that brings the end forward.

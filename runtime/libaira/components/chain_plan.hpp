@@ -8,7 +8,8 @@ namespace aira::components {
 
 /// An array that calls of a chain use.
 struct ChainArray {
-    double moveSeconds = 0; ///< In either direction.
+    double moveSeconds = 0;   ///< In either direction.
+    double returnSeconds = 0; ///< For the host to fetch it afterwards.
     bool onHost = true;
     bool onDevice = false;
 };
@@ -25,7 +26,7 @@ struct ChainCall {
 };
 
 /// For each call, whether it runs on the device in the quickest way through the chain. `startSeconds` is paid if any
-/// does. What the last call writes is taken to be wanted on the host.
+/// does. An array that was on the host is taken to be wanted there afterwards.
 std::vector<bool> planChain(std::span<const ChainArray> arrays, std::span<const ChainCall> calls, double startSeconds);
 
 /// One of several calls that may run in any order. Its times include its transfers.

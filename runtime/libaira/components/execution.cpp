@@ -217,10 +217,11 @@ bool Invocation::runOnDevice(const Variant& variant, const void* arguments, cons
     usedDevice_ = true;
     transferSeconds_ += result.transferSeconds;
     record(variant, call, result.kernelSeconds);
-    if (const auto moved = static_cast<double>(traffic.toDevice + traffic.everyLaunch); moved > kTellingBytes) {
-        const Catalogue::Access catalogue;
+    const auto moved = static_cast<double>(traffic.toDevice + traffic.everyLaunch);
+    const Catalogue::Access catalogue;
+    catalogue->recordOf(component_.name).overheads.copied(moved, result.transferSeconds);
+    if (moved > kTellingBytes)
         catalogue->bytesPerSecond = std::lerp(catalogue->bytesPerSecond, moved / result.transferSeconds, 0.25);
-    }
     return true;
 }
 

@@ -15,7 +15,14 @@
 namespace aira::components {
 namespace {
 
-constexpr double kCopySeconds = 20e-6; // The least that a transfer takes.
+/// The bytes that a call on the device would take from the host, which will want them back.
+double bytesTakenBy(const aira_call& call) {
+    double bytes = 0;
+    for (const aira_operand& operand : call.operands)
+        if (operand.mode != AIRA_READS)
+            bytes += static_cast<double>(memory::traffic(operand).toDevice);
+    return bytes;
+}
 
 } // namespace
 
@@ -42,6 +49,7 @@ void Invocation::findCandidates(const Variant* own) {
         if (placed && (variant->suits == nullptr || variant->suits(arguments_) != 0))
             candidates_.push_back({variant, {}});
     }
+    std::ranges::stable_sort(candidates_, {}, &Candidate::onDevice);
     const Catalogue::Access catalogue;
     std::erase_if(candidates_, [&](const Candidate& c) { return catalogue->started(*c.variant) == false; });
 }
@@ -51,29 +59,40 @@ void Invocation::estimate() {
     const bool moves = memory::anythingResident() || std::ranges::any_of(candidates_, &Candidate::onDevice);
     const memory::Traffic traffic = moves ? memory::traffic(call_) : memory::Traffic();
     const bool isOpen = memory::deviceState() == memory::DeviceState::Ready;
+    const double returning = traffic.toDevice > 0 ? Overheads::returnSeconds(bytesTakenBy(call_)) : 0;
     const Catalogue::Access catalogue;
+    const Overheads& overheads = catalogue->recordOf(component_.name).overheads;
     const auto moving = [&](std::uint64_t bytes) {
-        return bytes > 0 ? kCopySeconds + static_cast<double>(bytes) / catalogue->bytesPerSecond : 0;
+        return overheads.copySeconds(static_cast<double>(bytes), catalogue->bytesPerSecond);
     };
     for (Candidate& candidate : candidates_) {
         const Variant& variant = *candidate.variant;
         TimeModel::Estimate& estimate = candidate.option.estimate;
         estimate = catalogue->modelOf(component_.name, variant.name).estimate(component_, call_);
         // One measurement may be mostly of loading code.
-        if (const double guess = variant.rate > 0 ? sampleOf(call_).work / variant.rate : 0;
-            guess > 0 && estimate.atBest == 0 && !estimate.measured) {
+        if (const double guess = guessFor(candidate); guess > 0 && estimate.atBest == 0 && !estimate.measured) {
             estimate.seconds = estimate.seconds > 0 ? std::min(estimate.seconds, guess) : guess;
             estimate.atBest = estimate.seconds / 4;
         }
-        const double recurring = candidate.onDevice() ? moving(traffic.everyLaunch) + kCopySeconds : 0;
+        const double recurring = candidate.onDevice() ? moving(traffic.everyLaunch) + Overheads::kLeastSeconds : 0;
         const double slowdown = candidate.onDevice() ? terms.gpuSlowdown : terms.cpuSlowdown;
         estimate.seconds = estimate.seconds > 0 ? estimate.seconds * slowdown + recurring : 0;
         estimate.atBest += recurring;
-        candidate.startSeconds = (catalogue->started(variant) ? 0 : variant.start_seconds) +
-                                 (candidate.onDevice() && !isOpen ? Process::get().startSeconds() : 0);
-        candidate.option.once =
-            candidate.startSeconds + moving(candidate.onDevice() ? traffic.toDevice : traffic.toHost);
+        candidate.startSeconds =
+            overheads.priceOfStart((catalogue->started(variant) ? 0 : variant.start_seconds) +
+                                   (candidate.onDevice() && !isOpen ? Process::get().startSeconds() : 0));
+        candidate.option.once = candidate.startSeconds +
+                                (candidate.onDevice() ? moving(traffic.toDevice) + returning : moving(traffic.toHost));
     }
+}
+
+/// 0 if there is none. The host's candidates must have been estimated before a device's.
+double Invocation::guessFor(const Candidate& candidate) const {
+    constexpr double kLikelyGain = 4; // Of a variant that someone has troubled to write for a device.
+    if (candidate.variant->rate > 0)
+        return sampleOf(call_).work / candidate.variant->rate;
+    const Candidate* host = candidate.onDevice() ? quickest(false) : nullptr;
+    return host != nullptr ? host->option.estimate.seconds / kLikelyGain : 0;
 }
 
 const Invocation::Candidate* Invocation::quickest(bool device) const {
@@ -162,11 +181,15 @@ void Invocation::callerHasRun() {
 
 void Invocation::conclude(const Variant& variant, double start) {
     const double seconds = memory::now() - start;
+    const Side host = side(false);
+    const Side device = side(true);
+    const double saving = std::isinf(host.seconds) ? 0 : host.seconds - device.seconds - device.moveSeconds;
     {
         const Catalogue::Access catalogue;
         Catalogue::Record& learned = catalogue->recordOf(component_.name);
         learned.selector.ran(seconds);
         learned.secondsRun += seconds;
+        learned.overheads.saves(saving);
     }
     writeTrace(variant, start);
     keepToGoal(component_.name, usedDevice_, seconds);

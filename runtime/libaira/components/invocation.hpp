@@ -51,6 +51,7 @@ private:
 
     void findCandidates(const Variant* own);
     void estimate();
+    [[nodiscard]] double guessFor(const Candidate& candidate) const;
     [[nodiscard]] const Candidate* quickest(bool device) const;
     /// With its time as the goal sees it.
     [[nodiscard]] Option weighed(const Candidate& candidate) const;

@@ -7,6 +7,7 @@ namespace aira::components {
 
 Selector::Choice Selector::choose(std::span<const Option> options) {
     constexpr double kGamble = 3; // A trial may be expected to take this many times the best, beyond the allowance.
+    constexpr double kMostMarkUp = 16;
     const auto indexOf = [&](auto position) { return static_cast<std::size_t>(position - options.begin()); };
     const auto recurring = [](const Option& o) { return o.estimate.seconds > 0 ? o.estimate.seconds : 1e300; };
     const auto total = [&](const Option& o) { return recurring(o) + o.once; };
@@ -16,10 +17,14 @@ Selector::Choice Selector::choose(std::span<const Option> options) {
 
     if (const auto quickest = std::ranges::min_element(options, {}, recurring); quickest != best) {
         forgone_ += total(*best) - recurring(*quickest);
-        if (forgone_ >= quickest->once) {
+        if (forgone_ >= markUp_ * quickest->once) {
             forgone_ = 0;
-            return {indexOf(quickest)};
+            markUp_ = std::min(2 * markUp_, kMostMarkUp);
+            paidFor_ = indexOf(quickest);
+            return {paidFor_};
         }
+    } else if (indexOf(best) == paidFor_) {
+        markUp_ = std::max(markUp_ / 2, 1.0);
     }
     const auto trial = std::ranges::find_if(options, [&](const Option& o) {
         return &o != &*best && !o.estimate.measured && o.estimate.atBest < recurring(*best) &&

@@ -1,4 +1,5 @@
 #include "components/chain_plan.hpp"
+#include "components/overheads.hpp"
 #include "components/selector.hpp"
 
 #include <gtest/gtest.h>
@@ -97,8 +98,51 @@ TEST(Selector, PaysForAStartOnceTheSavingsForgoneMatchIt) {
     EXPECT_EQ(calls, 55);
 }
 
+TEST(Selector, PaysEverMoreSeldomForAMoveThatDoesNotLast) {
+    Selector selector;
+    std::vector<Option> options{{{1.25, 0, true}, 0}, {{0.25, 0, true}, 4}};
+    const auto callsUntilMove = [&] {
+        int calls = 1;
+        while (selector.choose(options).option == 0)
+            ++calls;
+        return calls;
+    };
+    for (const int calls : {4, 8, 16, 32, 64, 64})
+        EXPECT_EQ(callsUntilMove(), calls);
+    options[1].once = 0;
+    for (int call = 0; call < 4; ++call)
+        EXPECT_EQ(callsUntilMove(), 1);
+    options[1].once = 4;
+    EXPECT_EQ(callsUntilMove(), 4);
+}
+
+TEST(Overheads, CopiesAreLearnedBySizeAndAStartIsCheapAfterARunThatGained) {
+    const auto nextRun = [](const Overheads& last) {
+        TimeModel::Set models;
+        last.addTo(models);
+        models = TimeModel::parse(TimeModel::serialise(models)).value();
+        Overheads next;
+        next.takeFrom(models);
+        EXPECT_TRUE(models.empty());
+        return next;
+    };
+    Overheads first;
+    first.copied(1e6, 0.01);
+    EXPECT_DOUBLE_EQ(first.copySeconds(1e6, 1e10), 120e-6);
+    first.copied(1e6, 300e-6);
+    first.saves(4.5);
+    first.saves(-HUGE_VAL);
+    EXPECT_EQ(first.priceOfStart(0.5), 0.5);
+
+    const Overheads second = nextRun(first);
+    EXPECT_DOUBLE_EQ(second.copySeconds(1e6, 1e10), 300e-6);
+    EXPECT_DOUBLE_EQ(second.copySeconds(1e9, 1e10), 0.10002);
+    EXPECT_DOUBLE_EQ(second.priceOfStart(0.5), 0.05);
+    EXPECT_EQ(nextRun(second).priceOfStart(0.5), 0.5);
+}
+
 TEST(ChainPlan, MovesDataForCallsThatPayOnlyTogetherAndKeepsItThroughOneThatLoses) {
-    const std::vector<ChainArray> arrays{{5}};
+    const std::vector<ChainArray> arrays{{5, 5}};
     const ChainCall gains{{{0, true}}, 4, 1};
     const ChainCall loses{{{0, true}}, 1, 2};
     EXPECT_EQ(planChain(arrays, std::vector{gains, gains}, 0), std::vector<bool>(2, false));
