@@ -109,17 +109,34 @@ void Advisor::weighByGoal(Binding& binding, placement::Size size, placement::Con
     (weight >= 1 ? conditions.cpuSlowdown : conditions.gpuSlowdown) *= std::max(weight, 1 / weight);
 }
 
-bool Advisor::mayCoast(const Binding& binding, const aira_loop& loop) const {
-    const SiteHints& hints = binding.hints;
-    return hints.coastingWidth.load(kRelaxed) == widthOf(loop) && hints.coastedSeconds.load(kRelaxed) < kCoastSeconds &&
+bool Advisor::isCoasting(const SiteHints& hints, const aira_loop& loop) const {
+    return hints.coastingWidth.load(kRelaxed) == widthOf(loop) &&
            hints.cpuSinceMove.load(kRelaxed) == moves_.load(kRelaxed);
 }
 
-void Advisor::coasted(Binding& binding, double seconds) {
+bool Advisor::mayCoast(const Binding& binding, const aira_loop& loop) const {
+    return isCoasting(binding.hints, loop) && binding.hints.coastedSeconds.load(kRelaxed) < kCoastSeconds;
+}
+
+void Advisor::coasted(Binding& binding, double seconds, bool sampled) {
+    constexpr int kSampledOneIn = 16;
+    const int launches = sampled && seconds < kCoastSeconds / kSampledOneIn ? kSampledOneIn : 1;
     // Threads that launch one kernel together may lose each other's counts, which only delays a move a little.
     SiteHints& hints = binding.hints;
-    hints.coastedLaunches.store(hints.coastedLaunches.load(kRelaxed) + 1, kRelaxed);
-    hints.coastedSeconds.store(hints.coastedSeconds.load(kRelaxed) + seconds, kRelaxed);
+    hints.coastedLaunches.store(hints.coastedLaunches.load(kRelaxed) + launches, kRelaxed);
+    hints.coastedSeconds.store(hints.coastedSeconds.load(kRelaxed) + seconds * launches, kRelaxed);
+    hints.untimedLaunches.store(launches - 1, kRelaxed);
+}
+
+bool Advisor::mayPass(Binding& binding, const aira_loop& loop, bool leads) {
+    const Advisor* advisor = theAdvisor.load(std::memory_order_acquire);
+    if (advisor == nullptr || loop.iterations == 0 || !advisor->isCoasting(binding.hints, loop))
+        return false;
+    if (!leads)
+        return true;
+    const int left = binding.hints.untimedLaunches.load(kRelaxed);
+    binding.hints.untimedLaunches.store(std::max(left - 1, 0), kRelaxed);
+    return left > 0;
 }
 
 std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop& loop, placement::Size size,

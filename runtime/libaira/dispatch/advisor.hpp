@@ -34,9 +34,12 @@ public:
     };
 
     /// Whether this launch may run on the CPU unasked. Advice costs about a microsecond, so a kernel whose short
-    /// launches have settled there takes it only now and then. These two take no lock.
+    /// launches have settled there takes it only now and then. These three take no lock.
     [[nodiscard]] bool mayCoast(const Binding& binding, const aira_loop& loop) const;
-    static void coasted(Binding& binding, double seconds);
+    /// With `sampled`, a very short launch is counted for the next few too, which then need no clock.
+    static void coasted(Binding& binding, double seconds, bool sampled);
+    /// Whether a thread may run its part of a `for` with no more ado. It uses no floating point.
+    static bool mayPass(Binding& binding, const aira_loop& loop, bool leads);
 
     /// Empty if the placer needs a survey first.
     std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
@@ -67,6 +70,7 @@ private:
 
     Advisor();
 
+    [[nodiscard]] bool isCoasting(const SiteHints& hints, const aira_loop& loop) const;
     Known& known(const Binding& binding);
     placement::Conditions conditions(const client::Terms& terms) const;
     void weighByGoal(Binding& binding, placement::Size size, placement::Conditions& conditions);

@@ -347,7 +347,7 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
     if (tuned_)
         binding_.tuning.load()->end(seconds);
     if (coasting_)
-        Advisor::coasted(binding_, seconds);
+        Advisor::coasted(binding_, seconds, site_.kind == AIRA_SITE_TEAM_LOOP && !client::mustRest());
     if (advised_ && !partIsTuners_) {
         const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
         const bool asTuned = !isTrial_ && (programThreads_ == 0 || granted_ == option_.threads);

@@ -34,9 +34,7 @@ struct SiteHints {
     std::atomic<std::uint64_t> cpuSinceMove{0}; ///< Placer::moves() when placement last chose the CPU for it.
     std::atomic<double> largestWork{0};         ///< That placement has seen.
     std::atomic<double> cpuSeconds{0};          ///< Of its last launch there.
-    std::atomic<int> coastingWidth{0}; ///< The bits in the iteration counts of launches that may coast; 0 for none.
-    std::atomic<std::uint64_t> coastedLaunches{0};
-    std::atomic<double> coastedSeconds{0};
+    std::atomic<int> coastingWidth{0};     ///< The bits in the iteration counts of launches that may coast; 0 for none.
     std::atomic<int> meetingsCalledOff{0}; ///< In a row.
     std::atomic<double> meetAgainAt{0};
     std::atomic<double> retryAt{0};            ///< Until then placement leaves it alone, because of
@@ -44,6 +42,11 @@ struct SiteHints {
     std::atomic<int> timesGivenUp{0};
     std::atomic<bool> needsNoTeam{false}; ///< A region that was short last time, and whose loops all ran on a device.
     std::atomic<bool> reportedDifference{false};
+
+    // These change at every launch, so they have a cache line of their own.
+    alignas(64) std::atomic<std::uint64_t> coastedLaunches{0};
+    std::atomic<double> coastedSeconds{0};
+    std::atomic<int> untimedLaunches{0}; ///< That have been counted ahead, and are still to come.
 
     /// After a refusal that cost `wasted` seconds. The next launch may have other arguments, so placement tries again,
     /// but seldom enough to waste only 2%. Only the first reason is kept, so that those with figures cannot pile up.
@@ -74,6 +77,10 @@ void removeImage(const aira_image& image);
 
 /// `instance` is aira_loop.instance.
 Binding& bind(aira_site& site, const char* instance);
+/// Null before the first of those.
+inline Binding* bindingOf(aira_site& site) {
+    return static_cast<Binding*>(std::atomic_ref(site.state).load(std::memory_order_acquire));
+}
 
 /// The OpenMP runtime of the first image, else of the process, if it has one.
 std::optional<aira_openmp> anyOpenMp();

@@ -77,6 +77,22 @@ RegionState* currentRegion() {
     return currentMember != nullptr ? currentMember->region : nullptr;
 }
 
+/// Only for thread 0. The others read this cache line at every loop, so it is written once.
+void markUseOfCpu(RegionState* region) {
+    if (region != nullptr && region->fullTeam > 0 && !region->usedCpu)
+        region->usedCpu = true;
+}
+
+bool passesBy(const aira_loop& loop) {
+    constexpr std::uint64_t kManyLoops = 8; // Fewer would not pay for the team's seats.
+    if (loop.site->kind != AIRA_SITE_TEAM_LOOP || currentMember == nullptr ||
+        currentMember->member.loops < kManyLoops || !passByLoop(currentMember->member, loop))
+        return false;
+    if (currentMember->member.threadNumber == 0)
+        markUseOfCpu(currentRegion());
+    return true;
+}
+
 void obey(const Team::Verdict& verdict, aira_loop& loop) {
     loop.aira_part = verdict.part;
     loop.aira_skipped = verdict.skipped;
@@ -156,9 +172,11 @@ using namespace aira;
 int aira_loop_begin(aira_loop* loop) {
     if (loop->site->version != AIRA_ABI_VERSION)
         return AIRA_RUN_HERE;
+    auto& state = create<LoopState>(loop);
+    if (passesBy(*loop))
+        return AIRA_RUN_HERE;
     const ProgramState program;
     const void* frame = __builtin_frame_address(0);
-    auto& state = create<LoopState>(loop);
     Binding& binding = bind(*loop->site, loop->instance);
     markEnclosingRegion(currentRegion());
     threadsCourse.launched();
@@ -166,9 +184,8 @@ int aira_loop_begin(aira_loop* loop) {
     const aira_outcome outcome = loop->site->kind == AIRA_SITE_TEAM_LOOP
                                      ? beginTeamLoop(*loop, binding, program, frame)
                                      : beginParallelLoop(*loop, binding, program, frame);
-    if (outcome == AIRA_RUN_HERE && state.launch && loop->site->kind == AIRA_SITE_TEAM_LOOP &&
-        currentRegion() != nullptr && currentRegion()->fullTeam > 0)
-        currentRegion()->usedCpu = true;
+    if (outcome == AIRA_RUN_HERE && state.launch && loop->site->kind == AIRA_SITE_TEAM_LOOP)
+        markUseOfCpu(currentRegion());
     if (outcome != AIRA_RUN_HERE) {
         state.launch.reset();
     } else if (state.launch) {

@@ -74,6 +74,13 @@ bool Team::join(std::uint64_t loop, bool meet) {
     return word == wordFor(loop, kOpen);
 }
 
+bool Team::passBy(const Turn& turn) {
+    if (word_.value.load(std::memory_order_relaxed) == wordFor(turn.loop, kOpen))
+        return false;
+    seats(turn.size)[turn.thread].passed.store(turn.loop, std::memory_order_relaxed);
+    return true;
+}
+
 bool Team::end(std::uint64_t loop, std::uint64_t stage) {
     std::uint64_t open = wordFor(loop, kOpen);
     if (!word_.value.compare_exchange_strong(open, wordFor(loop, stage)))
@@ -110,9 +117,12 @@ Team::Arrival Team::follow(const Turn& turn, Verdict& verdict) {
         const std::uint64_t word = word_.value.load();
         return (word != wordFor(turn.loop, kOpen) && word != wordFor(turn.loop, kClosed)) || decided();
     };
-    if (!followersBell_.value.waitUntil(over, turn.patience, turn.spin)) {
+    const Seat& leaders = seats(turn.size).front();
+    const auto settled = [&] { return over() || leaders.passed.load() >= turn.loop; };
+    const bool inTime = followersBell_.value.waitUntil(settled, turn.patience, turn.spin);
+    if (!over()) {
         if (end(turn.loop, kOnCpu))
-            return Arrival::CalledOff;
+            return inTime ? Arrival::RunHere : Arrival::CalledOff;
         followersBell_.value.waitUntil(over, std::nullopt, false);
     }
     if (!decided())
@@ -123,14 +133,18 @@ Team::Arrival Team::follow(const Turn& turn, Verdict& verdict) {
 
 Team::Arrival Team::lead(const Turn& turn) {
     const auto isSeated = [&](const Seat& seat) { return seat.meeting.load() == turn.loop; };
-    // Not all_of, which would wait for each cache line before it asks for the next.
+    const auto hasPassed = [&](const Seat& seat) { return seat.passed.load() >= turn.loop; };
+    bool complete = false;
     const auto settled = [&] {
-        return std::ranges::count_if(seats(turn.size), isSeated) == turn.size ||
-               word_.value.load() != wordFor(turn.loop, kOpen);
+        // Not all_of, which would wait for each cache line before it asks for the next.
+        complete = std::ranges::count_if(seats(turn.size), isSeated) == turn.size;
+        return complete || word_.value.load() != wordFor(turn.loop, kOpen) ||
+               std::ranges::any_of(seats(turn.size), hasPassed);
     };
-    if (leadersBell_.waitUntil(settled, turn.patience, turn.spin))
+    const bool inTime = leadersBell_.waitUntil(settled, turn.patience, turn.spin);
+    if (complete)
         return end(turn.loop, kClosed) ? Arrival::Met : Arrival::RunHere;
-    return end(turn.loop, kOnCpu) ? Arrival::CalledOff : Arrival::RunHere;
+    return end(turn.loop, kOnCpu) && !inTime ? Arrival::CalledOff : Arrival::RunHere;
 }
 
 void Team::announce(std::uint64_t loop, Verdict verdict) {

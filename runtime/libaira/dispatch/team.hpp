@@ -13,6 +13,9 @@
 /// At a meeting each thread takes its seat, which is in a cache line of its own. Thread 0 waits for them all, closes
 /// the meeting, decides, launches, and announces the verdict. A thread that waits too long for a meeting to be closed
 /// calls it off: another may be spinning on a flag that a waiting thread has yet to set.
+///
+/// Writing the word costs more than the shortest loops take. A thread that expects no meeting may therefore pass by,
+/// and note that only in its seat. Should another open a meeting after all, the note ends it.
 #pragma once
 
 #include <aira/stub.h>
@@ -29,6 +32,7 @@ namespace aira {
 /// One thread's place at meetings.
 struct alignas(64) Seat {
     std::atomic<std::uint64_t> meeting{0}; ///< The last that it came to.
+    std::atomic<std::uint64_t> passed{0};  ///< The last loop that it passed by.
     const aira_loop* loop = nullptr;       ///< Its own at that meeting. Thread 0 may use it until the verdict.
 };
 
@@ -49,7 +53,7 @@ public:
     };
 
     enum class Arrival : std::uint8_t {
-        RunHere,   ///< The loop runs on the CPU: another thread gave up waiting.
+        RunHere,   ///< The loop runs on the CPU: another thread gave up waiting, or passed by.
         CalledOff, ///< So it does, and it was this thread.
         Met,
     };
@@ -70,10 +74,13 @@ public:
     /// the CPU. `meet` counts only from the first thread to arrive.
     bool join(std::uint64_t loop, bool meet);
 
+    /// In place of join(), for a thread that wants the CPU. False if a meeting is open, which it must then join.
+    bool passBy(const Turn& turn);
+
     /// If they met, thread 0 must now announce a verdict, and the others have been given it.
     Arrival attend(const Turn& turn, const aira_loop& mine, Verdict& verdict);
 
-    /// By thread number. They are made for the first meeting.
+    /// By thread number. They are made when first needed.
     std::span<Seat> seats(unsigned size);
     void announce(std::uint64_t loop, Verdict verdict);
 

@@ -102,6 +102,18 @@ Arrival attend(Member& member, const aira_loop& loop, std::optional<milliseconds
 
 } // namespace
 
+bool passByLoop(Member& member, const aira_loop& loop) {
+    Binding* binding = bindingOf(*loop.site);
+    if (binding == nullptr || loop.done > 0 || loop.aira_split != nullptr || member.teamSize == 1 ||
+        binding->tuning.load(std::memory_order_relaxed) != nullptr || member.level != binding->openmp.get_level() ||
+        !Advisor::mayPass(*binding, loop, member.threadNumber == 0))
+        return false;
+    const bool passed = member.team->passBy(
+        {member.loops + 1, static_cast<unsigned>(member.teamSize), static_cast<unsigned>(member.threadNumber)});
+    member.loops += passed ? 1 : 0;
+    return passed;
+}
+
 TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& loop, Launch* launch,
                             Launch::Situation situation) {
     Team& team = *member.team;

@@ -10,7 +10,7 @@ namespace aira {
 /// One thread's part in a region that AIRA compiled.
 struct Member {
     Team* team = nullptr;
-    std::uint64_t loops = 0; ///< That it has taken to Team::join().
+    std::uint64_t loops = 0; ///< That it has taken to Team::join() or Team::passBy().
     int level = 0;           ///< omp_get_level() inside the region.
     int threadNumber = 0;
     int teamSize = 1;
@@ -21,6 +21,10 @@ struct TeamLoopOutcome {
     Team::Verdict verdict;
     bool met = false; ///< The whole team waited for thread 0's decision.
 };
+
+/// True if this thread may run a very short loop on the CPU at once, with no launch and no word to the team. It needs
+/// no ProgramState.
+bool passByLoop(Member& member, const aira_loop& loop);
 
 /// Agrees with the rest of the team on a loop that may be able to offload, or has versions. Only thread 0 passes a
 /// launch.

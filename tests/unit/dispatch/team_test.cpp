@@ -37,7 +37,20 @@ TEST(Team, AMeetingIsCalledOffWhenAnotherThreadWaitsForThisOne) {
     EXPECT_FALSE(team.join(1, true));
 }
 
-/// Threads propose at random, drift apart, and have so little patience that meetings are called off as others arrive.
+TEST(Team, AMeetingEndsWithNoWaitWhenAThreadHasPassedBy) {
+    for (const unsigned passer : {0U, 1U}) {
+        Team team;
+        ASSERT_TRUE(team.passBy({1, 2, passer}));
+        ASSERT_TRUE(team.join(1, true));
+        Team::Verdict verdict;
+        EXPECT_EQ(team.attend({1, 2, 1 - passer}, {}, verdict), Arrival::RunHere);
+        ASSERT_TRUE(team.join(2, true));
+        EXPECT_FALSE(team.passBy({2, 2, passer}));
+    }
+}
+
+/// Threads propose or pass by at random, drift apart, and have so little patience that meetings are called off as
+/// others arrive.
 void checkAgreement(std::optional<std::chrono::milliseconds> patience) {
     constexpr unsigned kSize = 4;
     constexpr std::uint64_t kLoops = 3000;
@@ -52,6 +65,8 @@ void checkAgreement(std::optional<std::chrono::milliseconds> patience) {
             loop.iterations = count;
             const Team::Turn turn{count, kSize, number, patience, count % 500 == 0};
             Team::Verdict& verdict = verdicts[number].emplace_back();
+            if (patience && random() % 8 == 0 && team.passBy(turn))
+                continue;
             if (!team.join(count, random() % 3 == 0) || team.attend(turn, loop, verdict) != Arrival::Met || number != 0)
                 continue;
             for (const Seat& seat : team.seats(kSize))
