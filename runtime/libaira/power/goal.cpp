@@ -44,12 +44,16 @@ constexpr auto kUnits = std::to_array<Unit>({{"s", Kind::Seconds, 1},
                                              {"kw", Kind::Watts, 1e3},
                                              {"w", Kind::Watts, 1}});
 
-/// Lower case, with one space after each word. Not std::tolower, which depends on the program's locale.
+/// Not std::tolower, which depends on the program's locale.
+char lowered(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+/// With one space after each word.
 std::string normalised(std::string_view text) {
-    const auto isLetter = [](char c) { return c >= 'a' && c <= 'z'; };
+    const auto isLetter = [](char c) { return lowered(c) >= 'a' && lowered(c) <= 'z'; };
     std::string words;
-    for (char c : std::string(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)) + ' ') {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    for (const char c : std::string(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)) + ' ') {
         const bool joinsWords = c == '-' && !words.empty() && isLetter(words.back());
         if (!joinsWords && c != ',' && static_cast<unsigned char>(c) > ' ')
             words += c;
@@ -115,7 +119,9 @@ tl::expected<Limit, std::string> readLimit(Reader& reader) {
 tl::expected<Goal, std::string> parseGoal(std::string_view text) {
     if (text.size() > kLongestGoal)
         return tl::make_unexpected("it is longer than the limit of " + std::to_string(kLongestGoal) + " bytes");
-    const std::string words = normalised(text);
+    const std::string spelled = normalised(text);
+    std::string words = spelled;
+    std::ranges::transform(words, words.begin(), lowered);
     Reader reader(words);
     const bool least = reader.accept("least");
     const bool most = !least && reader.accept("most");
@@ -125,7 +131,7 @@ tl::expected<Goal, std::string> parseGoal(std::string_view text) {
     if (named == kObjectives.end())
         return reader.expected("what to aim for");
 
-    Goal goal{named->second, {}, words.substr(0, words.size() - 1)};
+    Goal goal{named->second, {}, spelled.substr(0, spelled.size() - 1)};
     while (!reader.atEnd()) {
         const auto limit = readLimit(reader);
         if (!limit)

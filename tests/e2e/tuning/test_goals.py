@@ -35,7 +35,7 @@ class Goals(Scenario):
     def test_a_program_changes_its_goal_and_a_bad_one_changes_nothing(self):
         outcome = self.succeed(["./goals", "least energy", "warmest", "Fastest, under 90000W"], self.variables)
         self.assertRegex(outcome.stdout, r"\Aexpected what to aim for at 'warmest'; a goal is 'fastest'.*\n\Z")
-        self.assertEqual(goals(outcome.trace), ["least energy", "fastest under 90000w"])
+        self.assertEqual(goals(outcome.trace), ["least energy", "Fastest under 90000W"])
         self.assertEqual(
             {event["cpu_watts_are"] for event in windows(outcome.trace) + outcome.trace.launches()}, {"estimated"}
         )

@@ -21,6 +21,7 @@ TEST(Goal, TakesWordsAsPeopleWriteThem) {
     EXPECT_TRUE(parseGoal("least time")->isPlain());
     for (const char* text : {"edp", "least energy-delay", "energy × delay"})
         EXPECT_EQ(parseGoal(text)->objective, Objective::EnergyDelay) << text;
+    EXPECT_EQ(parseGoal("Fastest,  under 150 W on the GPU\r\n")->text, "Fastest under 150 W on the GPU");
     EXPECT_EQ(parseGoal("most throughput per watt²")->objective, Objective::ThroughputPerWattSquared);
     const Goal goal = parseGoal("least energy within 10 ms a call, under 0.3kW on the GPU and under 2 J").value();
     EXPECT_EQ(goal.objective, Objective::Energy);
