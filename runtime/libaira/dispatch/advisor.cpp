@@ -155,8 +155,10 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     placement::Conditions now = conditions(terms);
     now.divisible = freedoms.divisible && !terms.contended;
     now.splits = freedoms.splits && !terms.contended && !client::mustRest();
-    if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever)
+    if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever) {
         now.outlook = threadsCourse.outlook(memory::now());
+        now.tripsLeft = threadsCourse.tripsLeft();
+    }
     if (now.gpu != Gpu::Unavailable)
         weighByGoal(binding, size, now);
     Advice advice{placer_.decide(*kernel.id, size, now), kernel.model, now.cpuSlowdown, now.gpuSlowdown};

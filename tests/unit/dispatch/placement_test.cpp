@@ -48,6 +48,33 @@ TEST(Placement, ASplitThatLosesToOneSideAloneIsGivenUp) {
     }
 }
 
+TEST(Placement, ALaunchIsNotSplitToSpareAMoveThatLaterOnesNeed) {
+    for (const double tripsLeft : {0, 10}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        placer.surveyed(id, size, {.predicted = {0.15, 1e-3}, .objects = {}, .moveBytes = 1e9});
+        const Decision decision =
+            placer.decide(id, size, {.gpu = Conditions::Gpu::Ready, .splits = true, .tripsLeft = tripsLeft});
+        EXPECT_TRUE(decision.onGpu());
+        EXPECT_EQ(decision.split, tripsLeft == 0);
+    }
+}
+
+TEST(Placement, ALoopThatIsSureToGainWaitsForTheStartAndOthersWorkMeanwhile) {
+    const auto cpuLaunches = [](const SimulatedKernel& kernel, int steps) {
+        SimulatedProcess process({kernel});
+        process.divisible = true;
+        process.runCounted(steps);
+        return steps - process.gpuLaunches[0];
+    };
+    EXPECT_LT(cpuLaunches(kStencil, 10000), 5);
+    EXPECT_GT(cpuLaunches(kStencil, 500), 50);
+    EXPECT_GT(cpuLaunches({5e-3, 2e-3, {1, 2}}, 10000), 75);
+    EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 50), 0);
+    EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 2), 2);
+}
+
 TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
     SimulatedProcess process({{0.05, 0.001, {1, 2}}});
     process.divisible = true;
@@ -191,7 +218,8 @@ TEST(Placement, ASecondRunStartsTheGpuAtItsFirstLaunch) {
     SimulatedProcess first({kStencil});
     first.run(2000);
     SimulatedProcess second({kStencil}, &first);
-    EXPECT_TRUE(second.launch(0).startGpu);
+    second.launch(0);
+    EXPECT_TRUE(second.driverLoaded());
     second.run(1999);
     EXPECT_LT(second.clock, first.clock - 0.1);
 }

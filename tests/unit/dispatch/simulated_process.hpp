@@ -45,6 +45,7 @@ public:
         now.divisible = divisible;
         course_.launched();
         now.outlook = course_.outlook(clock);
+        now.tripsLeft = course_.tripsLeft();
         Decision decision = placer_.decide(id, size, now);
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);

@@ -61,4 +61,11 @@ std::optional<Outlook> Course::outlook(double now) const {
     return longest;
 }
 
+double Course::tripsLeft() const {
+    double most = 0;
+    for (const Loop& loop : std::span(loops_).first(depth_))
+        most = std::max(most, loop.step > 0 ? loop.distance / loop.step - 1 : 0);
+    return most;
+}
+
 } // namespace aira::placement

@@ -25,6 +25,8 @@ public:
     void launched() { ++launches_; }
 
     [[nodiscard]] std::optional<Outlook> outlook(double now) const;
+    /// After the present one, in the loop that has most. It is known before any pace is.
+    [[nodiscard]] double tripsLeft() const;
 
 private:
     struct Loop {

@@ -24,6 +24,8 @@ constexpr double kSurveyThrift = 200;     // and take at most this fraction of t
 constexpr std::size_t kMaxObjects = 256;  // Enough to recognise shared data, even among 250,000 rows.
 
 constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU is started in the background.
+constexpr double kSure = 16;          // Savings of this many prices are worth waiting for,
+constexpr double kFarFaster = 8;      // if the GPU is this many times faster.
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
@@ -245,8 +247,10 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
         decideOnGpu(kernel, decision);
     else
         decideOnCpu(kernel, timings, size, conditions, decision);
+    // Data that is going to the GPU for later launches is not spared its move by splitting this one.
+    const bool staysThere = !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
     decision.split = conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven &&
-                     splitPays(decision, kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
+                     splitPays(decision, staysThere ? 0 : kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
     decision.dataAway = groups_[kernel.group].onGpu;
     decision.steady = decision.steady && !decision.dataAway && !decision.split;
     decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
@@ -268,11 +272,15 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double movePrice = group.moveSeconds * backoff;
     const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
     const Prospect own = prospectOf(group.balance, conditions.outlook);
-    decision.savings = std::max(group.balance + std::max(group.foreseen, own.ahead) + gain, 0.0);
+    // A loop's first trips set no pace, but a launch that is too long for a hiccup speaks for those that follow.
+    const bool setsPace = !conditions.outlook && decision.cpuMeasured && gain > kBeyondDoubt;
+    const double ahead = setsPace ? gain * conditions.tripsLeft : own.ahead;
+    decision.savings = std::max(group.balance + std::max(group.foreseen, ahead) + gain, 0.0);
     decision.cost = conditions.startSeconds + movePrice;
 
-    // Only a launch that gains more than the wait is worth waiting with: otherwise the CPU may as well work.
-    const bool worthWaiting = gain > conditions.startSeconds;
+    const bool worthWaiting = gain > conditions.startSeconds ||
+                              (decision.savings > kSure * decision.cost &&
+                               decision.cpuSeconds > kFarFaster * (decision.gpuSeconds + decision.tollSeconds));
     if (gain > conditions.startSeconds + ownPrice) {
         decision.why = Why::PaysAlone;
         decision.savings = gain;

@@ -9,6 +9,9 @@
 /// run made, or that a counted loop is yet to make, are credited in advance; and where nothing tells what is to come,
 /// the GPU, which starts in the background, is started at half the price.
 ///
+/// Working meanwhile slows that start down, and fills pages that must then be moved. So where the GPU is far faster
+/// and the savings are many times the price, the program waits for it instead.
+///
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
 /// as a toll on later estimates, and each retreat doubles the price of the next move, so nothing ping-pongs.
@@ -73,6 +76,7 @@ struct Conditions {
     bool divisible = false; ///< A part of the launch could be run first.
     bool splits = false;    ///< It could run on both sides at once.
     std::optional<Outlook> outlook{};
+    double tripsLeft = 0; ///< See Course.
 };
 
 struct Decision {

@@ -96,10 +96,12 @@ std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
         const auto devices = static_cast<std::uint64_t>(std::ceil(share * trips));
         workers[kMainDevice].quota = crew_.conveyors() > 0 ? std::min(devices, crew_.residentTrips()) : devices;
         workers[kCpu].quota = summary_.trips - devices;
-    } else if (crew_.balance() != nullptr && terms_.withCpu && !terms_.streams) {
+    } else if (crew_.balance() != nullptr && terms_.withCpu) {
+        // Streamed chunks have no place to keep, but the CPU's barriers suffer from the threads that copy them.
         const std::span shares = crew_.balance()->shares();
-        for (std::size_t worker = 0; worker < workers.size() && shares.size() == workers.size(); ++worker)
-            workers[worker].planned = shares[worker];
+        if (shares.size() == (terms_.streams ? 2 : workers.size()))
+            for (std::size_t worker = 0; worker < (terms_.streams ? 1 : shares.size()); ++worker)
+                workers[worker].planned = shares[worker];
     }
     return workers;
 }
@@ -223,6 +225,10 @@ void Split::conclude(const aira_loop& loop) {
         summary_.deviceSeconds = whole(summary_.deviceTrips, devicesEnded_ - start_);
     else if (!terms_.streams && couriers_.empty())
         summary_.deviceSeconds = whole(summary_.deviceTrips, summary_.kernelSeconds);
+    if (terms_.streams) {
+        trips = {trips[kCpu], summary_.deviceTrips};
+        seconds = {seconds[kCpu], devicesEnded_ - start_};
+    }
     if (crew_.balance() != nullptr && terms_.withCpu)
         crew_.balance()->learn(trips, seconds);
 }
