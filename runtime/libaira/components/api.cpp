@@ -5,6 +5,7 @@
 #include "components/chain.hpp"
 #include "components/invocation.hpp"
 #include "dispatch/warning.hpp"
+#include "memory/memory.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -19,6 +20,38 @@ bool isUsable(const aira_component* component) {
     if (!usable)
         warn("a component is null, of another version, or lacks its name or `describe`");
     return usable;
+}
+
+/// The call that this thread last left to a library, and how many more like it go there unasked.
+struct Habit {
+    const aira_component* component = nullptr;
+    double work = 0;
+    int calls = 0;
+};
+constinit thread_local Habit habit;
+
+bool runByHabit(const aira_component& component, const void* arguments, const aira_component_variant& own,
+                void* closure) {
+    if (habit.component != &component || habit.calls == 0 || memory::anythingResident())
+        return false;
+    aira_call call{};
+    component.describe(arguments, &call);
+    if (call.work != habit.work)
+        return false;
+    --habit.calls;
+    const aira_context context = contextOnHost(call, closure);
+    return own.run(arguments, &context) == 0;
+}
+
+bool runCall(const aira_component& component, const void* arguments, const char* function,
+             const aira_component_variant* own, void* closure) {
+    if (own != nullptr && runByHabit(component, arguments, *own, closure))
+        return true;
+    Invocation invocation(component, arguments, function, own, closure);
+    const bool ran = invocation.run();
+    if (own != nullptr)
+        habit = {&component, invocation.call().work, invocation.settleOn(*own)};
+    return ran;
 }
 
 [[gnu::destructor]] void saveAtExit() {
@@ -50,7 +83,7 @@ int aira_call_component(const aira_component* component, const void* arguments) 
 int aira_call_library(const aira_component* component, const void* arguments, const char* function,
                       const aira_component_variant* own, void* closure) {
     const int savedErrno = errno;
-    const bool ran = isUsable(component) && Invocation(*component, arguments, function, own, closure).run();
+    const bool ran = isUsable(component) && runCall(*component, arguments, function, own, closure);
     errno = savedErrno;
     return ran ? 0 : -1;
 }

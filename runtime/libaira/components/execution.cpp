@@ -25,6 +25,13 @@ double footprintOf(const aira_call& call) {
 
 } // namespace
 
+aira_context contextOnHost(const aira_call& call, void* closure) {
+    aira_context context{{}, nullptr, closure};
+    std::ranges::transform(call.operands, context.data,
+                           [](const aira_operand& o) { return const_cast<void*>(o.data); });
+    return context;
+}
+
 struct Invocation::Part {
     std::vector<std::max_align_t> storage;
     aira_call call{};
@@ -174,9 +181,7 @@ void Invocation::finishOnHost(const void* arguments, const aira_call& call) {
 }
 
 bool Invocation::runOnHost(const Variant& variant, const void* arguments, const aira_call& call) {
-    aira_context context{{}, nullptr, closure_};
-    std::ranges::transform(call.operands, context.data,
-                           [](const aira_operand& o) { return const_cast<void*>(o.data); });
+    const aira_context context = contextOnHost(call, closure_);
     const Candidate* device = quickest(true);
     client::beginCpu(
         {quickest(false)->option.estimate.seconds, device != nullptr ? device->option.estimate.seconds : 0},

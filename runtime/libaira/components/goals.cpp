@@ -20,6 +20,10 @@ Governor::Run runOf(bool onDevice, double seconds) {
 
 } // namespace
 
+bool hasGoal() {
+    return Governor::ifActive() != nullptr;
+}
+
 bool weighsPower() {
     const Governor* governor = Governor::ifActive();
     return governor != nullptr && !governor->isPlain();

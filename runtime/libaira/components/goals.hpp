@@ -3,6 +3,7 @@
 
 namespace aira::components {
 
+bool hasGoal();
 /// Whether anything but time counts.
 bool weighsPower();
 

@@ -2,7 +2,7 @@
 
 #include "components/invocation.hpp"
 
-#include "client/client.hpp"
+#include "client/rest.hpp"
 #include "components/catalogue.hpp"
 #include "components/goals.hpp"
 #include "dispatch/placement/explanation.hpp"
@@ -143,6 +143,7 @@ bool Invocation::run(std::optional<bool> onDevice) {
             return false;
         }
         if (attempt(chosen)) {
+            favourite_ = choice.trial || !chosen.option.estimate.measured ? nullptr : chosen.variant;
             reason_ = declined + reasonFor(chosen, choice.trial, wanted);
             conclude(*chosen.variant, start);
             return true;
@@ -151,6 +152,23 @@ bool Invocation::run(std::optional<bool> onDevice) {
         candidates_.erase(candidates_.begin() + static_cast<std::ptrdiff_t>(indices[choice.option]));
     }
     return false;
+}
+
+/// Choosing takes 10 us once a library's threads have emptied the caches, which is too much beside a short call.
+int Invocation::settleOn(const Variant& own) {
+    constexpr int kCalls = 15;
+    constexpr double kShortSeconds = 1e-3;
+    if (favourite_ != &own || own.suits != nullptr || Process::get().trace().enabled() || client::mustRest() ||
+        hasGoal())
+        return 0;
+    const double seconds = side(false).seconds;
+    if (seconds > kShortSeconds)
+        return 0;
+    const Catalogue::Access catalogue;
+    Catalogue::Record& learned = catalogue->recordOf(component_.name);
+    learned.selector.repeat(kCalls, seconds);
+    learned.secondsRun += kCalls * seconds;
+    return kCalls;
 }
 
 std::string Invocation::reasonFor(const Candidate& chosen, bool trial, bool wanted) const {

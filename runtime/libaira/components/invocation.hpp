@@ -7,6 +7,8 @@
 
 namespace aira::components {
 
+aira_context contextOnHost(const aira_call& call, void* closure);
+
 /// One call of a component, from the choice of a variant to its line in the trace.
 class Invocation {
 public:
@@ -18,6 +20,8 @@ public:
 
     /// False if no variant would take it. `onDevice` is a side that has been chosen for it.
     bool run(std::optional<bool> onDevice = std::nullopt);
+    /// After run(): how many more calls like this one may go to `own` unasked. They are counted now.
+    int settleOn(const Variant& own);
     /// Makes run() return false where it chooses `own`. The caller then does that work, and calls callerHasRun().
     void leaveToCaller(const Variant& own);
     void callerHasRun();
@@ -75,6 +79,7 @@ private:
     void* closure_;
     const Variant* callers_ = nullptr; ///< See leaveToCaller().
     double callersStart_ = 0;
+    const Variant* favourite_ = nullptr; ///< What run() chose as measured and quickest.
     aira_call call_{};
     std::vector<Candidate> candidates_;
     std::string reason_;

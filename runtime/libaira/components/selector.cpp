@@ -11,12 +11,14 @@ Selector::Choice Selector::choose(std::span<const Option> options) {
     const auto indexOf = [&](auto position) { return static_cast<std::size_t>(position - options.begin()); };
     const auto recurring = [](const Option& o) { return o.estimate.seconds > 0 ? o.estimate.seconds : 1e300; };
     const auto total = [&](const Option& o) { return recurring(o) + o.once; };
+    lastForgone_ = 0;
     const auto best = std::ranges::min_element(options, {}, total);
     if (best->estimate.seconds == 0)
         return {indexOf(std::ranges::min_element(options, {}, &Option::once)), true};
 
     if (const auto quickest = std::ranges::min_element(options, {}, recurring); quickest != best) {
-        forgone_ += total(*best) - recurring(*quickest);
+        lastForgone_ = total(*best) - recurring(*quickest);
+        forgone_ += lastForgone_;
         if (forgone_ >= markUp_ * quickest->once) {
             forgone_ = 0;
             markUp_ = std::min(2 * markUp_, kMostMarkUp);
@@ -40,6 +42,11 @@ void Selector::ran(double seconds) {
     constexpr double kThrift = 0.05;
     const double best = std::exchange(bestSeconds_, 0);
     allowance_ += best > 0 ? std::min(best - seconds, 0.0) : kThrift * seconds;
+}
+
+void Selector::repeat(int calls, double seconds) {
+    forgone_ += calls * lastForgone_;
+    ran(calls * seconds);
 }
 
 } // namespace aira::components

@@ -28,9 +28,12 @@ public:
     Choice choose(std::span<const Option> options);
     /// `seconds` is all that the last choice took.
     void ran(double seconds);
+    /// The last choice, which was no trial, stands for `calls` more that take `seconds` each.
+    void repeat(int calls, double seconds);
 
 private:
     double forgone_ = 0;
+    double lastForgone_ = 0;
     double markUp_ = 1;
     std::size_t paidFor_ = 0;
     double allowance_ = 0;   ///< What trials may still lose.

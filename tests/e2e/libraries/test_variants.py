@@ -28,6 +28,12 @@ class Variants(Scenario):
                 self.assertEqual(outcome.stdout, SAID.format(trained))
                 self.assertEqual(outcome.trace.devices("add"), devices)
 
+    def test_short_calls_follow_the_last_to_their_library_unless_they_are_traced(self):
+        self.build("cc", SOURCE)
+        command = ["./program", "library"]
+        self.assertEqual(self.succeed(command).stdout, "499500, asked always\n")
+        self.assertEqual(self.succeed(command, {"AIRA_TRACE": ""}).stdout, "499500, asked now and then\n")
+
     def test_independent_calls_of_a_chain_run_at_once_and_others_keep_their_order(self):
         self.build("cc", SOURCE.with_name("chains.c"))
         both = {"AIRA_DEVICE": "cpu+emu"}

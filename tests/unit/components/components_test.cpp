@@ -96,6 +96,13 @@ TEST(Selector, PaysForAStartOnceTheSavingsForgoneMatchIt) {
     for (; selector.choose(options).option == 0; ++calls)
         selector.ran(0.01);
     EXPECT_EQ(calls, 55);
+
+    Selector sampling;
+    for (calls = 0; sampling.choose(options).option == 0; calls += 11) {
+        sampling.ran(0.01);
+        sampling.repeat(10, 0.01);
+    }
+    EXPECT_EQ(calls, 55);
 }
 
 TEST(Selector, PaysEverMoreSeldomForAMoveThatDoesNotLast) {

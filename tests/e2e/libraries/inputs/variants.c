@@ -40,7 +40,29 @@ static int isPositive(const void* arguments) {
 AIRA_VARIANT(add, serial, AIRA_CPU, run, isPositive);
 AIRA_VARIANT(add, emulated, AIRA_EMU, runUnlessOdd, isPositive);
 
-int main(void) {
+static int asked;
+
+static int never(const void* arguments) {
+    asked += arguments != NULL;
+    return 0;
+}
+
+AIRA_VARIANT(library, rival, AIRA_CPU, run, never);
+
+static void repeatLibraryCall(void) {
+    const aira_component library = {AIRA_COMPONENT_VERSION, "library", sizeof(struct Add), describe, NULL, 0, NULL};
+    const aira_component_variant own = {.version = AIRA_COMPONENT_VERSION, .name = "own", .run = run};
+    int value = 0;
+    for (int call = 0; call < 1000; call++)
+        aira_call_library(&library, &(struct Add){&value, 1, call}, "add", &own, NULL);
+    printf("%d, asked %s\n", value, asked == 1000 ? "always" : asked > 50 && asked < 200 ? "now and then" : "?");
+}
+
+int main(int argc, char** argv) {
+    if (argc > 1 && argv[1][0] == 'l') {
+        repeatLibraryCall();
+        return 0;
+    }
     const aira_component add = {AIRA_COMPONENT_VERSION, "add", sizeof(struct Add), describe, narrow, AIRA_EXACT, NULL};
     enum { N = 500001 };
     int* values = calloc(N, sizeof *values);
