@@ -67,6 +67,16 @@ Outcome simulate(std::uint64_t trips, std::vector<Processor> processors, const C
     return outcome;
 }
 
+TEST(ChunkScheduler, LeavesNoCrumbsForADeviceThatIsLate) {
+    ChunkScheduler scheduler(100000, {{.speed = 1e7}, {.speed = 9e7}});
+    ASSERT_TRUE(scheduler.take(1, 0));
+    int chunks = 0;
+    for (double now = 1; const std::optional<Chunk> chunk = scheduler.take(ChunkScheduler::kCpu, now); ++chunks)
+        scheduler.finish(ChunkScheduler::kCpu, now += static_cast<double>(chunk->trips) / 1e7);
+    EXPECT_FALSE(scheduler.hasWork());
+    EXPECT_LT(chunks, 50);
+}
+
 TEST(ChunkScheduler, EveryTripRunsOnceWhateverTheDevicesDo) {
     for (unsigned seed = 0; seed < 2000; ++seed) {
         std::mt19937 random(seed);

@@ -57,6 +57,9 @@ std::uint64_t ChunkScheduler::sizeFor(State& state, double now) {
         return UINT64_MAX;
     if (state.speed == 0)
         return std::max(state.least, trips_ / kFirstOfUnknown);
+    // Otherwise ever smaller crumbs would be left for a worker that is late.
+    if (state.tripsRun > 0 && static_cast<double>(tripsLeft()) <= kTailSeconds * state.speed)
+        return tripsLeft();
 
     const double seconds = secondsToFinish(now);
     const double share = seconds * state.speed;
