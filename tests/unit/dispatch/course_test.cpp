@@ -26,6 +26,14 @@ TEST(Course, NoCountedLoopStartsTheGpuWithoutGaining) {
     }
 }
 
+TEST(Course, AnInnerLoopDoesNotHideThatTheOuterIsEnding) {
+    for (int outer = 4; outer < 40; ++outer) {
+        SimulatedProcess process = solver();
+        process.runNested(outer, 4);
+        EXPECT_TRUE(!process.driverLoaded() || process.gpuLaunches[0] > 0) << outer;
+    }
+}
+
 TEST(Course, ASlowFirstTripIsNotTakenForThePace) {
     SimulatedProcess process = solver();
     process.runCounted(40, 0.05);

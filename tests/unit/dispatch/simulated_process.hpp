@@ -95,14 +95,21 @@ public:
 
     /// The same in a counted loop, whose first launch is `disturbance` longer.
     void runCounted(int steps, double disturbance = 0) {
-        static double time = 0;
         for (int step = 0; step < steps; ++step) {
-            time = clock;
-            course_.trip(1, steps - step, 1, [] { return time; });
+            reportTrip(1, steps - step);
             for (std::size_t id = 0; id < kernels_.size(); ++id)
                 launch(id, std::exchange(disturbance, 0));
         }
         course_.leave(1);
+    }
+
+    /// The same in two counted loops, one inside the other.
+    void runNested(int outer, int inner) {
+        for (int trip = 0; trip < outer; ++trip) {
+            reportTrip(2, outer - trip);
+            runCounted(inner);
+        }
+        course_.leave(2);
     }
 
     [[nodiscard]] bool driverLoaded() const { return readyAt_ >= 0; }
@@ -117,6 +124,12 @@ public:
     double cpuSlowdown = 1;
 
 private:
+    void reportTrip(std::uint64_t loop, int distance) {
+        static double time = 0;
+        time = clock;
+        course_.trip(loop, distance, 1, [] { return time; });
+    }
+
     static KernelTimings persisted(KernelTimings timings) {
         for (auto& [sizeClass, size] : timings.sizes)
             size = {.cpu = size.cpu, .gpu = size.gpu, .launchesLastRun = size.launches};

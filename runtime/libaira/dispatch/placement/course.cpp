@@ -56,7 +56,7 @@ std::optional<Outlook> Course::outlook(double now) const {
     std::optional<Outlook> longest;
     for (const Loop& loop : std::span(loops_).first(depth_)) {
         if (const auto left = secondsLeft(loop, now); left && (!longest || *left > longest->left))
-            longest = {now - loop.start, *left};
+            longest = {longest ? longest->elapsed : now - loop.start, *left};
     }
     return longest;
 }

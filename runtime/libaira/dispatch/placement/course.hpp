@@ -11,10 +11,10 @@
 
 namespace aira::placement {
 
-/// Of the loop that has the longest to go, in seconds at its present pace.
+/// In seconds, of the loops whose pace is known.
 struct Outlook {
-    double elapsed = 0;
-    double left = 0;
+    double elapsed = 0; ///< In the outermost.
+    double left = 0;    ///< In the one that has the longest to go.
 };
 
 class Course {

@@ -18,6 +18,9 @@ constexpr std::size_t kCpu = ChunkScheduler::kCpu;
 constexpr std::size_t kMainDevice = 1;
 /// Without conveyors, a streamed chunk takes this part of the device's memory. The rest keeps the loop's first chunks.
 constexpr double kStreamedPart = 0.25;
+/// Beside a stream the CPU takes this much of its share at once, since the threads that copy delay each of its
+/// barriers. Not all of it: nobody can help with a chunk that turns out too large.
+constexpr double kPlannedPart = 0.8;
 
 } // namespace
 
@@ -97,11 +100,12 @@ std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
         workers[kMainDevice].quota = crew_.conveyors() > 0 ? std::min(devices, crew_.residentTrips()) : devices;
         workers[kCpu].quota = summary_.trips - devices;
     } else if (crew_.balance() != nullptr && terms_.withCpu) {
-        // Streamed chunks have no place to keep, but the CPU's barriers suffer from the threads that copy them.
         const std::span shares = crew_.balance()->shares();
-        if (shares.size() == (terms_.streams ? 2 : workers.size()))
-            for (std::size_t worker = 0; worker < (terms_.streams ? 1 : shares.size()); ++worker)
-                workers[worker].planned = shares[worker];
+        if (terms_.streams && shares.size() == 2)
+            workers[kCpu].planned = static_cast<std::uint64_t>(kPlannedPart * static_cast<double>(shares[kCpu]));
+        for (std::size_t worker = 0; !terms_.streams && shares.size() == workers.size() && worker < shares.size();
+             ++worker)
+            workers[worker].planned = shares[worker];
     }
     return workers;
 }
