@@ -61,7 +61,7 @@ private:
             }
         }
         // A result that does not start from the state, such as a flag, is set by every thread alike.
-        return findMarkers(body_, Marker::State).empty();
+        return true;
     }
 
     Loop* loopAt(Instruction* instruction, unsigned depth) const {

@@ -163,6 +163,10 @@ bool extractReduction(Kernel& kernel, Carrier& carrier) {
         return false;
     constexpr unsigned kCombinerArgument = 5;
     carrier.combiner = cast<Function>(reduce.front()->getArgOperand(kCombinerArgument));
+    carrier.byUser = any_of(instructions(*carrier.combiner), [](const Instruction& instruction) {
+        const auto* call = dyn_cast<CallBase>(&instruction);
+        return call != nullptr && call->getCalledOperand()->getName().starts_with(".omp_combiner.");
+    });
 
     IRBuilder<> builder(marker.front());
     Type* pointer = builder.getPtrTy();

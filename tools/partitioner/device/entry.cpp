@@ -213,8 +213,6 @@ private:
                        [&](IRBuilderBase&, CallInst*, int dimension) { return indices[dimension]; });
         replaceMarkers(*item, Marker::Lane, [&](IRBuilderBase&, CallInst*, int) { return lane; });
         replaceMarkers(*item, Marker::End, [](IRBuilderBase&, CallInst*, int) { return nullptr; });
-        replaceMarkers(*item, Marker::State,
-                       [&](IRBuilderBase& builder, CallInst*, int offset) { return field(builder, offset); });
         replaceMarkers(*item, Marker::In, [&](IRBuilderBase& builder, CallInst* call, int offset) {
             return builder.CreateAlignedLoad(call->getType(), field(builder, offset), Align(1));
         });

@@ -116,7 +116,7 @@ bool Jam::canRepeat(const Instruction& instruction) const {
     if (const auto field = markerNumber(&instruction, Marker::Out))
         return folds_.contains(*field) == varies;
     if (isMarker(&instruction))
-        return none_of(std::array{Marker::State, Marker::Scratch, Marker::GiveUp, Marker::Lane},
+        return none_of(std::array{Marker::Scratch, Marker::GiveUp, Marker::Lane},
                        [&](Marker marker) { return markerNumber(&instruction, marker).has_value(); });
     if (const auto* call = dyn_cast<CallBase>(&instruction))
         return !call->mayReadOrWriteMemory() || isAssumeLikeIntrinsic(call) || !mathFunction(*call).empty();

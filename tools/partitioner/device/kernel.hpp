@@ -53,6 +53,7 @@ struct Carrier {
     unsigned offset = 0; ///< In the state. Declared: the variable. Latest and Best: the writer's order + 1, or 0.
     unsigned slot = 0;   ///< Declared only, as are the rest.
     std::uint64_t size = 0;
+    bool byUser = false;                   ///< With `declare reduction`.
     llvm::Function* initialiser = nullptr; ///< void(ptr fresh, ptr original)
     llvm::Function* combiner = nullptr;    ///< void(ptr* into, ptr* from)
 };

@@ -272,7 +272,7 @@ private:
 
 void shareAmongLanes(Kernel& kernel, Variant& variant) {
     kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
-    if (findMarkers(*variant.body, Marker::State).empty() && findMarkers(*variant.body, Marker::GiveUp).empty())
+    if (findMarkers(*variant.body, Marker::GiveUp).empty())
         Sharer(kernel, variant).run();
     kernel.pipeline.forget();
 }

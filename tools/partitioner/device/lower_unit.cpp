@@ -15,6 +15,7 @@
 #include "device/mapping.hpp"
 #include "device/pack_unit.hpp"
 #include "device/shares.hpp"
+#include "device/state.hpp"
 #include "device/thread_memory.hpp"
 #include "device/variables.hpp"
 #include "features/count.hpp"
@@ -57,6 +58,8 @@ Verdict isolate(Kernel& kernel, Function& outlined) {
     if (Verdict verdict = placeVariables(kernel))
         return verdict;
     kernel.pipeline.run(*kernel.body, kTidy);
+    if (Verdict verdict = checkNeutralStarts(kernel))
+        return verdict;
     if (Verdict verdict = lowerCriticals(kernel))
         return verdict;
     hoistInvariantLoads(kernel);

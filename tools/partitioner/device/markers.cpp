@@ -15,8 +15,8 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kPrefix = "aira.marker.";
-constexpr std::array<StringLiteral, 12> kNames{"value.", "index.",   "variable.", "owner.", "in.",   "out.",
-                                               "state.", "scratch.", "lane.",     "end.",   "size.", "give_up."};
+constexpr std::array<StringLiteral, 11> kNames{"value.",   "index.", "variable.", "owner.", "in.",     "out.",
+                                               "scratch.", "lane.",  "end.",      "size.",  "give_up."};
 
 StringRef calleeOf(const Value* value) {
     const auto* call = dyn_cast<CallInst>(value);
@@ -57,7 +57,7 @@ CallInst* createMarker(IRBuilderBase& builder, Marker marker, Type* type, std::i
     }
     if (marker == Marker::End)
         callee->setCannotDuplicate();
-    if (marker == Marker::Variable || marker == Marker::State)
+    if (marker == Marker::Variable)
         callee->setReturnDoesNotAlias();
     CallInst* call = builder.CreateCall(callee, arguments);
     if (marker == Marker::Index)

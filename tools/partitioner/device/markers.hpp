@@ -13,7 +13,6 @@ enum class Marker : std::uint8_t {
     Owner,    ///< omp_get_thread_num()
     In,       ///< A field of the iteration's contribution to the results, by its offset.
     Out,      ///< Sets such a field.
-    State,    ///< The address of such a field.
     Scratch,  ///< The thread's private memory in the device's main memory.
     Lane,     ///< Which of the threads that share an iteration this is.
     End,      ///< Where an iteration that has not given up ends.

@@ -133,7 +133,7 @@ Origins::Places Origins::compute(Value* value) {
                  {}}};
     if (const auto expression = markerNumber(value, Marker::Value))
         return {{sourceOf(nullptr, Kind::Root, *expression), {}}};
-    if (isa<AllocaInst>(value) || markerNumber(value, Marker::State) || markerNumber(value, Marker::Scratch))
+    if (isa<AllocaInst>(value) || markerNumber(value, Marker::Scratch))
         return {{sourceOf(value, Kind::Private), {}}};
     if (isa<ConstantData>(value))
         return {};

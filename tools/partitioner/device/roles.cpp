@@ -3,6 +3,9 @@
 #include "device/control_flow.hpp"
 #include "device/criticals.hpp"
 #include "device/data_flow.hpp"
+#include "device/update.hpp"
+
+#include <llvm/IR/InstIterator.h>
 
 #include <numeric>
 
@@ -133,6 +136,10 @@ private:
             cells.size() == 1 && kernel_.layout().getTypeStoreSize(front.cell.type) == kernel_.sizes[variable.slot];
         if (overwritten || flow.leaks(cells) || (scalar && builtIn && !accumulates(front, flow, first)))
             return blame(Cause::ReductionMisuse, front);
+        for (const auto& [cell, use] : zip(cells, variable.cells)) {
+            const auto best = flow.bestOf(cell);
+            roles_.folds[keyOf(use.cell)] = best ? foldOfPredicate(best->better) : flow.foldOf(cell);
+        }
         return std::nullopt;
     }
 
@@ -208,6 +215,22 @@ bool livesInRegisters(const KernelPlan& plan, const VariableUse& variable) {
                });
     };
     return capture.aliased ? all_of(variable.cells, isTemporary) : none_of(variable.cells, isFlag);
+}
+
+bool agreesWithCombiner(const Carrier& carrier, const Cell& cell, const Roles& roles) {
+    const DataLayout& layout = carrier.combiner->getParent()->getDataLayout();
+    const std::optional<Fold> own = roles.folds.at(keyOf(cell));
+    return all_of(instructions(*carrier.combiner), [&](Instruction& instruction) {
+        auto* store = dyn_cast<StoreInst>(&instruction);
+        const std::optional<Update> update = store != nullptr ? Update::match(store) : std::nullopt;
+        if (!update || update->load->getType() != cell.type)
+            return true;
+        APInt offset(64, 0);
+        if (!isa<LoadInst>(store->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true)) ||
+            offset != cell.offset)
+            return true;
+        return own ? own == update->fold : !is_contained({Fold::Add, Fold::Multiply, Fold::Xor}, update->fold);
+    });
 }
 
 Verdict assignRoles(Kernel& kernel, const std::vector<VariableUse*>& variables, Roles& roles) {

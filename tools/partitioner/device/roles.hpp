@@ -20,10 +20,14 @@ struct Roles {
     std::set<unsigned> atomic;            ///< Given: the variables whose updates were atomic in the source.
     std::map<CellKey, Role> cells;        ///< Of all written cells but those of declared reductions.
     std::set<unsigned> scratchReductions; ///< Declared as reductions, but used as temporaries and never read after.
+    std::map<CellKey, std::optional<Fold>> folds; ///< What the body does to the cells of declared reductions.
 };
 
 /// Whether the variable can be taken apart into cells that each iteration holds in registers.
 bool livesInRegisters(const KernelPlan& plan, const VariableUse& variable);
+
+/// False where a user's combiner plainly does one thing to a cell, and the body another.
+bool agreesWithCombiner(const Carrier& carrier, const Cell& cell, const Roles& roles);
 
 /// Finds the role of each written cell of `variables`, and adds to `kernel` a carrier for whatever must come back.
 Verdict assignRoles(Kernel& kernel, const std::vector<VariableUse*>& variables, Roles& roles);

@@ -3,6 +3,9 @@
 #include "device/device_memory.hpp"
 #include "device/folds.hpp"
 #include "device/footprint.hpp"
+#include "device/inline.hpp"
+
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace aira {
 
@@ -22,7 +25,7 @@ public:
         builder_.CreateMemSet(state, builder_.getInt8(0), kernel_.stateBytes, Align(8));
         for (const Carrier& carrier : kernel_.carriers) {
             // Clang starts a maximum at the least finite number, which would hide a result of minus infinity.
-            if (carrier.kind == Kind::Declared &&
+            if (carrier.kind == Kind::Declared && !carrier.byUser &&
                 is_contained({"min", "max"}, kernel_.plan.captures[carrier.slot].reduction))
                 builder_.CreateMemCpy(at(state, carrier.offset), Align(8), copyOfOriginal(carrier), Align(8),
                                       carrier.size);
@@ -99,9 +102,29 @@ public:
         return function;
     }
 
+    /// bool(): whether two fresh copies combine to a fresh copy.
+    Function* buildNeutralityTest(const Carrier& carrier) {
+        Function* function = begin(0, builder_.getInt1Ty());
+        Value* fresh = allocate(carrier.size);
+        Value* both = allocate(carrier.size);
+        builder_.CreateCall(carrier.initialiser, {fresh, copyOfOriginal(carrier)});
+        builder_.CreateMemCpy(both, Align(8), fresh, Align(8), carrier.size);
+        callCombiner(carrier, both, fresh);
+        Value* same = builder_.getTrue();
+        for (std::uint64_t offset = 0, piece = 0; offset < carrier.size; offset += piece) {
+            piece = std::min<std::uint64_t>(bit_floor(carrier.size - offset), 8);
+            const Cell word{0, 0, builder_.getIntNTy(piece * 8), static_cast<unsigned>(offset)};
+            same = builder_.CreateAnd(same, builder_.CreateICmpEQ(builder_.CreateFreeze(load(fresh, word)),
+                                                                  builder_.CreateFreeze(load(both, word))));
+        }
+        builder_.CreateRet(same);
+        return function;
+    }
+
 private:
-    Function* begin(unsigned pointers) {
-        auto* type = FunctionType::get(builder_.getVoidTy(), SmallVector<Type*>(pointers, builder_.getPtrTy()), false);
+    Function* begin(unsigned pointers, Type* result = nullptr) {
+        auto* type = FunctionType::get(result != nullptr ? result : builder_.getVoidTy(),
+                                       SmallVector<Type*>(pointers, builder_.getPtrTy()), false);
         Function* function = Function::Create(type, GlobalValue::InternalLinkage, "aira.state", kernel_.module());
         builder_.SetInsertPoint(BasicBlock::Create(builder_.getContext(), "", function));
         return function;
@@ -180,6 +203,30 @@ private:
 };
 
 } // namespace
+
+Verdict checkNeutralStarts(Kernel& kernel) {
+    for (const Carrier& carrier : kernel.carriers) {
+        if (!carrier.byUser)
+            continue;
+        Function* test = StateBuilder(kernel).buildNeutralityTest(carrier);
+        inlineCallees(*test, kernel.pipeline);
+        kernel.pipeline.run(*test, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sroa,instsimplify");
+        const auto* exit = dyn_cast<ReturnInst>(test->getEntryBlock().getTerminator());
+        if (const auto* known = exit != nullptr ? dyn_cast<ConstantInt>(exit->getReturnValue()) : nullptr) {
+            if (known->isZero())
+                return kernel.obstacle(Cause::ReductionStart, kernel.plan.captures[carrier.slot].name, nullptr);
+            continue;
+        }
+        Instruction* start = &*kernel.body->getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+        IRBuilder<> builder(start);
+        CallInst* neutral = builder.CreateCall(test);
+        giveUpBefore(start, builder.CreateNot(neutral));
+        InlineFunctionInfo unused;
+        InlineFunction(*neutral, unused);
+    }
+    kernel.pipeline.forget();
+    return std::nullopt;
+}
 
 StateFunctions buildStateFunctions(Kernel& kernel) {
     StateBuilder builder(kernel);

@@ -185,8 +185,11 @@ private:
                                     "reduction(" + captureOf(variable.slot).reduction + ") on '" +
                                         captureOf(variable.slot).name + "'",
                                     nullptr);
-        for (const CellUse& use : variable.cells)
+        for (const CellUse& use : variable.cells) {
+            if (carrier.byUser && !use.writes.empty() && !agreesWithCombiner(carrier, use.cell, roles_))
+                return kernel_.obstacle(Cause::ReductionMisuse, captureOf(variable.slot).name, use.writes.front());
             carrier.cells.emplace_back(use.cell).stateOffset = carrier.offset + use.cell.offset;
+        }
         requireUniform(variable.slot, carrier.size);
         kernel_.carriers.push_back(std::move(carrier));
         return std::nullopt;
@@ -234,13 +237,9 @@ private:
     Verdict placeWhole(const VariableUse& variable) {
         const Capture& capture = captureOf(variable.slot);
         const auto* use = variable.address->use_empty() ? nullptr : cast<Instruction>(variable.address->user_back());
-        if (capture.sharing == Sharing::Reduction && !capture.elementwise) {
-            Verdict verdict = declareReduction(variable);
-            if (!verdict)
-                variable.address->replaceAllUsesWith(
-                    createMarker(entry_, Marker::State, entry_.getPtrTy(), kernel_.carriers.back().offset));
-            return verdict;
-        }
+        if (capture.sharing == Sharing::Reduction && !capture.elementwise)
+            return use == nullptr ? declareReduction(variable)
+                                  : kernel_.obstacle(Cause::ReductionAddress, capture.name, use);
         if (use == nullptr)
             return std::nullopt;
         const bool own = capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate;
@@ -307,6 +306,13 @@ private:
 } // namespace
 
 Verdict placeVariables(Kernel& kernel) {
+    // A short loop over the fields of a reduction's variable must be unrolled for them to become cells.
+    if (any_of(findMarkers(*kernel.body, Marker::Variable), [&](CallInst* address) {
+            const Capture& capture = kernel.plan.captures[markerNumber(address, Marker::Variable).value_or(0)];
+            return capture.sharing == Sharing::Reduction && !capture.elementwise &&
+                   analyseVariable(address, kernel.pipeline).cells.size() != 1;
+        }))
+        kernel.pipeline.run(*kernel.body, "loop(loop-rotate,indvars,loop-unroll-full),sroa,instsimplify,simplifycfg");
     return Placer(kernel).run();
 }
 

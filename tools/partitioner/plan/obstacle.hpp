@@ -42,6 +42,8 @@ enum class Cause : std::uint8_t {
     LeftInThread,
     Race,
     ReductionMisuse,
+    ReductionStart,
+    ReductionAddress,
     ThreadNumber,
     PrivateSize,
     PointerOrigin,
