@@ -81,6 +81,54 @@ static void cannotBeShared(void) {
     SHOW_INT(total);
 }
 
+// These look like merges of one total, but can tell which thread had how much of it.
+static void unevenMerges(void) {
+    long weighted = 0, products = 0, others = 0, best = -1, winner = -1;
+#pragma omp parallel
+    {
+        const int weight = omp_get_thread_num() + 1;
+        long sum = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            sum += a[i];
+#pragma omp atomic
+        weighted += sum * weight;
+    }
+#pragma omp parallel
+    {
+        long sum = 0, count = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            sum += a[i], count++;
+#pragma omp atomic
+        products += sum * count;
+    }
+#pragma omp parallel
+    {
+        long sum = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            sum += a[i];
+        if (omp_get_thread_num() > 0) {
+#pragma omp atomic
+            others += sum;
+        }
+    }
+#pragma omp parallel
+    {
+        long most = -1;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            most = i > most ? i : most;
+#pragma omp critical
+        if (most > best) {
+            best = most;
+            winner = omp_get_thread_num();
+        }
+    }
+    printf("%ld %ld %ld %ld %ld\n", weighted, products, others, best, winner);
+}
+
 int main(void) {
     for (int i = 0; i < N; i++)
         a[i] = i * 37 % 101;
@@ -90,5 +138,6 @@ int main(void) {
     firstMinimum(2);
     errorInALateShare();
     cannotBeShared();
+    unevenMerges();
     return 0;
 }

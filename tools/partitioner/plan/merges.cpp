@@ -66,7 +66,8 @@ std::string operatorOfTest(const SyntaxIndex& index, const Stmt* value, const Va
 }
 
 /// For a term of what is assigned: the one operator between it and the target.
-std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const VarDecl* variable) {
+std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const VarDecl* variable,
+                           std::vector<const Stmt*>& factors) {
     std::string found;
     bool scaled = false;
     for (const Stmt* outer = index.parent(term); isa<Expr>(outer); term = outer, outer = index.parent(outer)) {
@@ -90,6 +91,7 @@ std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const Var
             (step == "*" ||
              (step == "/" && others.front() == term && cast<Expr>(outer)->getType()->isFloatingType()))) {
             scaled = true;
+            llvm::copy_if(others, std::back_inserter(factors), [&](const Stmt* other) { return other != term; });
             continue;
         }
         if ((!found.empty() && found != step) || (scaled && step != "+" && step != "*"))
@@ -103,14 +105,15 @@ std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const Var
 
 } // namespace
 
-std::string mergeOperator(const SyntaxIndex& index, const DeclRefExpr* use) {
+std::string mergeOperator(const SyntaxIndex& index, const DeclRefExpr* use, std::vector<const Stmt*>& factors) {
     const Stmt* value = use;
     while (passesOn(index.parent(value), value))
         value = index.parent(value);
     const Stmt* outer = index.parent(value);
     const auto* binary = dyn_cast<BinaryOperator>(outer);
     const bool tested = isa<IfStmt>(outer) || (binary != nullptr && binary->isComparisonOp());
-    return tested ? operatorOfTest(index, value, namedVariable(use)) : operatorOfTerm(index, value, namedVariable(use));
+    return tested ? operatorOfTest(index, value, namedVariable(use))
+                  : operatorOfTerm(index, value, namedVariable(use), factors);
 }
 
 } // namespace aira

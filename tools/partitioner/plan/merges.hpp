@@ -11,7 +11,9 @@ inline constexpr llvm::StringLiteral kCopyMerge = "=";
 /// empty if it does anything else with it.
 ///
 /// A device gives thread 0 the whole of what the threads would have accumulated. `total += mine` cannot tell;
-/// `total += mine * mine` and `if (count > most) most = count` can.
-std::string mergeOperator(const SyntaxIndex& index, const clang::DeclRefExpr* use);
+/// `total += mine * mine` and `if (count > most) most = count` can. What scales the value on its way is added to
+/// `factors`.
+std::string mergeOperator(const SyntaxIndex& index, const clang::DeclRefExpr* use,
+                          std::vector<const clang::Stmt*>& factors);
 
 } // namespace aira

@@ -1,6 +1,7 @@
 #include "plan/thread_state.hpp"
 
 #include "plan/merges.hpp"
+#include "plan/uniform_merges.hpp"
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/Attr.h>
@@ -234,8 +235,10 @@ Afterwards fateInThreads(const PlannerContext& context, const VarDecl* variable,
         }
         if (!isInMerge(context, use) && !guardsMerge(context, use))
             return Afterwards::Used;
-        const std::string found = mergeOperator(index, use);
-        if (found.empty() || (found != kCopyMerge && !merge.empty() && merge != kCopyMerge && merge != found))
+        std::vector<const Stmt*> factors;
+        const std::string found = mergeOperator(index, use, factors);
+        if (found.empty() || !mergesAlikeInAllThreads(context, use, factors) ||
+            (found != kCopyMerge && !merge.empty() && merge != kCopyMerge && merge != found))
             return Afterwards::Used;
         merge = found != kCopyMerge || merge.empty() ? found : merge;
     }

@@ -1,0 +1,95 @@
+#include "plan/uniform_merges.hpp"
+
+#include "plan/thread_state.hpp"
+#include "plan/variable_uses.hpp"
+
+#include <set>
+
+namespace aira {
+
+using namespace clang;
+
+namespace {
+
+/// Follows a value back through the threads' own variables.
+class Search {
+public:
+    /// What makes threads differ, besides their numbers.
+    enum class Also : std::uint8_t { Nothing, OtherLoops, AllLoops };
+
+    Search(const PlannerContext& context, Also also) : context_(context), index_(context.index), also_(also) {}
+
+    bool differs(const Stmt* code) {
+        return code != nullptr && anyStatement(code, [&](const Stmt* part) {
+                   const VarDecl* variable = isa<DeclRefExpr>(part) ? namedVariable(part) : nullptr;
+                   return calleeName(part) == "omp_get_thread_num" ||
+                          (variable != nullptr && isThreadPrivate(context_, variable) &&
+                           seen_.insert(variable).second && differs(variable));
+               });
+    }
+
+    /// Whether only some threads may come to `statement`. What also leads to the worksharing loop, all have passed.
+    bool isGuarded(const Stmt* statement) {
+        for (; statement != nullptr && !index_.contains(statement, &context_.directive);
+             statement = index_.parent(statement)) {
+            if (const auto* test = dyn_cast<IfStmt>(statement); test != nullptr && differs(test->getCond()))
+                return true;
+            if (const auto* choice = dyn_cast<SwitchStmt>(statement); choice != nullptr && differs(choice->getCond()))
+                return true;
+            if (isa<OMPMasterDirective, OMPMaskedDirective, OMPSingleDirective, OMPSectionsDirective>(statement))
+                return true;
+        }
+        return false;
+    }
+
+private:
+    bool differs(const VarDecl* variable) {
+        if (isa<ParmVarDecl>(variable) ? also_ == Also::AllLoops && context_.region == nullptr
+                                       : differs(variable->getInit()))
+            return true;
+        const auto references = index_.references(variable);
+        const auto changes = [&](const DeclRefExpr* reference) {
+            return useOf(index_, reference) != Use::None && useOf(index_, reference) != Use::Read;
+        };
+        const bool isOfThisLoop = llvm::any_of(references, [&](const DeclRefExpr* reference) {
+            return changes(reference) && index_.contains(&context_.directive, reference);
+        });
+        return llvm::any_of(references, [&](const DeclRefExpr* reference) {
+            if (!changes(reference))
+                return false;
+            if (isInWorksharing(reference))
+                return also_ == Also::AllLoops || (also_ == Also::OtherLoops && !isOfThisLoop);
+            const Stmt* whole = reference;
+            while (isa_and_nonnull<Expr>(index_.parent(whole)))
+                whole = index_.parent(whole);
+            return differs(whole) || isGuarded(whole);
+        });
+    }
+
+    bool isInWorksharing(const Stmt* statement) const {
+        while ((statement = index_.enclosingDirective(statement)) != nullptr)
+            if (isOpenMPWorksharingDirective(cast<OMPExecutableDirective>(statement)->getDirectiveKind()))
+                return true;
+        return false;
+    }
+
+    const PlannerContext& context_;
+    const SyntaxIndex& index_;
+    Also also_;
+    std::set<const VarDecl*> seen_;
+};
+
+} // namespace
+
+bool mergesAlikeInAllThreads(const PlannerContext& context, const DeclRefExpr* use, ArrayRef<const Stmt*> factors) {
+    using Also = Search::Also;
+    if (llvm::any_of(factors, [&](const Stmt* factor) { return Search(context, Also::AllLoops).differs(factor); }))
+        return false;
+    const OMPExecutableDirective* section = context.index.enclosingDirective(use);
+    // Otherwise it is in a merge's guard, and the merge's own uses are asked about too.
+    if (!isa_and_nonnull<OMPCriticalDirective, OMPAtomicDirective>(section))
+        return true;
+    return !Search(context, Also::Nothing).differs(section) && !Search(context, Also::OtherLoops).isGuarded(section);
+}
+
+} // namespace aira
