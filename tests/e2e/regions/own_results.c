@@ -81,12 +81,16 @@ static void cannotBeShared(void) {
     SHOW_INT(total);
 }
 
+static int thread(void) {
+    return omp_get_thread_num();
+}
+
 // These look like merges of one total, but can tell which thread had how much of it.
 static void unevenMerges(void) {
     long weighted = 0, products = 0, others = 0, best = -1, winner = -1;
 #pragma omp parallel
     {
-        const int weight = omp_get_thread_num() + 1;
+        const int weight = thread() + 1;
         long sum = 0;
 #pragma omp for // OFFLOADS
         for (int i = 0; i < N; i++)
@@ -129,6 +133,52 @@ static void unevenMerges(void) {
     printf("%ld %ld %ld %ld %ld\n", weighted, products, others, best, winner);
 }
 
+static void addToSlot(int slot) {
+    long sum = 0;
+#pragma omp for // OFFLOADS
+    for (int i = 0; i < N; i++)
+        sum += a[i];
+#pragma omp atomic
+    sums[slot] += sum;
+}
+
+// Each thread's part fits its type, or is rounded, where the whole would not be.
+static void mergesThatConvert(void) {
+    long wide = 0, rounded = 0, bits = 0;
+#pragma omp parallel
+    {
+        int sum = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            sum += 4000000 + a[i];
+#pragma omp atomic
+        wide += sum;
+    }
+#pragma omp parallel
+    {
+        double sum = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            sum += 0.875;
+#pragma omp atomic
+        rounded += sum;
+    }
+#pragma omp parallel
+    {
+        long last = 0;
+#pragma omp for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            if (a[i] > 90)
+                last = i;
+#pragma omp atomic
+        bits |= last;
+    }
+#pragma omp parallel
+    addToSlot(omp_get_thread_num());
+    printf("%ld %ld %ld\n", wide, rounded, bits);
+    SHOW(sums);
+}
+
 int main(void) {
     for (int i = 0; i < N; i++)
         a[i] = i * 37 % 101;
@@ -139,5 +189,6 @@ int main(void) {
     errorInALateShare();
     cannotBeShared();
     unevenMerges();
+    mergesThatConvert();
     return 0;
 }

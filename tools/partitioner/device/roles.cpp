@@ -15,12 +15,20 @@ using namespace llvm;
 
 namespace {
 
+/// Whether every write stores one and the same constant.
+bool setsFlag(const CellUse& use) {
+    return all_of(use.writes, [&](const Instruction* write) {
+        return isa<StoreInst>(write) && isa<Constant>(write->getOperand(0)) &&
+               write->getOperand(0) == use.writes.front()->getOperand(0);
+    });
+}
+
 /// Whether merging the threads' values by `merge` gives the same when thread 0 has had all the iterations.
-bool survivesMerge(const Carrier& carrier, bool isFirstCell, StringRef merge) {
+bool survivesMerge(const Carrier& carrier, const CellUse& use, bool isFirstCell, StringRef merge) {
     if (carrier.kind == Carrier::Kind::Folded)
         return operatorMeans(merge, carrier.fold) || (carrier.fold == Fold::Or && is_contained({"||", "="}, merge));
     if (carrier.kind == Carrier::Kind::Latest)
-        return is_contained({"=", "|", "||", "&", "&&"}, merge);
+        return merge == "=" || (setsFlag(use) && is_contained({"|", "||", "&", "&&"}, merge));
     const std::optional<Fold> fold = foldOfPredicate(carrier.better);
     return isFirstCell ? fold && operatorMeans(merge, *fold) : is_contained({"=", "min", "max"}, merge);
 }
@@ -104,7 +112,7 @@ private:
             const Capture& capture = captureOf(use->cell.slot);
             if (capture.sharing == Sharing::ThreadPrivate && capture.afterwards != Afterwards::Dead &&
                 (capture.afterwards == Afterwards::Used ||
-                 !survivesMerge(carrier, use == uses.front(), capture.reduction)))
+                 !survivesMerge(carrier, *use, use == uses.front(), capture.reduction)))
                 kernel_.shareObstacle = kernel_.shareObstacle.value_or(blame(Cause::LeftInThread, *use));
             if (carrier.kind != Carrier::Kind::Latest && capture.afterwards == Afterwards::Used &&
                 (capture.sharing == Sharing::Private || capture.sharing == Sharing::FirstPrivate))
@@ -151,11 +159,7 @@ private:
             return operatorMeans(reduction, *fold);
         if (const auto best = flow.bestOf(cell); best && !logical)
             return operatorMeans(reduction, foldOfPredicate(best->better).value_or(Fold::Add));
-        const bool setsFlag = use.reads.empty() && all_of(use.writes, [&](const Instruction* write) {
-                                  return isa<StoreInst>(write) && isa<Constant>(write->getOperand(0)) &&
-                                         write->getOperand(0) == use.writes.front()->getOperand(0);
-                              });
-        if (setsFlag && !is_contained({"+", "-", "*", "^"}, reduction))
+        if (use.reads.empty() && setsFlag(use) && !is_contained({"+", "-", "*", "^"}, reduction))
             return true;
         // `&&`, `||`, and whatever is computed in a wider type take too many forms to match one by one.
         return any_of(absorbingValues(reduction, use.cell.type),

@@ -103,6 +103,24 @@ std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const Var
     return {};
 }
 
+/// Whether the parts of a sum or product come to the same as their whole would, in the types that `use` passes through.
+/// Counts that each fit an `int` may not do so together, and reals are rounded each time that they become integers.
+bool keepsItsRange(const SyntaxIndex& index, const Stmt* use) {
+    constexpr std::uint64_t kAmple = 64;
+    std::uint64_t narrowest = kAmple;
+    bool wasReal = false;
+    for (const Stmt* step = use; isa<Expr>(step); step = index.parent(step)) {
+        const QualType type = cast<Expr>(step)->getType();
+        const bool integer = !type->isDependentType() && type->isIntegralOrEnumerationType();
+        const std::uint64_t bits = integer ? index.context().getIntWidth(type) : kAmple;
+        if (symbolOf(step).ends_with("="))
+            return std::min(bits, kAmple) <= narrowest && !(integer && wasReal);
+        narrowest = std::min(narrowest, bits);
+        wasReal |= type->isFloatingType();
+    }
+    return false;
+}
+
 } // namespace
 
 std::string mergeOperator(const SyntaxIndex& index, const DeclRefExpr* use, std::vector<const Stmt*>& factors) {
@@ -112,8 +130,10 @@ std::string mergeOperator(const SyntaxIndex& index, const DeclRefExpr* use, std:
     const Stmt* outer = index.parent(value);
     const auto* binary = dyn_cast<BinaryOperator>(outer);
     const bool tested = isa<IfStmt>(outer) || (binary != nullptr && binary->isComparisonOp());
-    return tested ? operatorOfTest(index, value, namedVariable(use))
-                  : operatorOfTerm(index, value, namedVariable(use), factors);
+    if (tested)
+        return operatorOfTest(index, value, namedVariable(use));
+    const std::string found = operatorOfTerm(index, value, namedVariable(use), factors);
+    return (found == "+" || found == "*") && !keepsItsRange(index, use) ? "" : found;
 }
 
 } // namespace aira

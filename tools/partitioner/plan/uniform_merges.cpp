@@ -15,16 +15,15 @@ namespace {
 class Search {
 public:
     /// What makes threads differ, besides their numbers.
-    enum class Also : std::uint8_t { Nothing, OtherLoops, AllLoops };
+    enum class Also : std::uint8_t { Nothing, Parameters, OtherLoops, Everything };
 
     Search(const PlannerContext& context, Also also) : context_(context), index_(context.index), also_(also) {}
 
     bool differs(const Stmt* code) {
         return code != nullptr && anyStatement(code, [&](const Stmt* part) {
                    const VarDecl* variable = isa<DeclRefExpr>(part) ? namedVariable(part) : nullptr;
-                   return calleeName(part) == "omp_get_thread_num" ||
-                          (variable != nullptr && isThreadPrivate(context_, variable) &&
-                           seen_.insert(variable).second && differs(variable));
+                   return asksForNumber(part) || (variable != nullptr && isThreadPrivate(context_, variable) &&
+                                                  seen_.insert(variable).second && differs(variable));
                });
     }
 
@@ -43,9 +42,25 @@ public:
     }
 
 private:
+    bool asksForNumber(const Stmt* part) {
+        const auto* call = dyn_cast<CallExpr>(part);
+        const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+        return calleeName(part) == "omp_get_thread_num" ||
+               (callee != nullptr && callee->hasBody() && seen_.insert(callee).second &&
+                anyStatement(callee->getBody(), [&](const Stmt* inner) { return asksForNumber(inner); }));
+    }
+
     bool differs(const VarDecl* variable) {
-        if (isa<ParmVarDecl>(variable) ? also_ == Also::AllLoops && context_.region == nullptr
-                                       : differs(variable->getInit()))
+        // An integer of unknown origin may well be a thread's number.
+        const bool integer = variable->getType()->isIntegerType();
+        const auto isOpaque = [&](const Stmt* code) {
+            return integer && code != nullptr && anyStatement(code, [](const Stmt* part) {
+                       return isa<CallExpr>(part) && !isRepeatable(cast<Expr>(part));
+                   });
+        };
+        if (isa<ParmVarDecl>(variable)
+                ? context_.region == nullptr && (also_ == Also::Everything || (also_ == Also::Parameters && integer))
+                : differs(variable->getInit()) || isOpaque(variable->getInit()))
             return true;
         const auto references = index_.references(variable);
         const auto changes = [&](const DeclRefExpr* reference) {
@@ -58,11 +73,12 @@ private:
             if (!changes(reference))
                 return false;
             if (isInWorksharing(reference))
-                return also_ == Also::AllLoops || (also_ == Also::OtherLoops && !isOfThisLoop);
+                return also_ == Also::Everything || (also_ == Also::OtherLoops && !isOfThisLoop);
             const Stmt* whole = reference;
             while (isa_and_nonnull<Expr>(index_.parent(whole)))
                 whole = index_.parent(whole);
-            return differs(whole) || isGuarded(whole);
+            return differs(whole) || isOpaque(whole) || isGuarded(whole) ||
+                   (integer && isa_and_nonnull<OMPAtomicDirective>(index_.enclosingDirective(reference)));
         });
     }
 
@@ -76,20 +92,31 @@ private:
     const PlannerContext& context_;
     const SyntaxIndex& index_;
     Also also_;
-    std::set<const VarDecl*> seen_;
+    std::set<const Decl*> seen_;
 };
 
 } // namespace
 
 bool mergesAlikeInAllThreads(const PlannerContext& context, const DeclRefExpr* use, ArrayRef<const Stmt*> factors) {
     using Also = Search::Also;
-    if (llvm::any_of(factors, [&](const Stmt* factor) { return Search(context, Also::AllLoops).differs(factor); }))
+    if (llvm::any_of(factors, [&](const Stmt* factor) { return Search(context, Also::Everything).differs(factor); }))
         return false;
     const OMPExecutableDirective* section = context.index.enclosingDirective(use);
     // Otherwise it is in a merge's guard, and the merge's own uses are asked about too.
     if (!isa_and_nonnull<OMPCriticalDirective, OMPAtomicDirective>(section))
         return true;
-    return !Search(context, Also::Nothing).differs(section) && !Search(context, Also::OtherLoops).isGuarded(section);
+    for (const Stmt* outer = section; outer != nullptr && !context.index.contains(outer, &context.directive);
+         outer = context.index.parent(outer))
+        if (const auto* loop = dyn_cast<ForStmt>(outer);
+            loop && Search(context, Also::Nothing).differs(loop->getCond()))
+            return false;
+    const bool picksTarget = anyStatement(section, [&](const Stmt* part) {
+        const auto* assignment = dyn_cast<BinaryOperator>(part);
+        return assignment != nullptr && assignment->isAssignmentOp() &&
+               Search(context, Also::Parameters).differs(assignment->getLHS());
+    });
+    return !picksTarget && !Search(context, Also::Nothing).differs(section) &&
+           !Search(context, Also::OtherLoops).isGuarded(section);
 }
 
 } // namespace aira
