@@ -22,7 +22,10 @@ bool passesOn(const Stmt* outer, const Stmt* inner) {
         return call->getOperator() == OO_Subscript && call->getArg(0) == inner;
     if (const auto* conversion = dyn_cast<CastExpr>(outer))
         return conversion->getCastKind() != CK_FloatingToIntegral;
-    return isa<ParenExpr, MemberExpr, MaterializeTemporaryExpr, CXXConstructExpr>(outer);
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(outer))
+        return construction->getConstructor()->isTrivial() ||
+               construction->getConstructor()->getParent()->isInStdNamespace();
+    return isa<ParenExpr, MemberExpr, MaterializeTemporaryExpr>(outer);
 }
 
 /// The operator of an assignment or of arithmetic, built in or overloaded; subtraction counts as addition.
@@ -65,6 +68,24 @@ std::string operatorOfTest(const SyntaxIndex& index, const Stmt* value, const Va
     return greater == takenIfTrue ? "max" : "min";
 }
 
+/// Whether an operator does what its `symbol` says. A program's own may do anything, so it must be seen to fold each
+/// part of its operand into the target in that way.
+bool isPlainOperator(const SyntaxIndex& index, const Stmt* statement, llvm::StringRef symbol) {
+    const auto* call = dyn_cast<CXXOperatorCallExpr>(statement);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    if (callee == nullptr || callee->isTrivial() ||
+        index.context().getSourceManager().isInSystemHeader(callee->getLocation()))
+        return true;
+    if (!callee->hasBody(callee) || !call->isAssignmentOp() ||
+        anyStatement(callee->getBody(), [](const Stmt* part) { return isa<CallExpr>(part); }))
+        return false;
+    const auto uses = index.references(callee->parameters().back());
+    return !uses.empty() && llvm::all_of(uses, [&](const DeclRefExpr* use) {
+        std::vector<const Stmt*> factors;
+        return mergeOperator(index, use, factors) + "=" == symbol && factors.empty();
+    });
+}
+
 /// For a term of what is assigned: the one operator between it and the target.
 std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const VarDecl* variable,
                            std::vector<const Stmt*>& factors) {
@@ -78,7 +99,7 @@ std::string operatorOfTerm(const SyntaxIndex& index, const Stmt* term, const Var
         if (step.empty() && llvm::is_contained({"max", "fmax", "fmaxf", "min", "fmin", "fminf"}, callee))
             step = llvm::StringRef(callee).contains("max") ? "max" : "min";
         const auto others = writtenChildren(outer);
-        if (step.empty() || llvm::any_of(others, [&](const Stmt* other) {
+        if (step.empty() || !isPlainOperator(index, outer, step) || llvm::any_of(others, [&](const Stmt* other) {
                 return other != term && !step.ends_with("=") && mentions(other, variable);
             }))
             return {};

@@ -22,6 +22,9 @@ public:
     bool differs(const Stmt* code) {
         return code != nullptr && anyStatement(code, [&](const Stmt* part) {
                    const VarDecl* variable = isa<DeclRefExpr>(part) ? namedVariable(part) : nullptr;
+                   if (variable != nullptr && variable->getType()->isReferenceType())
+                       return !isa<ParmVarDecl>(variable) && seen_.insert(variable).second &&
+                              differs(variable->getInit());
                    return asksForNumber(part) || (variable != nullptr && isThreadPrivate(context_, variable) &&
                                                   seen_.insert(variable).second && differs(variable));
                });
