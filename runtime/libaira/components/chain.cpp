@@ -81,23 +81,26 @@ std::size_t countIndependent(std::span<const aira_step> steps) {
     return count;
 }
 
+/// For a forced split: calls go to the sides in turn, as far as they have variants there.
+std::vector<bool> sidesInTurn(const std::deque<Invocation>& calls) {
+    std::vector<bool> sides(calls.size());
+    for (std::size_t i = 0; i < calls.size(); ++i)
+        sides[i] = std::isinf(calls[i].side(false).seconds) || (i % 2 == 0 && !std::isinf(calls[i].side(true).seconds));
+    return sides;
+}
+
 /// The sides on which independent calls should run at once; empty if they should not.
 std::vector<bool> sidesAtOnce(const std::deque<Invocation>& calls, const Sides& planned) {
-    const bool forced = Process::get().settings().split;
+    // A call that leaves its planned side may have to take its data back there.
+    const auto cost = [](const Invocation::Side& side, bool isPlanned) {
+        return side.seconds + (isPlanned ? side.moveSeconds : side.startSeconds + 2 * side.moveSeconds);
+    };
     std::vector<IndependentCall> costs;
-    std::vector<bool> inTurn;
     for (std::size_t i = 0; i < calls.size(); ++i) {
-        const Invocation::Side host = calls[i].side(false);
-        const Invocation::Side device = calls[i].side(true);
         const bool onDevice = planned[i].value_or(false);
-        // A call that leaves its planned side may have to take its data back there.
-        const auto cost = [](const Invocation::Side& side, bool isPlanned) {
-            return side.seconds + (isPlanned ? side.moveSeconds : side.startSeconds + 2 * side.moveSeconds);
-        };
-        costs.push_back({cost(host, !onDevice), cost(device, onDevice), onDevice});
-        inTurn.push_back(std::isinf(host.seconds) || (i % 2 == 0 && !std::isinf(device.seconds)));
+        costs.push_back({cost(calls[i].side(false), !onDevice), cost(calls[i].side(true), onDevice), onDevice});
     }
-    return forced ? inTurn : planOverlap(costs);
+    return planOverlap(costs);
 }
 
 /// Runs the device's calls on a helper and the host's here. Returns which ran.
@@ -125,7 +128,7 @@ std::vector<char> overlap(std::span<const aira_step> steps, const Sides& planned
     std::deque<Invocation> calls;
     for (const aira_step& step : steps)
         calls.emplace_back(*step.component, step.arguments);
-    return runAtOnce(calls, sidesAtOnce(calls, planned));
+    return runAtOnce(calls, Process::get().settings().split ? sidesInTurn(calls) : sidesAtOnce(calls, planned));
 }
 
 } // namespace

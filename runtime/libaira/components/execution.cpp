@@ -205,7 +205,7 @@ bool Invocation::runOnDevice(const Variant& variant, const void* arguments, cons
     std::vector<std::max_align_t> copy(component_.argument_bytes / sizeof(std::max_align_t) + 1);
     std::memcpy(copy.data(), arguments, component_.argument_bytes);
     const auto run = variant.run;
-    const memory::Traffic traffic = memory::traffic(call);
+    const memory::CallTraffic traffic = memory::traffic(call);
     const Candidate* host = quickest(false);
     const client::Device device = Process::get().clientDevice();
     const auto bytes = static_cast<std::uint64_t>(footprintOf(call));

@@ -13,18 +13,6 @@
 #include <cmath>
 
 namespace aira::components {
-namespace {
-
-/// The bytes that a call on the device would take from the host, which will want them back.
-double bytesTakenBy(const aira_call& call) {
-    double bytes = 0;
-    for (const aira_operand& operand : call.operands)
-        if (operand.mode != AIRA_READS)
-            bytes += static_cast<double>(memory::traffic(operand).toDevice);
-    return bytes;
-}
-
-} // namespace
 
 Invocation::Invocation(const aira_component& component, const void* arguments, const char* function, const Variant* own,
                        void* closure)
@@ -57,9 +45,9 @@ void Invocation::findCandidates(const Variant* own) {
 void Invocation::estimate() {
     const client::Terms terms = client::terms();
     const bool moves = memory::anythingResident() || std::ranges::any_of(candidates_, &Candidate::onDevice);
-    const memory::Traffic traffic = moves ? memory::traffic(call_) : memory::Traffic();
+    const auto traffic = moves ? memory::traffic(call_) : memory::CallTraffic();
     const bool isOpen = memory::deviceState() == memory::DeviceState::Ready;
-    const double returning = traffic.toDevice > 0 ? Overheads::returnSeconds(bytesTakenBy(call_)) : 0;
+    const double returning = Overheads::returnSeconds(static_cast<double>(traffic.taken));
     const Catalogue::Access catalogue;
     const Overheads& overheads = catalogue->recordOf(component_.name).overheads;
     const auto moving = [&](std::uint64_t bytes) {

@@ -152,10 +152,8 @@ void removeImage(const aira_image& image) {
 }
 
 Binding& bind(aira_site& site, const char* instance) {
-    const std::atomic_ref state(site.state);
-    void* known = state.load(std::memory_order_acquire);
-    if (known != nullptr)
-        return *static_cast<Binding*>(known);
+    if (Binding* known = bindingOf(site))
+        return *known;
 
     auto binding = std::make_unique<Binding>();
     binding->number = bindingCount++;
@@ -171,7 +169,7 @@ Binding& bind(aira_site& site, const char* instance) {
     else if (const aira_kernel* kernel = binding->kernel; binding->reason == nullptr)
         binding->instructions = slice({kernel->expressions, kernel->expression_count}, kernel->instructions);
 
-    if (!state.compare_exchange_strong(known, binding.get()))
+    if (void* known = nullptr; !std::atomic_ref(site.state).compare_exchange_strong(known, binding.get()))
         return *static_cast<Binding*>(known);
     return *binding.release();
 }

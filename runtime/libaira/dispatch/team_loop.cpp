@@ -19,11 +19,6 @@ using Arrival = Team::Arrival;
 
 constexpr int kCallOffsForgiven = 1;
 
-bool forced() {
-    const DeviceChoice choice = Process::get().settings().device;
-    return choice != DeviceChoice::Auto && choice != DeviceChoice::Cpu;
-}
-
 bool isResting(const SiteHints& hints) {
     const double retryAt = hints.retryAt.load(std::memory_order_relaxed);
     return retryAt > 0 && memory::now() < retryAt;
@@ -39,13 +34,13 @@ bool shouldPropose(const Binding& binding, const aira_loop& loop, int teamSize) 
     if (binding.reason != nullptr || !Process::get().mayHaveDevice() ||
         binding.loaded->removed.load(std::memory_order_relaxed))
         return false;
-    return forced() ||
+    return Process::get().settings().forcesDevice() ||
            (loop.iterations > 0 && !isResting(hints) && Advisor::get().worthMeeting(binding, loop, teamSize));
 }
 
 /// Waiting costs nothing while the late threads work, but all of it is lost if they wait for us in turn.
 milliseconds patience() {
-    if (forced())
+    if (Process::get().settings().forcesDevice())
         return milliseconds(2000);
     return milliseconds(Advisor::get().hasMoved() ? 250 : 20);
 }

@@ -162,11 +162,14 @@ Traffic traffic(const aira_operand& operand) {
             .everyLaunch = operand.mode == AIRA_UPDATES ? 2 * loose : loose};
 }
 
-Traffic traffic(const aira_call& call) {
-    Traffic total;
+CallTraffic traffic(const aira_call& call) {
+    CallTraffic total;
     for (const aira_operand& operand : call.operands) {
         const Traffic own = traffic(operand);
-        total = {total.toDevice + own.toDevice, total.toHost + own.toHost, total.everyLaunch + own.everyLaunch};
+        total.toDevice += own.toDevice;
+        total.toHost += own.toHost;
+        total.everyLaunch += own.everyLaunch;
+        total.taken += operand.mode != AIRA_READS ? own.toDevice : 0;
     }
     return total;
 }

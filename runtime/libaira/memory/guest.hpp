@@ -20,7 +20,11 @@ std::size_t spanOf(const aira_operand& operand);
 
 /// What a call would move, as things stand.
 Traffic traffic(const aira_operand& operand);
-Traffic traffic(const aira_call& call);
+
+struct CallTraffic : Traffic {
+    std::uint64_t taken = 0; ///< The part of `toDevice` that the call writes, which the host will want back.
+};
+CallTraffic traffic(const aira_call& call);
 
 /// Before a call on the host.
 void bringHome(const aira_call& call);

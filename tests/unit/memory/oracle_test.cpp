@@ -213,19 +213,22 @@ TEST(Oracle, OneThread) {
     }
 }
 
+/// Gives each of several threads its number and its slice of one array, and waits for them.
+template <class Work>
+void onSlices(std::size_t threadCount, std::size_t sliceBytes, Work work) {
+    const std::size_t bytes = threadCount * sliceBytes;
+    const std::span shared(static_cast<std::uint8_t*>(heap::allocateZeroed(bytes)), bytes);
+    std::vector<std::jthread> threads;
+    threads.reserve(threadCount);
+    for (std::size_t thread = 0; thread < threadCount; ++thread)
+        threads.emplace_back(work, thread, shared.subspan(thread * sliceBytes, sliceBytes));
+}
+
 TEST(Oracle, ThreadsOnSlicesOfTheSameArrays) {
     startRig();
-    constexpr std::size_t kThreads = 4;
-    constexpr std::size_t kSlice = 10'001;
-    const std::span shared(static_cast<std::uint8_t*>(heap::allocateZeroed(kThreads * kSlice)), kThreads * kSlice);
-    std::vector<std::jthread> threads;
-    threads.reserve(kThreads);
-    for (std::size_t thread = 0; thread < kThreads; ++thread) {
-        threads.emplace_back([=] {
-            const std::size_t offset = thread * kSlice;
-            Simulation(100 + thread, {shared.subspan(offset, kSlice), globalBytes().subspan(offset, kSlice)}).run(600);
-        });
-    }
+    onSlices(4, 10'001, [](std::size_t thread, std::span<std::uint8_t> slice) {
+        Simulation(100 + thread, {slice, globalBytes().subspan(thread * slice.size(), slice.size())}).run(600);
+    });
 }
 
 // Pages are closed while they are wired, under the feet of threads that read, write and make system calls.
@@ -233,14 +236,8 @@ TEST(Oracle, ThreadsOnAnArrayThatGetsWired) {
     if (!Wire::systemAllows())
         GTEST_SKIP() << "this Linux is too old for wires";
     startRig();
-    constexpr std::size_t kThreads = 3;
-    constexpr std::size_t kSlice = 200'001;
-    const std::span shared(static_cast<std::uint8_t*>(heap::allocateZeroed(kThreads * kSlice)), kThreads * kSlice);
-    std::vector<std::jthread> threads;
-    threads.reserve(kThreads);
-    for (std::size_t thread = 0; thread < kThreads; ++thread)
-        threads.emplace_back([=] { Simulation(200 + thread, {shared.subspan(thread * kSlice, kSlice)}).run(1200); });
-    threads.clear();
+    onSlices(3, 200'001,
+             [](std::size_t thread, std::span<std::uint8_t> slice) { Simulation(200 + thread, {slice}).run(1200); });
     EXPECT_GT(bytesWired, 0U);
 }
 

@@ -111,12 +111,9 @@ public:
         builder_.CreateMemCpy(both, Align(8), fresh, Align(8), carrier.size);
         callCombiner(carrier, both, fresh);
         Value* same = builder_.getTrue();
-        for (std::uint64_t offset = 0, piece = 0; offset < carrier.size; offset += piece) {
-            piece = std::min<std::uint64_t>(bit_floor(carrier.size - offset), 8);
-            const Cell word{0, 0, builder_.getIntNTy(piece * 8), static_cast<unsigned>(offset)};
+        for (const Cell& word : wordsOf(carrier.slot, carrier.size))
             same = builder_.CreateAnd(same, builder_.CreateICmpEQ(builder_.CreateFreeze(load(fresh, word)),
                                                                   builder_.CreateFreeze(load(both, word))));
-        }
         builder_.CreateRet(same);
         return function;
     }
@@ -157,11 +154,19 @@ private:
 
     Value* copyOfOriginal(unsigned slot, std::uint64_t size) {
         Value* copy = allocate(size);
+        for (const Cell& word : wordsOf(slot, size))
+            builder_.CreateStore(original(word), at(copy, word.offset));
+        return copy;
+    }
+
+    /// A variable cut into integers, for a block that holds it alone.
+    std::vector<Cell> wordsOf(unsigned slot, std::uint64_t size) {
+        std::vector<Cell> words;
         for (std::uint64_t offset = 0, piece = 0; offset < size; offset += piece) {
             piece = std::min<std::uint64_t>(bit_floor(size - offset), 8);
-            builder_.CreateStore(original({slot, offset, builder_.getIntNTy(piece * 8), 0}), at(copy, offset));
+            words.push_back({slot, offset, builder_.getIntNTy(piece * 8), static_cast<unsigned>(offset)});
         }
-        return copy;
+        return words;
     }
 
     /// Clang's combiner takes two lists of pointers.

@@ -113,9 +113,7 @@ bool guardsMerge(const PlannerContext& context, const Stmt* use) {
 /// Whether `use` is in a worksharing loop that fills `variable` itself, in places that do not follow its counter. Any
 /// thread may get any iteration, so such a loop cannot count on what an earlier one left there.
 bool isScratchUse(const SyntaxIndex& index, const Stmt* use, const VarDecl* variable) {
-    const OMPExecutableDirective* loop = index.enclosingDirective(use);
-    while (loop != nullptr && !isOpenMPWorksharingDirective(loop->getDirectiveKind()))
-        loop = index.enclosingDirective(loop);
+    const OMPExecutableDirective* loop = enclosingWorksharing(index, use);
     const auto* outermost = loop != nullptr ? dyn_cast<ForStmt>(loop->getRawStmt()->IgnoreContainers()) : nullptr;
     if (outermost == nullptr || outermost->getInc() == nullptr)
         return false;

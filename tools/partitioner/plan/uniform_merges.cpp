@@ -75,7 +75,7 @@ private:
         return llvm::any_of(references, [&](const DeclRefExpr* reference) {
             if (!changes(reference))
                 return false;
-            if (isInWorksharing(reference))
+            if (enclosingWorksharing(index_, reference) != nullptr)
                 return also_ == Also::Everything || (also_ == Also::OtherLoops && !isOfThisLoop);
             const Stmt* whole = reference;
             while (isa_and_nonnull<Expr>(index_.parent(whole)))
@@ -83,13 +83,6 @@ private:
             return differs(whole) || isOpaque(whole) || isGuarded(whole) ||
                    (integer && isa_and_nonnull<OMPAtomicDirective>(index_.enclosingDirective(reference)));
         });
-    }
-
-    bool isInWorksharing(const Stmt* statement) const {
-        while ((statement = index_.enclosingDirective(statement)) != nullptr)
-            if (isOpenMPWorksharingDirective(cast<OMPExecutableDirective>(statement)->getDirectiveKind()))
-                return true;
-        return false;
     }
 
     const PlannerContext& context_;

@@ -225,6 +225,13 @@ const OMPClause* clauseListing(const OMPExecutableDirective& directive, const Va
     return nullptr;
 }
 
+const OMPExecutableDirective* enclosingWorksharing(const SyntaxIndex& index, const Stmt* statement) {
+    const OMPExecutableDirective* construct = index.enclosingDirective(statement);
+    while (construct != nullptr && !isOpenMPWorksharingDirective(construct->getDirectiveKind()))
+        construct = index.enclosingDirective(construct);
+    return construct;
+}
+
 std::string operatorOf(const OMPReductionClause& clause) {
     const DeclarationName name = clause.getNameInfo().getName();
     return name.isIdentifier() ? name.getAsString() : getOperatorSpelling(name.getCXXOverloadedOperator());

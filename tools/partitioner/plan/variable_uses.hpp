@@ -16,6 +16,9 @@ const clang::VarDecl* rootVariable(const clang::Expr* expression);
 const clang::OMPClause* clauseListing(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
                                       clang::OpenMPClauseKind kind);
 
+/// The innermost worksharing construct round `statement`; null if there is none.
+const clang::OMPExecutableDirective* enclosingWorksharing(const SyntaxIndex& index, const clang::Stmt* statement);
+
 /// The operator or identifier in the clause.
 std::string operatorOf(const clang::OMPReductionClause& clause);
 

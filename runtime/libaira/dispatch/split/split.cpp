@@ -103,9 +103,9 @@ std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {
         const std::span shares = crew_.balance()->shares();
         if (terms_.streams && shares.size() == 2)
             workers[kCpu].planned = static_cast<std::uint64_t>(kPlannedPart * static_cast<double>(shares[kCpu]));
-        for (std::size_t worker = 0; !terms_.streams && shares.size() == workers.size() && worker < shares.size();
-             ++worker)
-            workers[worker].planned = shares[worker];
+        else if (!terms_.streams && shares.size() == workers.size())
+            for (std::size_t worker = 0; worker < shares.size(); ++worker)
+                workers[worker].planned = shares[worker];
     }
     return workers;
 }
