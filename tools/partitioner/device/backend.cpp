@@ -1,13 +1,12 @@
 #include "device/backend.hpp"
 
 #include "device/entry.hpp"
-#include "device/inline.hpp"
+#include "device/gpu_instructions.hpp"
 #include "device/support.hpp"
 #include "kernel/process.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -97,24 +96,6 @@ private:
     std::unique_ptr<Module> module_;
 };
 
-/// Calls libdevice for what libm would compute. Returns whether there was anything.
-bool callLibdevice(Function& function) {
-    bool any = false;
-    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-        auto* call = dyn_cast<CallBase>(&instruction);
-        std::string name = call != nullptr ? mathFunction(*call) : "";
-        if (instruction.getOpcode() == Instruction::FRem) // the back end's own is not exact
-            name = instruction.getType()->isFloatTy() ? "fmodf" : "fmod";
-        if (name.empty())
-            continue;
-        IRBuilder<> builder(&instruction);
-        const SmallVector<Value*> arguments(call != nullptr ? call->args() : instruction.operands());
-        replaceAndErase(&instruction, callLibrary(builder, "__nv_" + name, instruction.getType(), arguments));
-        any = true;
-    }
-    return any;
-}
-
 /// A CUDA kernel that takes the parameter block by value, and calls `entry`.
 Function* wrapInKernel(Function& entry) {
     LLVMContext& context = entry.getContext();
@@ -179,6 +160,8 @@ Expected<std::string> compileToPtx(StringRef bitcode, bool firstVariants, const 
         "fixpoint>,"
         "simplifycfg,loop(indvars),loop-unroll<O2>,sroa,instcombine<no-verify-fixpoint>,dse,adce,simplifycfg),"
         "globaldce");
+    for (Function* kernel : compilation.entries)
+        fuseAbsoluteDifferences(*kernel);
     return compilation.emit(CodeGenFileType::AssemblyFile);
 }
 

@@ -250,7 +250,7 @@ Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::
     EntryBuilder builder(kernel);
     for (Variant& variant : variants)
         builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.tallies ? "_tallied" : "") +
-                                 (variant.fallback ? "_plain" : ""));
+                                 (variant.unrolled ? "_unrolled" : "") + (variant.fallback ? "_plain" : ""));
     return builder.finish();
 }
 

@@ -1,6 +1,7 @@
 #include "device/jam.hpp"
 
 #include "device/inline.hpp"
+#include "device/support.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,6 +19,17 @@ constexpr unsigned kBothSides = 3;
 bool readsConstant(const LoadInst& load) {
     const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(load.getPointerOperand()));
     return table != nullptr && table->isConstant();
+}
+
+/// What leads to the value stays outside the branch. Otherwise the items would be worked out one after another, each
+/// holding on to all that was loaded for it.
+void storeOnlyIf(Value* condition, StoreInst* store) {
+    IRBuilder<> builder(store);
+    const Type* type = store->getValueOperand()->getType();
+    if ((type->isIntegerTy() || type->isFloatingPointTy()) && type->getScalarSizeInBits() <= 64)
+        callLibrary(builder, "aira_need", builder.getVoidTy(), {toWord(builder, store->getValueOperand())})
+            ->setOnlyAccessesInaccessibleMemory();
+    store->moveBefore(SplitBlockAndInsertIfThen(condition, store, false));
 }
 
 /// Each varying value's copies, for every item of the tile; items that agree share one.
@@ -180,8 +192,8 @@ void Jam::apply(const std::array<std::vector<Position>, kSides>& positions, func
         result->setOperand(0, total);
     }
     for (const auto& [clone, item, original] : clones)
-        if (isa<StoreInst>(clone))
-            clone->moveBefore(SplitBlockAndInsertIfThen(isOwn(clone, item, sides_.lookup(original)), clone, false));
+        if (auto* store = dyn_cast<StoreInst>(clone))
+            storeOnlyIf(isOwn(store, item, sides_.lookup(original)), store);
     for (Instruction* original : replaced)
         original->dropAllReferences();
     for (Instruction* original : replaced)

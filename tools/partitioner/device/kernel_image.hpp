@@ -46,6 +46,7 @@ struct KernelImage {
     bool usesLanes = false;
     unsigned tile = 1;   ///< How many items a thread runs together in a large launch.
     bool staged = false; ///< Those take loads through shared memory.
+    bool unrolled = false;
 
     /// Until the image numbers its modules, a variant's is 1 for a fallback and 0 otherwise.
     [[nodiscard]] bool hasCodeIn(std::int32_t module) const {

@@ -169,20 +169,26 @@ private:
         callLibrary(builder, "aira_lanes_wait", builder.getVoidTy(), {lanes_})->setConvergent();
     }
 
+    /// As skeleton.h's aira_fold.
+    Function* foldFunction(Fold fold, Type* type) {
+        IRBuilder<> builder(body_.getContext());
+        Type* word = builder.getInt64Ty();
+        Function* function = Function::Create(FunctionType::get(word, {word, word}, false),
+                                              GlobalValue::InternalLinkage, "aira.fold", kernel_.module());
+        builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", function));
+        builder.CreateRet(toWord(builder, createFold(builder, fold, fromWord(builder, function->getArg(0), type),
+                                                     fromWord(builder, function->getArg(1), type))));
+        return function;
+    }
+
     /// Every lane ends up with the total of all.
     Value* addUp(IRBuilderBase& builder, Value* part, Fold fold) {
-        Type* word = builder.getInt64Ty();
-        Type* bits = builder.getIntNTy(part->getType()->getScalarSizeInBits());
-        for (std::int64_t distance = 1; distance < kBlockThreads; distance *= 2) {
-            CallInst* other = callLibrary(
-                builder, bits->getScalarSizeInBits() > 32 ? "aira_lanes_swap64" : "aira_lanes_swap32", word,
-                {builder.CreateZExt(builder.CreateBitCast(part, bits), word), builder.getInt64(distance), lanes_});
-            other->setConvergent();
-            Value* sum = createFold(builder, fold, part,
-                                    builder.CreateBitCast(builder.CreateTrunc(other, bits), part->getType()));
-            part = builder.CreateSelect(builder.CreateICmpULT(builder.getInt64(distance), lanes_), sum, part);
-        }
-        return part;
+        Type* type = part->getType();
+        CallInst* total = callLibrary(
+            builder, "aira_lanes_total", builder.getInt64Ty(),
+            {toWord(builder, part), builder.getInt32(type->getScalarSizeInBits()), lanes_, foldFunction(fold, type)});
+        total->setConvergent();
+        return fromWord(builder, total, type);
     }
 
     void share(SharedLoop& shared, bool writes) {
@@ -211,6 +217,14 @@ private:
         }
     }
 
+    /// What the first lane alone writes.
+    bool otherLanesMayReach(const MemoryAccess& write) {
+        return any_of(accesses_, [&](const MemoryAccess& other) {
+            return (other.reads || chosenRound(other.instruction) != nullptr) &&
+                   origins_.groupOf(other.pointer()) == origins_.groupOf(write.pointer());
+        });
+    }
+
     void transform() {
         variant_.lanes = laneCount();
         variant_.condition = condition_;
@@ -224,17 +238,25 @@ private:
             }));
         });
         std::vector<Instruction*> solo;
+        std::vector<Instruction*> watched;
         std::set<const SharedLoop*> writing;
         for (const MemoryAccess& access : accesses_) {
             if (!access.writes || (!origins_.mayBeOnHost(access.pointer()) && !reachesAny(access, common_)))
                 continue;
-            if (const SharedLoop* shared = chosenRound(access.instruction))
+            if (const SharedLoop* shared = chosenRound(access.instruction)) {
                 writing.insert(shared);
-            else
-                solo.push_back(access.instruction);
+                continue;
+            }
+            solo.push_back(access.instruction);
+            if (otherLanesMayReach(access))
+                watched.push_back(access.instruction);
         }
-        for (SharedLoop& shared : chosen_)
+        for (SharedLoop& shared : chosen_) {
+            // Rows of unknown length end at different trips, which an unrolled loop's remainders make worse.
+            if (ranges_.tripsOf(shared.loop()) == kUnknown)
+                shared.loop()->setLoopAlreadyUnrolled();
             shared.prepare(evolution_);
+        }
 
         IRBuilder<> entry(&body_.getEntryBlock().front());
         lane_ = createMarker(entry, Marker::Lane, entry.getInt64Ty());
@@ -243,7 +265,7 @@ private:
         leads_ = entry.CreateIsNull(lane_);
         for (SharedLoop& shared : chosen_)
             share(shared, writing.contains(&shared));
-        for (Instruction* write : solo) {
+        for (Instruction* write : watched) {
             synchronise(write);
             synchronise(write->getNextNode());
         }

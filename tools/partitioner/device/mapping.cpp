@@ -8,6 +8,7 @@
 #include "device/lanes.hpp"
 #include "device/tallies.hpp"
 #include "device/tiles.hpp"
+#include "device/unrolled.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -90,6 +91,20 @@ Variant copyOf(Kernel& kernel) {
     return variant;
 }
 
+/// In place of the tiles, which have another variant behind them; else ahead of the first variant without tiles.
+bool addUnrolled(Kernel& kernel, std::vector<Variant>& variants) {
+    const bool tiled = variants.front().tile > 1;
+    if (std::optional<Variant> unrolled = tiled ? unroll(kernel, variants.front()) : std::nullopt) {
+        std::exchange(variants.front(), std::move(*unrolled)).body->eraseFromParent();
+        return true;
+    }
+    const auto untiled = variants.begin() + (tiled ? 1 : 0);
+    std::optional<Variant> unrolled = unroll(kernel, *untiled);
+    if (unrolled)
+        variants.insert(untiled, std::move(*unrolled));
+    return unrolled.has_value();
+}
+
 } // namespace
 
 std::vector<Variant> mapOntoThreads(Kernel& kernel) {
@@ -125,6 +140,7 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     } else if (std::optional<Variant> tallied = tally(kernel, variants.front())) {
         variants.insert(variants.begin(), std::move(*tallied));
     }
+    kernel.image.unrolled = !kernel.followsLists && addUnrolled(kernel, variants);
     for (Variant& variant : variants)
         if (variant.tile == 1)
             restrictToChunk(kernel, variant);

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 
 namespace aira {
 
@@ -33,7 +34,12 @@ struct Pipeline::Managers {
     ModuleAnalysisManager modules;
 };
 
-Pipeline::Pipeline(TargetMachine* machine) : managers_(std::make_unique<Managers>(machine)) {}
+Pipeline::Pipeline(TargetMachine* machine) : managers_(std::make_unique<Managers>(machine)) {
+    // Peeling the first trip off `x = i > 0 ? a : b` helps a CPU. Here it leaves a second copy of the body, which one
+    // thread of a warp runs while the others wait. The unrolling passes have no switch of their own for it.
+    [[maybe_unused]] static const bool failed =
+        cl::getRegisteredOptions()["unroll-peel-max-count"]->addOccurrence(0, "", "0");
+}
 
 Pipeline::~Pipeline() = default;
 

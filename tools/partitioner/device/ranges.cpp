@@ -42,6 +42,32 @@ Polynomial Ranges::parameter(Expression expression) {
     return result;
 }
 
+Polynomial Ranges::expand(Expression expression, unsigned depth) {
+    if (expression == kUnknown || depth == 0)
+        return parameter(expression);
+    const aira_expression node = expressions_[expression];
+    if (node.op != AIRA_OP_ADD && node.op != AIRA_OP_MULTIPLY)
+        return parameter(expression);
+    const Polynomial a = expand(node.a, depth - 1);
+    const Polynomial b = expand(node.b, depth - 1);
+    return node.op == AIRA_OP_ADD ? a + b : a * b;
+}
+
+Polynomial Ranges::expanded(const Polynomial& value) {
+    constexpr unsigned kLevels = 4;
+    Polynomial sum{{}, value.guards};
+    for (const auto& [monomial, coefficient] : value.terms) {
+        Polynomial product = Polynomial::constant(coefficient);
+        for (const unsigned atom : monomial) {
+            if (isParameter(atom))
+                sum.guards.insert(atoms_[atom].expression);
+            product = product * (isParameter(atom) ? expand(atoms_[atom].expression, kLevels) : Polynomial::atom(atom));
+        }
+        sum = sum + product;
+    }
+    return sum;
+}
+
 unsigned Ranges::indexAtom(unsigned dimension) {
     return intern(&counts_, dimension, [&] {
         const Polynomial first = dimension == 0 && first_ != kUnknown ? parameter(first_) : Polynomial();

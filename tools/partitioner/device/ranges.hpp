@@ -31,6 +31,9 @@ public:
     [[nodiscard]] llvm::Value* baseOf(llvm::Value* pointer) const;
     Polynomial valueOf(llvm::Value* integer, Copy copy);
 
+    /// With parameters that are sums or products written out, so that equal values look alike.
+    Polynomial expanded(const Polynomial& value);
+
     unsigned counterOf(const llvm::Loop* loop, Copy copy);
     unsigned indexAtom(unsigned dimension);
 
@@ -68,6 +71,7 @@ private:
     std::optional<Polynomial> settle(const llvm::SCEV* value, Copy copy);
     Polynomial widen(const llvm::SCEV* value, Copy copy, Sign sign);
     Polynomial parameter(Expression expression);
+    Polynomial expand(Expression expression, unsigned depth);
     Polynomial opaque(const llvm::SCEV* value, Copy copy);
     std::pair<Expression, Expression> boundsOf(const llvm::SCEV* value, Copy copy, bool& exact);
     std::pair<Expression, Expression> boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact);

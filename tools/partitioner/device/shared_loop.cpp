@@ -110,7 +110,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
         next = builder.CreateAdd(trip, stride, "", true, true);
         again = builder.CreateICmpNE(round, lastRound);
     }
-    builder.CreateCondBr(again, header, exit);
+    builder.CreateCondBr(again, header, exit)->copyMetadata(latch->back(), LLVMContext::MD_loop);
     latch->back().eraseFromParent();
     trip->addIncoming(first, before);
     trip->addIncoming(next, latch);

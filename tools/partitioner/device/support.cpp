@@ -19,6 +19,15 @@ CallInst* callLibrary(IRBuilderBase& builder, StringRef name, Type* result, Arra
     return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
 }
 
+Value* toWord(IRBuilderBase& builder, Value* value) {
+    return builder.CreateZExt(builder.CreateBitCast(value, builder.getIntNTy(value->getType()->getScalarSizeInBits())),
+                              builder.getInt64Ty());
+}
+
+Value* fromWord(IRBuilderBase& builder, Value* word, Type* type) {
+    return builder.CreateBitCast(builder.CreateTrunc(word, builder.getIntNTy(type->getScalarSizeInBits())), type);
+}
+
 Error linkNeeded(Module& module, const std::string& path) {
     auto bytes = readFile(path);
     return bytes ? linkNeeded(module, MemoryBufferRef(*bytes, path)) : bytes.takeError();

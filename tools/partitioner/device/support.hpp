@@ -10,6 +10,10 @@ namespace aira {
 llvm::CallInst* callLibrary(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments);
 
+/// The library takes a number of up to 64 bits, of any type, as the low bits of a word.
+llvm::Value* toWord(llvm::IRBuilderBase& builder, llvm::Value* value);
+llvm::Value* fromWord(llvm::IRBuilderBase& builder, llvm::Value* word, llvm::Type* type);
+
 /// Links what `module` needs of the bitcode file at `path`.
 llvm::Error linkNeeded(llvm::Module& module, const std::string& path);
 

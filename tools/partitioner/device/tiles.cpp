@@ -20,8 +20,7 @@ namespace {
 
 constexpr std::int64_t kWarp = 32;
 constexpr size_t kAcross = 0; ///< The side that lies across the threads of a warp.
-constexpr size_t kAlong = 1;  ///< The side in the fastest dimension. Its items are a warp apart.
-constexpr Jam::Lengths kSteps{1, kWarp};
+constexpr size_t kAlong = 1;  ///< The other. In the fastest dimension, its items are a warp apart.
 
 constexpr unsigned kMaxInstructions = 1200;
 constexpr unsigned kMaxCarriedBits = 80 * 32;
@@ -40,9 +39,13 @@ constexpr std::int32_t kEnoughShortTiles = 120'000;
 struct Shape {
     Jam::Dimensions dimensions;
     Jam::Lengths lengths{1, 1};
-    unsigned warps = 1; ///< That follow each other across, and are moved back together.
+    bool alongWarp = true; ///< kAlong is the fastest dimension.
+    unsigned warps = 1;    ///< That follow each other across, and are moved back together.
 
-    [[nodiscard]] std::int64_t span(size_t side) const { return lengths.at(side) * (side == kAcross ? warps : kWarp); }
+    [[nodiscard]] Jam::Lengths steps() const { return {1, alongWarp ? static_cast<unsigned>(kWarp) : 1}; }
+    [[nodiscard]] std::int64_t span(size_t side) const {
+        return std::int64_t{lengths.at(side)} * (side == kAcross ? warps : steps()[kAlong]);
+    }
 
     /// As far as they are constants.
     [[nodiscard]] bool suits(ArrayRef<Expression> counts, const Expressions& e) const {
@@ -88,6 +91,12 @@ public:
         for (unsigned dimension = variant_.counts.size(); dimension-- > 0 && !loops_.empty();)
             if (dimension != variant_.fastest)
                 consider({dimension, variant_.fastest}, {{4, 2}, {4, 4}, {8, 4}});
+        // A blocked algorithm's fastest dimension is too short for a tile, which may then reach into the next blocks.
+        if (!loops_.empty() && e_.constantValue(variant_.counts[variant_.fastest]))
+            for (unsigned across = variant_.counts.size(); across-- > 0;)
+                for (unsigned along = across; along-- > 0;)
+                    if (across != variant_.fastest && along != variant_.fastest)
+                        consider({across, along}, {{4, 4}, {8, 4}});
         return best_;
     }
 
@@ -101,9 +110,10 @@ private:
             // A short item gains from the loads in flight too, which its cost does not show.
             const double gain = alone / costOfItem(*jam, lengths) * (isShort() ? kLeastGain : 1);
             if (gain > kLeastGain * gain_ || (best_ && gain > 1.1 * gain_)) {
-                if (!fits(*jam, lengths) || !Shape{dimensions, lengths}.suits(variant_.counts, e_))
+                const Shape shape{dimensions, lengths, dimensions[kAlong] == variant_.fastest};
+                if (!fits(*jam, lengths) || !shape.suits(variant_.counts, e_))
                     continue;
-                best_ = {dimensions, lengths};
+                best_ = shape;
                 gain_ = gain;
             }
         }
@@ -157,12 +167,13 @@ public:
         builder_.SetInsertPoint(entry.getTerminator());
         const unsigned fastest = variant_.fastest;
         for (unsigned dimension = 0; dimension < counts_.size(); ++dimension)
-            if (dimension != fastest && dimension != shape_.dimensions[kAcross])
+            if (dimension != fastest && !is_contained(shape_.dimensions, dimension))
                 keep(dimension);
 
         std::array<std::vector<Jam::Position>, Jam::kSides> positions;
         positions.fill({{nullptr, builder_.getTrue()}});
-        Value* along = shape_.dimensions[kAlong] ? addTiles(fastest, shape_.span(kAlong)) : nullptr;
+        const auto second = shape_.dimensions[kAlong];
+        Value* along = second ? addTiles(*second, shape_.span(kAlong)) : nullptr;
         Value* warp = builder_.getInt64(0);
         if (const auto across = shape_.dimensions[kAcross]) {
             Value* start = addTiles(*across, shape_.span(kAcross));
@@ -170,10 +181,10 @@ public:
             positions[kAcross] = lineUp(kAcross, *across, start,
                                         builder_.CreateNUWMul(warp, builder_.getInt64(shape_.lengths[kAcross])));
         }
-        Value* lane = along != nullptr ? addDimension(e_.constant(kWarp)) : nullptr;
-        if (along != nullptr)
-            positions[kAlong] = lineUp(kAlong, fastest, along, lane);
-        else
+        Value* lane = shape_.alongWarp ? addDimension(e_.constant(kWarp)) : builder_.getInt64(0);
+        if (second)
+            positions[kAlong] = lineUp(kAlong, *second, along, lane);
+        if (!shape_.alongWarp)
             keep(fastest);
         variant_.fastest = variant_.counts.size() - 1;
         jam.apply(positions, [&](const Jam::Access& access) {
@@ -214,7 +225,7 @@ private:
     }
 
     std::vector<Jam::Position> lineUp(size_t side, unsigned dimension, Value* start, Value* lane) {
-        const std::uint64_t step = kSteps.at(side);
+        const std::uint64_t step = shape_.steps().at(side);
         Value* latest = builder_.CreateNUWSub(countOf(dimension), builder_.getInt64(shape_.span(side)));
         Value* first = builder_.CreateNUWAdd(builder_.CreateBinaryIntrinsic(Intrinsic::umin, start, latest), lane);
         Value* overlap = builder_.CreateTrunc(builder_.CreateSub(start, first), builder_.getInt32Ty());
@@ -263,10 +274,10 @@ std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
     variant.enoughItems = chooser.isShort() ? kEnoughShortTiles : kEnoughLongTiles;
     variant.tile = shape->lengths[0] * shape->lengths[1];
     if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions)) {
-        TileAddresses addresses(kernel, variant, *jam, shape->dimensions, kSteps);
-        const Shape whole{shape->dimensions, shape->lengths, Stages::kWarps};
+        TileAddresses addresses(kernel, variant, *jam, shape->dimensions, shape->steps());
+        const Shape whole{shape->dimensions, shape->lengths, shape->alongWarp, Stages::kWarps};
         std::optional<Stages> stages;
-        if (whole.dimensions[kAcross] && whole.dimensions[kAlong] && whole.suits(variant.counts, kernel.expressions))
+        if (whole.dimensions[kAcross] && whole.alongWarp && whole.suits(variant.counts, kernel.expressions))
             stages.emplace(kernel, *variant.body, *jam, addresses, whole.lengths);
         variant.staged = stages && !stages->empty();
         Tiler(kernel, variant, variant.staged ? whole : *shape)

@@ -18,6 +18,7 @@ struct Variant {
     unsigned tile = 1;            ///< How many of the next variant's items each of its own stands for.
     std::int32_t enoughItems = 0; ///< As in aira_variant.
     bool staged = false;          ///< See stages.hpp.
+    bool unrolled = false;        ///< See unrolled.hpp.
     bool tallies = false;         ///< See tallies.hpp.
     bool fallback = false;        ///< Seldom needed, so it is left to the driver to assemble.
 };

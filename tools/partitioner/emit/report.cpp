@@ -37,6 +37,8 @@ std::string mappingOf(const KernelImage& kernel) {
         text += formatv(", or {0} to a thread{1}where there are many", kernel.tile,
                         kernel.staged ? ", through shared memory, " : " ")
                     .str();
+    if (kernel.unrolled)
+        text += ", with short loops written out";
     return kernel.usesLanes
                ? "a group of threads" + text.substr(std::string_view("a thread").size()) + ", sharing its inner loops"
                : text;

@@ -37,15 +37,20 @@ char* aira_mirrored(aira_parameters launch, const void* host);
 
 void aira_fence(void);
 
+/* Zero, but anew at each call as far as the optimiser can tell. */
+uint64_t aira_fresh_zero(void);
+/* Has the value worked out by here, though only a later branch needs it. */
+void aira_need(uint64_t value);
+
 /* How many lanes share an item, where the kernel asks for `wanted`. */
 uint64_t aira_lanes_count(uint64_t wanted);
 /* The trip that a lane runs in place of `trip`. */
 uint64_t aira_lanes_trip(uint64_t trip, uint64_t trips);
 /* Waits for the other lanes, and for their writes. */
 void aira_lanes_wait(uint64_t lanes);
-/* The value of the lane whose number differs from this one's in the bit `distance`. */
-uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes);
-uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes);
+/* Folds the lanes' values, of which the low `bits` count, and gives each lane the result. */
+typedef uint64_t aira_fold(uint64_t, uint64_t);
+uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fold* fold);
 
 /* See stages.hpp. `corner` is the block's first position on the first of this round's `trips`, of at most `depth`. With
  * `by_trips`, neighbouring threads fetch neighbouring trips. The last five arguments are as in stage_layout.h.

@@ -12,7 +12,7 @@
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 
 static SHARED aira_word warp_totals[WARPS * AIRA_MAX_STATE_WORDS];
-static SHARED aira_word exchange[AIRA_BLOCK_THREADS];
+static SHARED uint64_t exchange[AIRA_BLOCK_THREADS];
 static SHARED uint64_t tallied[TALLIES]; /* the address that each tally is for, or 0 */
 static SHARED uint64_t tallies[TALLIES];
 static SHARED uint64_t stage_room[AIRA_STAGE_BYTES / 8] __attribute__((aligned(16)));
@@ -112,6 +112,16 @@ void aira_fence(void) {
     __nvvm_membar_gl();
 }
 
+uint64_t aira_fresh_zero(void) {
+    uint64_t zero = 0;
+    __asm__ volatile("" : "+l"(zero));
+    return zero;
+}
+
+void aira_need(uint64_t value) {
+    __asm__ volatile("" : : "l"(value));
+}
+
 uint64_t aira_lanes_count(uint64_t wanted) {
     return wanted;
 }
@@ -128,23 +138,47 @@ static uint32_t lanes_mask(uint64_t lanes) {
 void aira_lanes_wait(uint64_t lanes) {
     if (lanes > WARP)
         __syncthreads();
+    else if (lanes == WARP || __nvvm_activemask() == ALL_LANES)
+        __nvvm_bar_warp_sync(ALL_LANES);
     else
         __nvvm_bar_warp_sync(lanes_mask(lanes));
 }
 
-uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes) {
-    if (distance >= lanes)
-        return value;
-    if (distance < WARP)
-        return (uint32_t)__nvvm_shfl_sync_bfly_i32(lanes_mask(lanes), (int)value, (int)distance, WARP - 1);
+/* The value of the thread whose number differs from this one's in the bit `distance`. */
+static uint64_t swap_in_warp(uint32_t mask, uint64_t value, uint32_t bits, uint32_t distance) {
+    const uint64_t low = (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)value, (int)distance, WARP - 1);
+    return bits <= 32
+               ? low
+               : low | (uint64_t)__nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, WARP - 1) << 32;
+}
+
+static uint64_t swap_in_block(uint64_t value, uint32_t distance) {
     __syncthreads();
-    exchange[thread_in_block()] = (aira_word)value;
+    exchange[thread_in_block()] = value;
     __syncthreads();
     return exchange[thread_in_block() ^ distance];
 }
 
-uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {
-    return aira_lanes_swap32(value >> 32, distance, lanes) << 32 | (uint32_t)aira_lanes_swap32(value, distance, lanes);
+uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fold* fold) {
+    const uint32_t count = (uint32_t)lanes;
+    /* A mask that is no constant is checked at each shuffle, which costs more than the shuffle. Mostly the whole warp
+     * gets here together, and needs none. The order of the folds is the same either way.
+     */
+    if (count >= WARP || __nvvm_activemask() == ALL_LANES) {
+#pragma unroll
+        for (uint32_t distance = 1; distance < WARP; distance *= 2) {
+            if (distance < count)
+                value = fold(value, swap_in_warp(ALL_LANES, value, bits, distance));
+        }
+    } else {
+#pragma nounroll
+        for (uint32_t distance = 1; distance < count; distance *= 2)
+            value = fold(value, swap_in_warp(lanes_mask(lanes), value, bits, distance));
+    }
+#pragma nounroll
+    for (uint32_t distance = WARP; distance < count; distance *= 2)
+        value = fold(value, swap_in_block(value, distance));
+    return value;
 }
 
 void aira_tallies_begin(void) {

@@ -40,6 +40,14 @@ void aira_fence(void) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+uint64_t aira_fresh_zero(void) {
+    return 0;
+}
+
+void aira_need(uint64_t value) {
+    (void)value;
+}
+
 uint64_t aira_lanes_count(uint64_t wanted) {
     return wanted != 0;
 }
@@ -52,13 +60,10 @@ void aira_lanes_wait(uint64_t lanes) {
     (void)lanes;
 }
 
-uint64_t aira_lanes_swap32(uint64_t value, uint64_t distance, uint64_t lanes) {
-    return aira_lanes_swap64(value, distance, lanes);
-}
-
-uint64_t aira_lanes_swap64(uint64_t value, uint64_t distance, uint64_t lanes) {
-    (void)distance;
+uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fold* fold) {
+    (void)bits;
     (void)lanes;
+    (void)fold;
     return value;
 }
 
