@@ -8,6 +8,7 @@
 /// lightly launch when they like, since waiting for a turn would cost them more than the collision does.
 ///
 /// A high-priority client has its GPU to itself, and first call on the cores. The others keep at least a thread each.
+/// The driver starts programs one at a time, so while it may be starting the GPU, no other begins to.
 #include "policies/core_shares.hpp"
 #include "policies/gpu_admission.hpp"
 #include "policies/policies.hpp"
@@ -25,6 +26,11 @@ public:
     void prepare(const Situation& situation) override {
         cores_ = CoreShares(situation);
         gpus_ = GpuAdmission(situation);
+        urgentStart_ = std::ranges::any_of(situation.clients, [](const Client& client) {
+            const Usage& usage = client.usage;
+            return client.highPriority && usage.running() && usage.openedGpu == kNone &&
+                   (usage.gpuGain > 1 || usage.teamWanted == 0);
+        });
         placeInDomains(situation);
     }
 
@@ -33,12 +39,13 @@ public:
         const int usable = client.confinedTo > 0 ? client.confinedTo : situation.cores;
         const int wanted = client.usage.teamWanted > 0 ? std::min(client.usage.teamWanted, usable) : usable;
         const bool yields = !client.highPriority && situation.cpu.highPriority > 0;
+        const bool standsBack = urgentStart_ && !client.highPriority && client.usage.openedGpu == kNone;
         const auto domain = domains_.find(client.id);
         return {.threads = threads,
                 .longLaunchThreads = yields ? threads : usable,
                 .cpuSlowdown = std::max(static_cast<double>(wanted) / threads, 1.0),
                 .gpuSlowdown = client.highPriority ? 1 : gpus_.slowdown(client),
-                .gpuAllowed = !gpuIsReserved(situation, client) && gpus_.allowed(situation, client),
+                .gpuAllowed = !standsBack && !gpuIsReserved(situation, client) && gpus_.allowed(situation, client),
                 .takesTurns = client.usage.gpuDuty >= kHeavyGpuDuty,
                 .sleepWhenCrowded = true,
                 .boosted = client.highPriority,
@@ -78,6 +85,7 @@ private:
 
     CoreShares cores_;
     GpuAdmission gpus_;
+    bool urgentStart_ = false;
     std::map<ClientId, int> domains_;
 };
 

@@ -5,6 +5,7 @@
 #include "protocol/gpu_uuid.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
 namespace aira {
@@ -48,6 +49,8 @@ public:
             if (result == kSuccess)
                 result = driver_.eventCreate(event, event == &finishedPatiently_ ? kEventBlocking : 0);
         }
+        if (result == kSuccess)
+            result = driver_.eventCreate(&uploaded_, kEventWithoutTiming);
         status = driver_.check(result, "creating a stream");
         if (status.ok())
             status = reserveMirror();
@@ -111,6 +114,7 @@ public:
     }
 
     bool unwire(std::byte* alias) override {
+        finishUploads();
         const CurrentContext current(driver_, context_);
         return driver_.hostUnregister(alias) == kSuccess;
     }
@@ -118,6 +122,28 @@ public:
     DeviceStatus upload(std::span<const Transfer> transfers) override {
         const CurrentContext current(driver_, context_);
         return areWired(transfers) ? copyDirectly(transfers, true) : staging_.upload(transfers);
+    }
+
+    /// A short copy overlaps with the work of launching. A long one is waited for, so that its time is seen.
+    DeviceStatus startUpload(std::span<const Transfer> transfers) override {
+        constexpr std::size_t kShort = 1 << 20;
+        if (transfers.size() != 1 || !areWired(transfers) || transfers.front().bytes > kShort)
+            return upload(transfers);
+        const CurrentContext current(driver_, context_);
+        const Transfer& transfer = transfers.front();
+        const Result result = driver_.copyToDevice(transfer.device, transfer.alias, transfer.bytes, stream_);
+        if (result == kSuccess && driver_.eventRecord(uploaded_, stream_) != kSuccess)
+            return wait();
+        uploading_ = true;
+        return driver_.check(result, "copying to the GPU");
+    }
+
+    void finishUploads() override {
+        if (!uploading_)
+            return;
+        const CurrentContext current(driver_, context_);
+        driver_.eventWait(uploaded_); // An error sticks to the context, so the next call reports it.
+        uploading_ = false;
     }
 
     DeviceStatus download(std::span<const Transfer> transfers) override {
@@ -180,6 +206,7 @@ public:
     DeviceStatus wait() override {
         const CurrentContext current(driver_, context_);
         DeviceStatus status = driver_.check(driver_.streamWait(stream_), "running a kernel");
+        uploading_ = false;
         if (!status.ok() && !status.fatal())
             status.code = DeviceStatus::Code::Lost; // whatever the error, something may have run
         return status;
@@ -301,6 +328,8 @@ private:
     Handle started_ = nullptr;
     Handle finished_ = nullptr;
     Handle finishedPatiently_ = nullptr;
+    Handle uploaded_ = nullptr;
+    std::atomic<bool> uploading_ = false;
     bool patient_ = false;
     Staging staging_;
     ResultBlock results_;

@@ -114,6 +114,9 @@ public:
 
     /// Returns once the host's bytes have been read. In one call, all transfers have an alias or none has.
     virtual DeviceStatus upload(std::span<const Transfer> transfers) = 0;
+    /// The same, but the host's bytes must stay as they are until `finishUploads`.
+    virtual DeviceStatus startUpload(std::span<const Transfer> transfers) { return upload(transfers); }
+    virtual void finishUploads() {}
     /// Returns once the host's bytes have been written.
     virtual DeviceStatus download(std::span<const Transfer> transfers) = 0;
     virtual DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) = 0;

@@ -9,14 +9,15 @@
 namespace aira::memory {
 namespace {
 
-DeviceStatus copyAndReport(Link& link, std::span<const Transfer> transfers, Copy copy) {
+DeviceStatus copyAndReport(Link& link, DeviceStatus (Device::*carry)(std::span<const Transfer>),
+                           std::span<const Transfer> transfers, Copy copy) {
     for (const Transfer& transfer : transfers)
         copy.bytes += transfer.bytes;
     if (copy.bytes == 0)
         return {};
     copy.wired = transfers.front().alias != nullptr;
     const double start = now();
-    DeviceStatus status = copy.toDevice ? link.device->upload(transfers) : link.device->download(transfers);
+    DeviceStatus status = (*link.device.*carry)(transfers);
     copy.seconds = now() - start;
     (copy.toDevice ? link.bytesToDevice : link.bytesToHost) += copy.bytes;
     if (status.ok() && link.options.onCopy != nullptr)
@@ -41,11 +42,16 @@ std::vector<Transfer> Link::transfers(const Ranges& ranges) const {
 }
 
 DeviceStatus Link::upload(std::span<const Transfer> transfers) {
-    return copyAndReport(*this, transfers, {.toDevice = true});
+    return copyAndReport(*this, &Device::upload, transfers, {.toDevice = true});
+}
+
+DeviceStatus Link::startUpload(std::span<const Transfer> transfers) {
+    return copyAndReport(*this, &Device::startUpload, transfers, {.toDevice = true});
 }
 
 DeviceStatus Link::download(std::span<const Transfer> transfers, CopyCause cause, ObjectId object) {
-    return copyAndReport(*this, transfers, {.cause = cause, .object = object, .instruction = faultingInstruction});
+    return copyAndReport(*this, &Device::download, transfers,
+                         {.cause = cause, .object = object, .instruction = faultingInstruction});
 }
 
 void stopProgram(const DeviceStatus& status) {

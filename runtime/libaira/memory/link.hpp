@@ -24,6 +24,7 @@ struct Link {
     [[nodiscard]] std::vector<Transfer> transfers(const Ranges& ranges) const;
 
     DeviceStatus upload(std::span<const Transfer> transfers);
+    DeviceStatus startUpload(std::span<const Transfer> transfers);
     DeviceStatus download(std::span<const Transfer> transfers, CopyCause cause, ObjectId object = 0);
 };
 

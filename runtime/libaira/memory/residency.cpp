@@ -63,7 +63,7 @@ DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread) {
         ++closed; // the call that failed may have got part of the way
     } else {
         const Wiring::Route route = wiring_.route(subtract(missing, unread), link_.mirror, true);
-        status = link_.upload(route.direct);
+        status = link_.startUpload(route.direct);
         if (status.ok())
             status = link_.upload(link_.transfers(route.staged));
     }
@@ -154,6 +154,7 @@ void Residency::whileClosed(Range pages, const std::function<void()>& work) {
 /// Makes pages Host pages as they are.
 void Residency::open(Range pages, CopyCause cause) {
     for (Range range : states_.within({pages})) {
+        link_.device->finishUploads();
         if (!protect(range, PROT_READ | PROT_WRITE)) {
             // The process is out of mappings. Opening the neighbours too needs no new one.
             const Range whole = widened(range);

@@ -135,6 +135,18 @@ TEST(Auto, LongLaunchesTakeEveryCoreUnlessAHighPriorityClientRuns) {
     EXPECT_EQ(decisions[1].grant.longLaunchThreads, 1);
 }
 
+TEST(Auto, NoOtherStartsTheGpuWhileAHighPriorityClientMay) {
+    const auto allowed = [](Usage urgent, Usage other) {
+        return decide("auto", kMachine, {high(urgent), regular(other)})[1].grant.gpuAllowed;
+    };
+    const Usage gains{.onCpu = true, .teamWanted = 16, .gpuGain = 20};
+    EXPECT_FALSE(allowed(gains, gains));
+    EXPECT_FALSE(allowed(kOnCpu, gains)) << "it has yet to launch";
+    EXPECT_TRUE(allowed(gains, kOnGpu)) << "the other has started already";
+    EXPECT_TRUE(allowed({.onCpu = true, .teamWanted = 16}, gains)) << "it has no use for a GPU";
+    EXPECT_TRUE(allowed({}, gains)) << "it is idle";
+}
+
 TEST(Auto, KeepsEachTeamInADomainOfItsOwn) {
     const Machine machine = makeMachine(16, 0, 2);
     const auto two = decide("auto", machine, {regular(kOnCpu), regular(kOnCpu)});
