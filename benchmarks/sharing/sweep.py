@@ -20,6 +20,8 @@ from .setups import SETUPS, prepared
 from .workload import Workload
 
 BUILDS = ("openmp", "aira")
+_RUNS_ALONE = {"openmp": 1, "aira": 3}
+"""Plain OpenMP's times are only weights, the same for every setup."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def measure(folder: Path, plan: Plan, path: Path) -> Record:
         for build in BUILDS if key.case == "priority" else BUILDS[:1]:
             if build not in record.alone:
                 variant = Variant(build, folder / build, plan.environment)
-                record.alone[build] = workload.seconds_alone(variant)
+                record.alone[build] = workload.seconds_alone(variant, _RUNS_ALONE[build])
         with prepared(key.setup, folder, plan.environment) as variant:
             mix = run_mix(key, workload, variant, seconds=plan.seconds, seed=plan.seed)
         record.mixes.append(mix)

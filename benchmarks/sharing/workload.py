@@ -10,8 +10,6 @@ from runner.documents import BenchError
 from runner.process import Process, Variant, environment_of
 from runner.results import Case
 
-_RUNS_ALONE = 3
-
 
 def _steps(case: Case, variant: Variant) -> int:
     """A program says what it will do before it starts."""
@@ -39,11 +37,10 @@ class Workload:
         """The caller must finish or abandon it."""
         return Process(case, variant, self._timeout, self._arguments[case])
 
-    def seconds_alone(self, variant: Variant) -> dict[str, float]:
+    def seconds_alone(self, variant: Variant, runs: int) -> dict[str, float]:
         """Each program's median time with nothing beside it."""
         return {
-            case.program: statistics.median(self._seconds(case, variant) for _ in range(_RUNS_ALONE))
-            for case in self.cases
+            case.program: statistics.median(self._seconds(case, variant) for _ in range(runs)) for case in self.cases
         }
 
     def _seconds(self, case: Case, variant: Variant) -> float:

@@ -14,6 +14,7 @@
 #include <fstream>
 #include <functional>
 #include <map>
+#include <set>
 
 namespace aira::train {
 namespace {
@@ -151,19 +152,28 @@ tl::expected<std::vector<TracedTrial>, std::string> readTrials(std::istream& tra
 } // namespace
 
 tl::expected<TracedRun, std::string> readTrace(std::istream& trace) {
+    constexpr double kLaunchSeconds = 10e-6;
     TracedRun launches;
+    std::set<std::string> onDevice;
     const auto keep = [&](const nlohmann::json& event) {
-        if (event.at("event") == "launch" && event.contains("iterations"))
-            launches.push_back(launchOf(event));
+        if (event.at("event") != "launch" || !event.contains("iterations"))
+            return;
+        TracedLaunch& launch = launches.emplace_back(launchOf(event));
+        // A kernel's first launch also finds its data, which later ones need not.
+        if (event.contains("kernel_seconds") && onDevice.insert(launch.kernel).second)
+            launch.seconds = std::min(launch.seconds, event.at("kernel_seconds").get<double>() + kLaunchSeconds);
     };
     return forEachEvent(trace, keep).map([&] { return launches; });
 }
 
 tl::expected<TracedRun, std::string> runTraced(const std::string& command, const RunOptions& options) {
-    const Variables variables{{"AIRA_DEVICE", options.device},
-                              {"AIRA_GOAL", ""},
-                              {"AIRA_HISTORY", "off"},
-                              {"OMP_NUM_THREADS", std::to_string(options.threads)}};
+    Variables variables{{"AIRA_DEVICE", options.device},
+                        {"AIRA_GOAL", ""},
+                        {"AIRA_HISTORY", "off"},
+                        {"OMP_NUM_THREADS", std::to_string(options.threads)}};
+    // Linux can leave new threads on one core for a second, which would be charged to the kernels.
+    if (options.device == "cpu" && std::getenv("OMP_PROC_BIND") == nullptr)
+        variables["OMP_PROC_BIND"] = "spread";
     return runAndRead(command, variables, options.timeoutSeconds, readTrace);
 }
 

@@ -61,7 +61,12 @@ def _nest(chance: random.Random) -> list[str]:
     trips = chance.randint(8, 12)
     inner = chance.choice(["j = 0; j < i", f"j = i + 1; j < {trips}", f"j = 0; j < {trips}"])
     body = [f"                {_statement(chance)}" for _ in range(chance.randint(1, 2))]
-    return [f"        for (int i = 0; i < {trips}; i++)", f"            for (int {inner}; j++) {{", *body, "            }"]
+    return [
+        f"        for (int i = 0; i < {trips}; i++)",
+        f"            for (int {inner}; j++) {{",
+        *body,
+        "            }",
+    ]
 
 
 def random_test(seed: int, count: int) -> str:

@@ -14,6 +14,9 @@ namespace {
 using protocol::CpuMask;
 using protocol::Placement;
 
+thread_local int pinnedThreads = 0;
+thread_local CpuMask leftOut{};
+
 struct Move {
     pthread_t leader;
     cpu_set_t inherited; ///< The leader's mask, which a new worker starts with.
@@ -40,7 +43,6 @@ bool userPlacesThreads() {
 
 void pinWorkers(const CpuMask& cpus, int threads, Placement placement) {
     thread_local CpuMask pinnedTo{};
-    thread_local int pinnedThreads = 0;
     thread_local Placement pinnedAs = Placement::Free;
     const bool free = cpus == CpuMask{} && placement == Placement::Free;
     if (threads <= 1 || (cpus == pinnedTo && placement == pinnedAs && (threads == pinnedThreads || free)))
@@ -48,6 +50,7 @@ void pinWorkers(const CpuMask& cpus, int threads, Placement placement) {
     pinnedAs = placement;
     pinnedTo = cpus;
     pinnedThreads = threads;
+    leftOut = {};
 
     Move move{pthread_self(), {}, std::bit_cast<cpu_set_t>(cpus)};
     const auto parallel = openMpRuntime().parallel;
@@ -62,6 +65,13 @@ void pinWorkers(const CpuMask& cpus, int threads, Placement placement) {
         move.target = placed != CpuMask{} ? std::bit_cast<cpu_set_t>(placed) : move.target;
     }
     parallel(moveWorker, &move, threads, 0);
+    cpu_set_t others;
+    CPU_XOR(&others, &move.inherited, &move.target);
+    leftOut = cpus == CpuMask{} ? std::bit_cast<CpuMask>(others) : CpuMask{};
+}
+
+CpuMask cpusBeside(int threads) {
+    return threads == pinnedThreads ? leftOut : CpuMask{};
 }
 
 } // namespace aira::client

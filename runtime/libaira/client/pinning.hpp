@@ -11,4 +11,7 @@ namespace aira::client {
 /// worker that the program or OMP_PROC_BIND has placed, and every worker of libomp, which manages affinity itself.
 void pinWorkers(const protocol::CpuMask& cpus, int threads, protocol::Placement placement = protocol::Placement::Free);
 
+/// The CPUs that the calling thread's workers were last kept off, if that was for a team of `threads`; else all zero.
+protocol::CpuMask cpusBeside(int threads);
+
 } // namespace aira::client

@@ -62,18 +62,31 @@ public:
     [[nodiscard]] bool survivesFork() const override { return false; }
     [[nodiscard]] bool survivesExit() const override { return false; }
 
-    DeviceStatus back(DeviceAddress address, std::size_t bytes) override {
+    DeviceStatus back(DeviceAddress address, std::size_t bytes, std::size_t memoryBytes) override {
         const CurrentContext current(driver_, context_);
         const AllocationProperties properties{.location = location_};
         const AccessDescription access{.location = location_};
-        std::uint64_t memory = 0;
-        Result result = driver_.memoryCreate(&memory, bytes, &properties, 0);
-        if (result == kSuccess) {
-            result = driver_.memoryMap(address, bytes, 0, memory, 0);
-            if (result == kSuccess && (result = driver_.memorySetAccess(address, bytes, &access, 1)) != kSuccess)
-                driver_.memoryUnmap(address, bytes);
-            driver_.memoryRelease(memory); // the mapping keeps it alive
+        // The driver maps only whole allocations, so what the last turn needs is one of its own.
+        std::vector<std::pair<std::uint64_t, std::size_t>> pieces;
+        Result result = kSuccess;
+        for (const std::size_t size : {bytes % memoryBytes, memoryBytes - bytes % memoryBytes}) {
+            std::uint64_t memory = 0;
+            if (size > 0 && result == kSuccess &&
+                (result = driver_.memoryCreate(&memory, size, &properties, 0)) == kSuccess)
+                pieces.emplace_back(memory, size);
         }
+        std::size_t mapped = 0;
+        for (std::size_t next = 0; result == kSuccess && mapped < bytes; ++next) {
+            const auto [memory, size] = pieces[next % pieces.size()];
+            if ((result = driver_.memoryMap(address + mapped, size, 0, memory, 0)) == kSuccess)
+                mapped += size;
+        }
+        if (result == kSuccess)
+            result = driver_.memorySetAccess(address, bytes, &access, 1);
+        if (result != kSuccess && mapped > 0)
+            driver_.memoryUnmap(address, mapped);
+        for (const auto& [memory, size] : pieces)
+            driver_.memoryRelease(memory); // the mappings keep it alive
         return driver_.check(result, "mapping memory");
     }
 
@@ -295,7 +308,7 @@ private:
     }
 
     DeviceStatus copyDirectly(std::span<const Transfer> transfers, bool toDevice) {
-        constexpr std::size_t kWorthSleeping = 8 << 20;
+        constexpr std::size_t kWorthSleeping = 4 << 20;
         Result result = kSuccess;
         std::size_t total = 0;
         for (const Transfer& transfer : transfers) {

@@ -96,8 +96,9 @@ public:
     /// False if opening it registers an exit handler that shuts it down.
     [[nodiscard]] virtual bool survivesExit() const = 0;
 
-    /// Puts memory behind whole granules of the mirror. `unback` takes the same range, and waits for earlier work.
-    virtual DeviceStatus back(DeviceAddress address, std::size_t bytes) = 0;
+    /// Puts `memoryBytes` behind whole granules of the mirror; if that is less than `bytes`, over and over. `unback`
+    /// takes the same range, and waits for earlier work.
+    virtual DeviceStatus back(DeviceAddress address, std::size_t bytes, std::size_t memoryBytes) = 0;
     virtual DeviceStatus unback(DeviceAddress address, std::size_t bytes) = 0;
 
     /// Memory outside the mirror. `release` waits for earlier work.

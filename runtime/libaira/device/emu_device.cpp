@@ -46,6 +46,16 @@ DeviceStatus emuFull() {
     return {DeviceStatus::Code::Full, "the emulated device is out of memory"};
 }
 
+/// Maps the same memory over and over. Shared pages can be mapped anew by moving none of them.
+bool repeatAlong(std::byte* start, std::size_t bytes, std::size_t memoryBytes) {
+    bool done =
+        mmap(start, memoryBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == start;
+    for (std::size_t at = memoryBytes; done && at < bytes; at += memoryBytes)
+        done = mremap(start, 0, std::min(memoryBytes, bytes - at), MREMAP_MAYMOVE | MREMAP_FIXED, start + at) !=
+               MAP_FAILED;
+    return done;
+}
+
 /// Like a copy engine, /proc/self/mem takes no notice of protection.
 bool copyBehindProtection(const Transfer& transfer, bool toDevice) {
     const int descriptor = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
@@ -134,12 +144,17 @@ public:
     [[nodiscard]] bool survivesFork() const override { return true; }
     [[nodiscard]] bool survivesExit() const override { return true; }
 
-    DeviceStatus back(DeviceAddress address, std::size_t bytes) override {
+    DeviceStatus back(DeviceAddress address, std::size_t bytes, std::size_t memoryBytes) override {
+        void* const start = hostPointer(address);
         const int flags = kAnonymous | (reserved_ ? MAP_FIXED : MAP_FIXED_NOREPLACE);
-        if (mmap(hostPointer(address), bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != hostPointer(address))
+        if (mmap(start, bytes, memoryBytes < bytes ? PROT_NONE : PROT_READ | PROT_WRITE, flags, -1, 0) != start)
             return emuFull();
-        madvise(hostPointer(address), bytes, MADV_HUGEPAGE);
-        poison(hostPointer(address), bytes);
+        if (memoryBytes < bytes && !repeatAlong(static_cast<std::byte*>(start), bytes, memoryBytes)) {
+            std::ignore = unback(address, bytes);
+            return emuFull();
+        }
+        madvise(start, bytes, MADV_HUGEPAGE);
+        poison(start, memoryBytes);
         return {};
     }
 

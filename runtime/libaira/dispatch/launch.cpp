@@ -1,5 +1,6 @@
 #include "dispatch/launch.hpp"
 
+#include "client/openmp_runtime.hpp"
 #include "client/rest.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
@@ -20,6 +21,25 @@ namespace {
 /// If so, the work in its last trips goes with the square of their number.
 bool tapers(const Binding& binding) {
     return (binding.kernel->flags & AIRA_KERNEL_TAPERS) != 0;
+}
+
+/// Launches return at once, so a program could queue seconds of work in one turn, for the next ones to collide with.
+/// On a shared machine it waits whenever a few milliseconds have built up.
+void keepQueueShort(double seconds) {
+    constexpr double kLongestQueue = 2e-3;
+    constexpr double kShortestLaunch = 10e-6;
+    static constinit std::atomic<double> queued{0};
+    if (client::wasContended() && (queued += std::max(seconds, kShortestLaunch)) >= kLongestQueue) {
+        queued = 0;
+        memory::finishLaunches();
+    }
+}
+
+/// So that a profile does not charge that to the first kernel, which may run only once.
+void createTeamOnce(int threads) {
+    static constinit std::atomic<bool> created{false};
+    if (const auto parallel = client::openMpRuntime().parallel; parallel != nullptr && !created.exchange(true))
+        parallel([](void*) {}, nullptr, threads, 0);
 }
 
 } // namespace
@@ -229,7 +249,7 @@ bool Launch::continueSplit(const aira_loop& loop) {
     if (part_ == 0)
         delete std::exchange(split_, nullptr);
     else if (split_->threadsOfCpu() < size_.threads)
-        option_.threads = split_->threadsOfCpu();
+        std::tie(option_.threads, option_.placement) = std::pair(split_->threadsOfCpu(), protocol::Placement::Close);
     return part_ == 0;
 }
 
@@ -255,9 +275,12 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     memory::LaunchResult result = byShares ? runByShares(binding_, situation.seats, situation.stackFloor, timed)
                                            : offload.run(timed, settings.verify);
     const double seconds = timed ? memory::now() - start_ : 0;
+    keepQueueShort(gpuSeconds_);
     client::endDevice(device);
     if (result.outcome == memory::LaunchOutcome::GaveUp)
         ++binding_.hints.timesGivenUp;
+    if (result.tooLarge && bytes <= process.deviceCapacity() && Crew::dismissConveyors())
+        return runOnDevice(offload, loop, situation, timed);
     if (result.tooLarge && allows(AIRA_KERNEL_DIVISIBLE, loop, situation))
         return beginSplit(offload, loop, {.streams = true});
     if (result.outcome != memory::LaunchOutcome::Done)
@@ -318,6 +341,8 @@ void Launch::tune(const aira_loop& loop, const Situation& situation, bool shrink
 }
 
 void Launch::claimCores(bool shrinkable) {
+    if (Process::get().settings().profile)
+        createTeamOnce(size_.threads);
     granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
                                 {size_.threads, shrinkable, option_.threads, option_.placement});
     if (shrinkable && granted_ < size_.threads) {

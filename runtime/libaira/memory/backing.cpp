@@ -99,8 +99,9 @@ DeviceStatus Backing::backMissing(const Ranges& granules, std::size_t step) {
             const Range host = Range{begin, begin + step} & range;
             if (folded(range).end > mirror.mask + 1 || occupied_.overlaps(folded(host)))
                 return {DeviceStatus::Code::Full, "two parts of its data would have the same address on the device"};
-            DeviceStatus status = withRoomFor(host.size(), granules,
-                                              [&] { return link_.device->back(mirror.translate(begin), host.size()); });
+            DeviceStatus status = withRoomFor(host.size(), granules, [&] {
+                return link_.device->back(mirror.translate(begin), host.size(), host.size());
+            });
             if (!status.ok())
                 return status;
             chunks_.emplace(host.end, Chunk{host, clock_});

@@ -13,30 +13,67 @@ struct Courier::State {
     Residency nothingResident{link};
     Twins twins{link};
     Backing backing{link, nothingResident, twins};
+    Rings rings{link};
     Entries entries;
     DeviceStatus health;
     /// By the last chunk. No iteration of the loop changes what another reads, so these still serve.
     Ranges sent;
+    std::uint64_t directBytes = 0; ///< In this loop.
+    std::uint64_t stagedBytes = 0;
 
-    DeviceStatus run(const LaunchRequest& request, const Footprint& footprint, LaunchResult& result) {
+    DeviceStatus giveMemoryBack() {
+        sent.clear();
+        DeviceStatus status = rings.lay({});
+        if (status.ok())
+            status = backing.lend(0);
+        return status.ok() ? backing.evictEverything() : status;
+    }
+
+    /// Leaves in `kept` only what is still there. A chunk that the rings cannot hold ends them for this loop.
+    DeviceStatus makeRoom(const Ranges& bytes, Rings::Layout& layout, Ranges& kept) {
+        DeviceStatus status;
+        if (!rings.lieAs(layout)) {
+            kept.clear();
+            status = giveMemoryBack();
+            if (status.ok())
+                status = rings.lay(layout);
+            if (status.ok())
+                status = backing.lend(rings.bytes());
+        }
+        if (!status.ok() || rings.hold(bytes)) {
+            for (const Range stale : status.ok() ? subtract(bytes, kept) : Ranges())
+                link.device->invalidate(link.mirror.translate(stale.begin), stale.size());
+            return status;
+        }
+        if (!layout.empty()) {
+            layout.clear();
+            return makeRoom(bytes, layout, kept);
+        }
+        Ranges backed;
+        status = backing.replaceWith(outward(bytes, link.mirror.granule), backed);
+        kept = intersect(kept, backed);
+        return status;
+    }
+
+    DeviceStatus run(const LaunchRequest& request, const Footprint& footprint, Rings::Layout& layout,
+                     LaunchResult& result) {
         const Ranges granules = outward(footprint.bytes, link.mirror.granule);
         const Ranges filled = subtract(footprint.filled, footprint.foreign);
         const Ranges compared =
             unite(subtract(footprint.written, filled), intersect(footprint.bytes, footprint.foreign));
         const Ranges read = subtract(subtract(footprint.bytes, compared), footprint.overwritten);
-        const Ranges sentBefore = std::exchange(sent, {});
+        Ranges kept = std::exchange(sent, {});
         const double start = now();
         Call call(link, backing, request);
-        Ranges kept;
         double loading = 0;
         link.device->setPatient(true);
         DeviceStatus status = call.findEntry(entries, loading);
         if (status.ok())
-            status = backing.replaceWith(granules, kept);
+            status = makeRoom(footprint.bytes, layout, kept);
         if (status.ok())
             status = call.fillHeader(granules);
         if (status.ok())
-            status = carry(subtract(read, intersect(sentBefore, kept)), true);
+            status = carry(subtract(read, kept), true);
         twins.forget(kEverywhere);
         if (status.ok())
             status = twins.push(compared, footprint.foreign);
@@ -81,6 +118,8 @@ struct Courier::State {
                      : kept[index].writes(transfer.host, transfer.bytes);
             append(direct, Range::clamped(addressOf(transfer.host), transfer.bytes));
         }
+        directBytes += totalSize(direct);
+        stagedBytes += totalSize(bytes) - totalSize(direct);
         const DeviceStatus status = copy(route.direct);
         return status.ok() ? copy(link.transfers(subtract(bytes, direct))) : status;
     }
@@ -92,14 +131,29 @@ Courier::~Courier() = default;
 
 void Courier::begin(std::uint64_t deviceBytes) {
     deviceBytes_ = deviceBytes;
+    layout_.clear();
+    if (state_) {
+        state_->sent.clear();
+        state_->directBytes = state_->stagedBytes = 0;
+    }
+}
+
+void Courier::begin(std::uint64_t deviceBytes, const Footprint& whole, const Footprint& chunk) {
+    constexpr std::uint64_t kForWorkspaces = 32; // One part in so many.
+    begin(deviceBytes);
+    const Mirror mirror = Locked()->link.mirror;
+    layout_ = Rings::plan(whole.bytes, chunk.bytes, mirror, deviceBytes - deviceBytes / kForWorkspaces);
 }
 
 void Courier::end() {
     const InsideRuntime inside;
-    if (!state_ || !works())
-        return;
-    state_->sent.clear();
-    state_->health = state_->backing.evictEverything();
+    if (state_ && works())
+        state_->health = state_->giveMemoryBack();
+}
+
+bool Courier::carriesDirectly() const {
+    constexpr std::uint64_t kMostly = 8;
+    return state_ && state_->directBytes > kMostly * state_->stagedBytes;
 }
 
 bool Courier::works() const {
@@ -121,10 +175,12 @@ LaunchResult Courier::launch(const LaunchRequest& request, const Footprint& foot
     }
     state_->link.options.deviceBytes = deviceBytes_;
     LaunchResult result;
-    const DeviceStatus status = state_->health.ok() ? state_->run(request, footprint, result) : state_->health;
+    const DeviceStatus status = state_->health.ok() ? state_->run(request, footprint, layout_, result) : state_->health;
     result.outcome = status.ok() ? LaunchOutcome::Done : LaunchOutcome::Refused;
     result.reason = status.message;
     result.tooLarge = status.code == DeviceStatus::Code::Full;
+    if (result.tooLarge)
+        layout_.clear(); // The rings may have left its private arrays no room.
     if (!status.ok() && !result.tooLarge)
         state_->health = status;
     return result;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "memory/memory.hpp"
+#include "memory/rings.hpp"
 
 namespace aira::memory {
 
@@ -20,10 +21,15 @@ public:
 
     /// Before a loop's chunks. It will take no more than `deviceBytes`.
     void begin(std::uint64_t deviceBytes);
+    /// The same for a stream on the main device, of chunks none of which is larger than `chunk`.
+    void begin(std::uint64_t deviceBytes, const Footprint& whole, const Footprint& chunk);
     /// As memory::launch, for an AIRA_KERNEL_SPLITS. The host should have the footprint's newest copy.
     LaunchResult launch(const LaunchRequest& request, const Footprint& footprint);
-    /// After them. It gives its memory back.
+    /// Gives its memory back. Without this, the next stream over the same arrays finds it in place.
     void end();
+
+    /// Whether most of what it last carried went straight to or from wired pages, and so took no core.
+    [[nodiscard]] bool carriesDirectly() const;
 
     /// False once its device has failed.
     [[nodiscard]] bool works() const;
@@ -34,6 +40,7 @@ private:
     DeviceKind kind_;
     int number_;
     std::uint64_t deviceBytes_ = UINT64_MAX;
+    Rings::Layout layout_;
     std::unique_ptr<State> state_;
 };
 

@@ -21,4 +21,6 @@ class RandomNests(Scenario):
 
     def test_small_blocks_that_are_reworked_in_place(self):
         self.check(random_blocks.random_test(1, 8))
-        self.assertIn("written out", self.succeed(["aira-partition", "--report=text", "nests.c", "--", "-fopenmp"]).stdout)
+        self.assertIn(
+            "written out", self.succeed(["aira-partition", "--report=text", "nests.c", "--", "-fopenmp"]).stdout
+        )

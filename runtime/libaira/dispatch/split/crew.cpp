@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <utility>
 
 namespace aira {
 namespace {
@@ -21,6 +22,7 @@ struct Commons {
     std::mutex mutex;
     pid_t owner = getpid();
     std::deque<memory::Courier> conveyors;
+    std::uint64_t room = 0;                              ///< That each of them has been lent.
     std::map<int, std::deque<memory::Courier>> couriers; ///< By their number, which can be named several times.
     std::map<std::uint64_t, Balance> balances;           ///< By the loop's trips.
 };
@@ -28,6 +30,15 @@ struct Commons {
 Commons& commons() {
     static auto* const instance = new Commons;
     return *instance;
+}
+
+/// The caller holds the mutex.
+bool takeRoomBack() {
+    if (commons().owner != getpid() || std::exchange(commons().room, 0) == 0)
+        return false;
+    for (memory::Courier& conveyor : commons().conveyors)
+        conveyor.end();
+    return memory::lendDeviceMemory(0);
 }
 
 /// A daemon grants one GPU.
@@ -54,20 +65,24 @@ Crew::Crew(const Offload& whole, std::uint64_t trips, bool streams, bool others)
     if (commons().balances.size() > kMaxBalances)
         commons().balances.clear();
     balance_ = &commons().balances[trips];
-    if (memory::deviceState() != memory::DeviceState::Ready || commons().owner != getpid() ||
-        (whole.kernel().flags & AIRA_KERNEL_SPLITS) == 0)
-        return;
-    if (streams)
+    const bool possible = memory::deviceState() == memory::DeviceState::Ready && commons().owner == getpid() &&
+                          (whole.kernel().flags & AIRA_KERNEL_SPLITS) != 0;
+    if (possible && streams)
         hireConveyors(whole, trips);
-    if (others)
+    if (conveyors_ == 0)
+        takeRoomBack();
+    if (possible && others)
         hireOthers();
 }
 
 Crew::~Crew() {
-    for (memory::Courier* courier : couriers_)
+    for (memory::Courier* courier : couriers().subspan(conveyors_))
         courier->end();
-    if (conveyors_ > 0)
-        memory::lendDeviceMemory(0);
+}
+
+bool Crew::dismissConveyors() {
+    const std::unique_lock lock(commons().mutex, std::try_to_lock);
+    return lock && takeRoomBack();
 }
 
 void Crew::hireConveyors(const Offload& whole, std::uint64_t trips) {
@@ -83,16 +98,21 @@ void Crew::hireConveyors(const Offload& whole, std::uint64_t trips) {
         const double spare = kForData * static_cast<double>(bytes) - static_cast<double>(fixed);
         return static_cast<std::uint64_t>(std::max(spare * static_cast<double>(trips) / static_cast<double>(all), 0.0));
     };
+    if (room != commons().room)
+        takeRoomBack();
     if (room < 2 * fixed || tripsIn(room) == 0 || !memory::lendDeviceMemory(kConveyors * room))
         return;
+    commons().room = room;
     conveyors_ = kConveyors;
     conveyedTrips_ = tripsIn(room);
     residentTrips_ = tripsIn(capacity - kConveyors * room);
     const DeviceKind kind = Process::get().deviceKind();
     while (commons().conveyors.size() < kConveyors)
         commons().conveyors.emplace_back(kind, kind == DeviceKind::Cuda ? memory::deviceInfo().ordinal : 1);
+    carriesDirectly_ = std::ranges::any_of(commons().conveyors, &memory::Courier::carriesDirectly);
+    const Offload largest(whole, {0, conveyedTrips_});
     for (memory::Courier& conveyor : commons().conveyors)
-        couriers_.emplace_back(&conveyor)->begin(room);
+        couriers_.emplace_back(&conveyor)->begin(room, whole.footprint(), largest.footprint());
 }
 
 void Crew::hireOthers() {

@@ -1,12 +1,13 @@
 #include "dispatch/split/split.hpp"
 
 #include "client/client.hpp"
-#include "device/helper_thread.hpp"
+#include "client/pinning.hpp"
 #include "dispatch/process.hpp"
 
 #include <pthread.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <utility>
@@ -52,11 +53,22 @@ Split::Split(Binding& binding, Offload whole, const aira_loop& loop, int team, c
         prepareCpuFrom(
             static_cast<std::uint64_t>(loop.trips * terms.cpuSeconds / (terms.cpuSeconds + terms.deviceSeconds)));
 
+    startDevices(firsts);
+}
+
+void Split::startDevices(std::span<const std::optional<Chunk>> firsts) {
+    // A thread that wakes is often put beside a busy one, though a core is idle.
+    const auto spare = std::bit_cast<cpu_set_t>(client::cpusBeside(threadsOfCpu() < team_ ? threadsOfCpu() : 0));
+    const std::lock_guard starting(starting_);
     for (std::size_t worker = kMainDevice; worker < firsts.size(); ++worker) {
-        const std::optional<Chunk> first = firsts[worker];
-        threads_.push_back(startHelperThread([this, worker, first] { work(worker, first); }));
-        if (!threads_.back().joinable())
+        std::thread& thread = threads_.emplace_back(startHelperThread([this, worker, first = firsts[worker]] {
             work(worker, first);
+            const std::lock_guard placed(starting_);
+        }));
+        if (!thread.joinable())
+            work(worker, firsts[worker]);
+        else if (CPU_COUNT(&spare) > 0)
+            pthread_setaffinity_np(thread.native_handle(), sizeof spare, &spare);
     }
 }
 
@@ -66,7 +78,10 @@ Split::~Split() {
 
 int Split::threadsOfCpu() const {
     constexpr int kForCopying = 4; // One core in so many.
-    return terms_.withCpu && terms_.streams ? team_ - team_ / kForCopying : team_;
+    if (!terms_.withCpu || !terms_.streams)
+        return team_;
+    const int left = cores_ - std::min(cores_ / kForCopying, crew_.carriesDirectly() ? 1 : cores_);
+    return team_ <= cores_ ? std::min(team_, left) : team_;
 }
 
 std::vector<ChunkScheduler::Worker> Split::describeWorkers() const {

@@ -10,6 +10,7 @@
 /// interleaved writes need no analysis to be right; the footprints only keep the comparing rare.
 #pragma once
 
+#include "device/helper_thread.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/split/chunk_scheduler.hpp"
 #include "dispatch/split/crew.hpp"
@@ -71,6 +72,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<ChunkScheduler::Worker> describeWorkers() const;
+    void startDevices(std::span<const std::optional<Chunk>> firsts);
     bool awaitDevice();
     void work(std::size_t worker, std::optional<Chunk> chunk);
     void run(std::size_t worker, Chunk chunk);
@@ -82,6 +84,7 @@ private:
     const Offload whole_;
     const Terms terms_;
     const int team_;
+    const int cores_ = static_cast<int>(helperCores());
     Summary summary_;
     const double start_ = memory::now();
     const bool startedReady_ = memory::deviceState() == memory::DeviceState::Ready;
@@ -92,6 +95,7 @@ private:
     std::optional<Chunk> firstOfCpu_;
     bool cpuIsBusy_ = false;
     std::vector<std::thread> threads_;
+    std::mutex starting_; ///< None of them ends while this is held, so they can be moved.
 
     std::mutex mutex_; ///< For the rest, and for what the devices add to the summary.
     ChunkScheduler scheduler_;
