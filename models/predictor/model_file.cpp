@@ -41,6 +41,8 @@ std::string formatNetwork(const Network& network) {
     for (const Speeds::Device& device : {network.speeds.cpu, network.speeds.gpu})
         body += "speeds " + formatNumber(device.start) + ' ' + formatNumber(device.arithmetic) + ' ' +
                 formatNumber(device.memory) + '\n';
+    for (const RateField& field : kRateFields)
+        body += std::string(field.name) + ' ' + formatNumber(network.rates.*field.member) + '\n';
     for (const Bounds bounds : network.inputBounds)
         body += formatBounds("input", bounds);
     for (const Bounds bounds : network.outputBounds)
@@ -70,6 +72,10 @@ tl::expected<Network, std::string> parseNetwork(std::string_view text) {
         reader.expect("speeds");
         for (double* speed : {&device->start, &device->arithmetic, &device->memory})
             *speed = std::clamp(reader.number(), 1 / kMaxSpeed, kMaxSpeed);
+    }
+    for (const RateField& field : kRateFields) {
+        if (double& rate = network.rates.*field.member; reader.accept(field.name))
+            rate = std::clamp(reader.number(), rate / kMaxSpeed, rate * kMaxSpeed);
     }
     std::size_t width = inputCount(network.layout);
     for (std::size_t i = 0; i < width; ++i)

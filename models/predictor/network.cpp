@@ -60,7 +60,7 @@ std::size_t inputCount(Layout layout) noexcept {
     return layout == Layout::Published ? kPublishedFeatureCount : kExtendedInputCount;
 }
 
-Encoding encode(Layout layout, const Features& features) noexcept {
+Encoding encode(Layout layout, const Rates& rates, const Features& features) noexcept {
     const Features clean = sanitised(features);
     Encoding encoding;
     if (layout == Layout::Published) {
@@ -68,14 +68,14 @@ Encoding encode(Layout layout, const Features& features) noexcept {
             encoding.inputs[i] = std::log(1 + clean.*kFeatureFields[i].member);
         encoding.baseline = {1, 1};
     } else {
-        encoding.baseline = roofline(clean);
+        encoding.baseline = roofline(clean, rates);
         std::ranges::copy(extendedInputs(clean, encoding.baseline), encoding.inputs.begin());
     }
     return encoding;
 }
 
 Prediction evaluate(const Network& network, const Features& features) noexcept {
-    Encoding encoding = encode(network.layout, features);
+    Encoding encoding = encode(network.layout, network.rates, features);
     Activations spare{};
     Activations* in = &encoding.inputs;
     Activations* out = &spare;
@@ -87,8 +87,8 @@ Prediction evaluate(const Network& network, const Features& features) noexcept {
     }
     if (network.speeds != Speeds()) {
         const Features clean = sanitised(features);
-        const Prediction there = roofline(clean);
-        const Prediction here = roofline(clean, network.speeds);
+        const Prediction there = roofline(clean, network.rates);
+        const Prediction here = roofline(clean, network.rates, network.speeds);
         encoding.baseline.cpuSeconds *= here.cpuSeconds / there.cpuSeconds;
         encoding.baseline.gpuSeconds *= here.gpuSeconds / there.gpuSeconds;
     }

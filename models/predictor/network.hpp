@@ -29,7 +29,7 @@ struct Encoding {
 };
 
 std::size_t inputCount(Layout layout) noexcept;
-Encoding encode(Layout layout, const Features& features) noexcept;
+Encoding encode(Layout layout, const Rates& rates, const Features& features) noexcept;
 
 struct Layer {
     std::size_t inputs = 0;
@@ -46,6 +46,7 @@ struct Bounds {
 /// A trained network as plain matrices; scaling and PCA are folded into the first.
 struct Network {
     Layout layout = Layout::Extended;
+    Rates rates; ///< Of the estimate that it corrects.
     /// What training saw. Inputs and outputs are clamped to it, because a network extrapolates arbitrarily.
     std::vector<Bounds> inputBounds;
     std::array<Bounds, 2> outputBounds{};

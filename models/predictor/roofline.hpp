@@ -1,6 +1,7 @@
 #pragma once
 
 #include "predictor/features.hpp"
+#include "predictor/rates.hpp"
 
 namespace aira {
 
@@ -23,11 +24,11 @@ struct Speeds {
 /// No speed lies beyond this, or its inverse.
 inline constexpr double kMaxSpeed = 1000;
 
-/// The slower of arithmetic and memory traffic on a typical server and data-centre GPU, plus the cost of starting.
+/// The slower of arithmetic and memory traffic, plus the cost of starting.
 ///
 /// It is wrong by a factor that depends on the kind of kernel, but it scales correctly with size. A trained network
 /// therefore predicts that factor rather than the time, and stays sensible far outside the sizes that it has seen.
 /// The features must have been through sanitised().
-Prediction roofline(const Features& features, const Speeds& speeds = {}) noexcept;
+Prediction roofline(const Features& features, const Rates& rates = {}, const Speeds& speeds = {}) noexcept;
 
 } // namespace aira

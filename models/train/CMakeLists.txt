@@ -8,7 +8,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(aira_training STATIC
     actions.cpp calibration.cpp commands.cpp csv.cpp decision_tree.cpp evaluation.cpp fit.cpp flag_profile.cpp
-    flag_training.cpp plot.cpp profile.cpp profiler.cpp shared_profile.cpp table.cpp traced_run.cpp tuning_runs.cpp)
+    flag_training.cpp plot.cpp profile.cpp profiler.cpp rates.cpp shared_profile.cpp table.cpp traced_run.cpp tuning_runs.cpp)
 target_include_directories(aira_training SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(aira_training
     PUBLIC aira_flags aira_predictor

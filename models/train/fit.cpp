@@ -6,6 +6,8 @@
 
 #include "train/fit.hpp"
 
+#include "train/rates.hpp"
+
 #include <opencv2/core.hpp>
 #include <opencv2/ml.hpp>
 
@@ -29,11 +31,11 @@ struct Matrices {
     cv::Mat1d targets;
 };
 
-Matrices tabulate(const Profile& samples, Layout layout) {
+Matrices tabulate(const Profile& samples, Layout layout, const Rates& rates) {
     const int rows = static_cast<int>(samples.size());
     Matrices table{cv::Mat1d(rows, static_cast<int>(inputCount(layout))), cv::Mat1d(rows, kOutputs)};
     for (int row = 0; row < rows; ++row) {
-        const Encoding encoding = encode(layout, samples[row].features);
+        const Encoding encoding = encode(layout, rates, samples[row].features);
         std::copy_n(encoding.inputs.begin(), table.inputs.cols, table.inputs[row]);
         table.targets(row, 0) = std::log(samples[row].measured.cpuSeconds / encoding.baseline.cpuSeconds);
         table.targets(row, 1) = std::log(samples[row].measured.gpuSeconds / encoding.baseline.gpuSeconds);
@@ -97,15 +99,16 @@ std::vector<bool> unseenBy(int member, const Profile& samples, int networks) {
     return unseen;
 }
 
-/// How far from the usual target to follow the networks, by how their guesses at programs that they had not seen turned
-/// out. They learn the quirks of the few programs that there are, as well as what holds for all.
-double trustIn(const cv::Mat1d& guesses, const cv::Mat1d& targets, double usual) {
+/// How far from the target `none`, which corrects nothing, to follow the networks, by how their guesses at programs
+/// that they had not seen turned out. They learn the quirks of the few programs that there are, as well as what holds
+/// for all.
+double trustIn(const cv::Mat1d& guesses, const cv::Mat1d& targets, double none) {
     constexpr int kSteps = 10;
     double trust = 1;
     double least = HUGE_VAL;
     for (int step = kSteps; step > 0; --step) {
         const double tried = static_cast<double>(step) / kSteps;
-        if (const double error = cv::norm(usual + tried * (guesses - usual) - targets, cv::NORM_L2); error < least) {
+        if (const double error = cv::norm(none + tried * (guesses - none) - targets, cv::NORM_L2); error < least) {
             least = error;
             trust = tried;
         }
@@ -113,16 +116,24 @@ double trustIn(const cv::Mat1d& guesses, const cv::Mat1d& targets, double usual)
     return trust;
 }
 
-/// A draw with replacement, in which a program's chance grows only with the root of its number of samples.
-std::vector<int> drawRows(const Profile& samples, const std::vector<bool>& unseen, std::mt19937& random) {
+/// A program counts only with the root of its number of samples.
+std::vector<double> weightsOf(const Profile& samples) {
     std::map<std::string_view, double> counts;
     for (const Sample& sample : samples)
         ++counts[sample.program];
-    std::vector<double> cumulative;
-    cumulative.reserve(samples.size());
+    std::vector<double> weights;
+    weights.reserve(samples.size());
+    for (const Sample& sample : samples)
+        weights.push_back(1 / std::sqrt(counts[sample.program]));
+    return weights;
+}
+
+/// A draw with replacement.
+std::vector<int> drawRows(const Profile& samples, const std::vector<bool>& unseen, std::mt19937& random) {
+    std::vector<double> cumulative = weightsOf(samples);
     double total = 0;
     for (std::size_t row = 0; row < samples.size(); ++row)
-        cumulative.push_back(total += unseen[row] ? 0 : 1 / std::sqrt(counts[samples[row].program]));
+        cumulative[row] = total += unseen[row] ? 0 : cumulative[row];
 
     // Not std::discrete_distribution, whose numbers differ between libraries.
     constexpr std::size_t kFewest = 200;
@@ -161,9 +172,11 @@ void exportWeights(const cv::Mat1d& weights, cv::Mat1d& into, int firstOutput, i
 }
 
 tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitOptions& options) {
-    Matrices table = tabulate(samples, options.layout);
     Network network;
     network.layout = options.layout;
+    if (options.layout == Layout::Extended)
+        network.rates = fitRates(samples, weightsOf(samples));
+    Matrices table = tabulate(samples, options.layout, network.rates);
     for (int column = 0; column < table.inputs.cols; ++column)
         network.inputBounds.push_back(boundsOf(table.inputs.col(column)));
 
@@ -205,10 +218,10 @@ tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitO
         exportWeights(trained->getWeights(2), outputs, member * kOutputs, member * options.hidden);
     }
     for (int output = 0; output < kOutputs && !guesses.empty(); ++output) {
-        const double usual = cv::mean(table.targets.col(output))[0];
-        const double trust = trustIn(guesses.col(output), truths.col(output), usual);
         const cv::Mat1d weights = mean.row(output).colRange(1, mean.cols);
-        mean(output, 0) += (1 - trust) * usual * cv::sum(weights)[0];
+        const double none = -mean(output, 0) / cv::sum(weights)[0];
+        const double trust = trustIn(guesses.col(output), truths.col(output), none);
+        mean(output, 0) *= trust;
         weights *= trust;
     }
     if (!cv::checkRange(projection) || !cv::checkRange(hidden) || !cv::checkRange(outputs))

@@ -1,15 +1,21 @@
 #include "train/profiler.hpp"
 
+#include "predictor/roofline.hpp"
 #include "train/shared_profile.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace aira::train {
 namespace {
+
+/// A kernel's first launch can spend this long on waking cores and touching pages. It is compared with an estimate, not
+/// with the time taken, so that no sample is left out for how it turned out.
+constexpr double kFirstLaunchSeconds = 1e-3;
 
 double workOf(const Features& features) {
     return std::max(features.workItems * features.instructions, 1.0);
@@ -39,7 +45,7 @@ std::string whyNoSamples(const TracedRun& run, const std::string& device) {
         return "it launched no kernel: build it with aira-cc -fopenmp";
     if (std::ranges::count(run, device, &TracedLaunch::device) == 0)
         return "none of its kernels ran on " + device + ": " + run.front().kernel + ": " + run.front().reason;
-    return "no launch had iterations, and the same number of them on both devices";
+    return "no kernel had the same iterations on both devices, and ran twice or for long enough to time once";
 }
 
 } // namespace
@@ -49,7 +55,10 @@ Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu) {
     for (const TracedLaunch& launch : onCpu)
         partners[{launch.kernel, launch.iterations}].push_back(&launch);
 
-    std::map<std::tuple<std::string_view, int, int, int>, Profile> sizes;
+    using Size = std::tuple<std::string_view, int, int, int>;
+    std::map<Size, Profile> sizes;
+    std::set<std::string_view> launched;
+    std::set<Size> tooShortToTimeOnce;
     for (const TracedLaunch& launch : onDevice) {
         auto& queue = partners[{launch.kernel, launch.iterations}];
         if (queue.empty())
@@ -62,12 +71,17 @@ Profile pairRuns(const TracedRun& onDevice, const TracedRun& onCpu) {
         sample.features.cpuThreads = partner.threads;
         const int work = std::ilogb(workOf(sample.features));
         const int items = std::ilogb(sample.features.workItems + 1);
-        sizes[{launch.kernel, work, items, partner.threads}].push_back(std::move(sample));
+        const Size size{launch.kernel, work, items, partner.threads};
+        if (launched.insert(launch.kernel).second && roofline(sample.features).cpuSeconds < kFirstLaunchSeconds)
+            tooShortToTimeOnce.insert(size);
+        sizes[size].push_back(std::move(sample));
     }
 
     Profile profile;
-    for (auto& [size, samples] : sizes)
-        profile.push_back(summarise(samples));
+    for (auto& [size, samples] : sizes) {
+        if (samples.size() > 1 || !tooShortToTimeOnce.contains(size))
+            profile.push_back(summarise(samples));
+    }
     return profile;
 }
 

@@ -35,7 +35,7 @@ class Train(Scenario):
         self.succeed(["aira-cc", "-O2", "-fopenmp", "sweep.c", "-o", "my sweep"])
         self.assertEqual(self.profile("--threads", "2,3", "--", "./my sweep").status, 0)
         rows = self.rows()
-        self.assertEqual(len(rows), 2 * 13)
+        self.assertEqual(len(rows), 2 * 12, "the first launch is too short to be timed once")
         self.assertEqual({(row["program"], row["kernel"]) for row in rows}, {("my sweep", "sweep.c:7")})
         self.assertEqual({row["cpu_threads"] for row in rows}, {"2", "3"})
         self.assertTrue(all(float(row["memory_rx"]) >= 8 * float(row["work_items"]) for row in rows))
@@ -43,7 +43,7 @@ class Train(Scenario):
         self.write("commands", "\ufeff# done already\r\n'./my sweep'\r\n'./my sweep' 3\r\n\r\n'./my sweep' 0\r\n")
         outcome = self.profile("--threads", "2", "--program", "again", "--commands", "commands")
         self.assertEqual(outcome.status, 1)
-        self.assertRegex(outcome.stderr, r"already in p.csv\n.*status 3\n.*13 samples\n.*1 of 3 commands failed")
+        self.assertRegex(outcome.stderr, r"already in p.csv\n.*status 3\n.*12 samples\n.*1 of 3 commands failed")
         self.assertEqual(self.rows()[: len(rows)], rows)
 
         self.succeed(["aira-train", "fit", "p.csv", "-o", "m.model"])
@@ -75,7 +75,7 @@ class Train(Scenario):
         common = ["aira-train", "profile", "--device", self.device, "-o", "p.csv", "--commands", "commands"]
         for part in [self.start([*common, "--part", f"{number}/6"]) for number in range(1, 7)]:
             self.assertEqual(part.wait(), 0)
-        self.assertCountEqual([row["command"] for row in self.rows()], commands * 13)
+        self.assertCountEqual([row["command"] for row in self.rows()], commands * 12)
         for part in ["0/6", "7/6", "/6", "1", "1/6x"]:
             self.assertIn("K from 1 to N", self.profile("--part", part, "--", "true").stderr)
 

@@ -57,6 +57,20 @@ TEST(Fit, TheExportedNetworkPredictsSamplesThatItHasNotSeen) {
     EXPECT_LT(evaluation.scores.back().error->gpuSeconds, 1.1);
 }
 
+TEST(Fit, TheRatesOfAnotherMachineAreFoundAndKept) {
+    Rates elsewhere;
+    elsewhere.cyclesPerSecond /= 3;
+    elsewhere.gpuLaunchSeconds *= 2;
+    Profile profile = madeUpProfile(4, 60);
+    for (Sample& sample : profile)
+        sample.measured = roofline(sample.features, elsewhere);
+    profile[5].measured.gpuSeconds *= 30;
+    const Rates found = parseNetwork(formatNetwork(fit(profile, {.networks = 1}).value()))->rates;
+    EXPECT_NEAR(found.cyclesPerSecond / elsewhere.cyclesPerSecond, 1, 0.05);
+    EXPECT_NEAR(found.gpuLaunchSeconds / elsewhere.gpuLaunchSeconds, 1, 0.05);
+    EXPECT_NEAR(found.cpuAtomicSeconds / Rates().cpuAtomicSeconds, 1, 1e-6) << "no sample has atomics";
+}
+
 TEST(Fit, TheSeedDecidesTheResult) {
     const Profile profile = madeUpProfile(2, 10);
     const auto withSeed = [&](unsigned seed) { return formatNetwork(*fit(profile, {.networks = 1, .seed = seed})); };
@@ -256,6 +270,18 @@ TEST(Profiler, LaunchesOfOneSizeBecomeOneSampleWithoutTheirOutliers) {
     EXPECT_DOUBLE_EQ(profile[0].measured.cpuSeconds, 0.02);
     EXPECT_DOUBLE_EQ(profile[0].measured.gpuSeconds, 0.001);
     EXPECT_EQ(profile[0].features.cpuThreads, 8);
+}
+
+TEST(Profiler, AFirstLaunchByItselfCountsOnlyIfItIsExpectedToBeLong) {
+    const auto samples = [](double instructions, double cpuSeconds) {
+        const Features features{.workItems = 100, .instructions = instructions};
+        return pairRuns({{"k.c:1", "gpu", "", 100, 1, 0.001, features}}, {{"k.c:1", "cpu", "", 100, 8, cpuSeconds, {}}})
+            .size();
+    };
+    for (const double cpuSeconds : {1e-6, 1.0}) {
+        EXPECT_EQ(samples(10, cpuSeconds), 0);
+        EXPECT_EQ(samples(1e7, cpuSeconds), 1);
+    }
 }
 
 TEST(Profiler, ArgumentsStayText) {

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::int64_t kNearBytes = 64;
 
-/// Whether `value` is computed from something for which `test` holds.
+} // namespace
+
 bool isComputedFrom(Value* value, function_ref<bool(const Value*)> test) {
     SmallSetVector<Value*, 32> operands;
     operands.insert(value);
@@ -22,8 +23,6 @@ bool isComputedFrom(Value* value, function_ref<bool(const Value*)> test) {
     }
     return false;
 }
-
-} // namespace
 
 bool isScattered(const MemoryAccess& access, unsigned atom, const Loop* loop, Origins& origins, Ranges& ranges) {
     if (!origins.mayBeOnHost(access.pointer()))

@@ -21,8 +21,9 @@ constexpr double kMathCallWeight = 20; ///< In ordinary instructions.
 
 class Summer {
 public:
-    Summer(Kernel& kernel, Function& body, Ranges& ranges, function_ref<double(Instruction&)> weight)
-        : kernel_(kernel), body_(body), ranges_(ranges), weight_(weight),
+    Summer(Kernel& kernel, Function& body, Ranges& ranges, function_ref<double(Instruction&)> weight,
+           std::int64_t leastTrips)
+        : kernel_(kernel), body_(body), ranges_(ranges), weight_(weight), leastTrips_(leastTrips),
           loops_(kernel.pipeline.get<LoopAnalysis>(body)),
           frequencies_(kernel.pipeline.get<BlockFrequencyAnalysis>(body)) {}
 
@@ -36,12 +37,13 @@ public:
                 for (Instruction& instruction : block)
                     own += share(&block, header) * weight_(instruction);
         Expression total = e.constant(std::llround(std::ceil(own)));
+        if (loop != nullptr && leastTrips_ > 0 && own > 0)
+            total = e.multiply(total, e.min(e.divide(tripsOf(loop), e.constant(leastTrips_)), e.constant(1)));
         for (const Loop* inner : loop != nullptr ? loop->getSubLoops() : loops_.getTopLevelLoops()) {
             const Expression body = sum(inner);
             if (e.constantValue(body) == 0)
                 continue;
-            Expression all =
-                e.multiply(e.orElse(e.max(ranges_.tripsOf(inner), e.constant(0)), e.constant(kUnknownTrips)), body);
+            Expression all = e.multiply(tripsOf(inner), body);
             if (inner->getLoopPredecessor() != nullptr && !runsInEveryIteration(inner->getHeader(), kernel_.pipeline))
                 all = e.divide(all,
                                e.constant(std::llround(1 / std::max(share(inner->getLoopPredecessor(), header), 0.5))));
@@ -51,6 +53,11 @@ public:
     }
 
 private:
+    Expression tripsOf(const Loop* loop) {
+        Expressions& e = kernel_.expressions;
+        return e.orElse(e.max(ranges_.tripsOf(loop), e.constant(0)), e.constant(kUnknownTrips));
+    }
+
     [[nodiscard]] double share(const BasicBlock* block, const BasicBlock* header) const {
         const auto frequency = [&](const BasicBlock* b) {
             return static_cast<double>(frequencies_.getBlockFreq(b).getFrequency());
@@ -62,6 +69,7 @@ private:
     Function& body_;
     Ranges& ranges_;
     function_ref<double(Instruction&)> weight_;
+    std::int64_t leastTrips_;
     const LoopInfo& loops_;
     const BlockFrequencyInfo& frequencies_;
 };
@@ -72,8 +80,9 @@ bool isMathCall(const Instruction& instruction) {
 
 } // namespace
 
-Expression sumOverIteration(Kernel& kernel, Function& body, Ranges& ranges, function_ref<double(Instruction&)> weight) {
-    return kernel.expressions.orElse(Summer(kernel, body, ranges, weight).sum(nullptr),
+Expression sumOverIteration(Kernel& kernel, Function& body, Ranges& ranges, function_ref<double(Instruction&)> weight,
+                            std::int64_t leastTrips) {
+    return kernel.expressions.orElse(Summer(kernel, body, ranges, weight, leastTrips).sum(nullptr),
                                      kernel.expressions.constant(std::int64_t{1} << 50));
 }
 

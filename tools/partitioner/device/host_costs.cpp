@@ -17,6 +17,13 @@ constexpr double kOrdinaryCycles = 0.25;
 constexpr double kUnoptimisedCycles = 1.5;
 constexpr double kFloatLatency = 4;
 constexpr double kMispredictionCycles = 2; ///< Averaged over branches that predict well and badly.
+constexpr double kInstructionsInFlight = 200;
+
+/// A walk down a column misses the cache and the TLB at each step, unless it has so few that each row is prefetched.
+/// So does an index from memory that is wrapped round a table, as a hash is. Other indices mostly lie near each other.
+constexpr double kWalkWeight = 4;
+constexpr std::int64_t kLongWalk = 33;
+constexpr std::int64_t kLineBytes = 64;
 
 struct Timing {
     double issue = 0;
@@ -58,20 +65,40 @@ Timing timingOf(const Instruction& instruction, bool fastMath) {
     return {kOrdinaryCycles, instruction.getOpcode() == Instruction::Mul ? 3.0 : 1.0};
 }
 
+bool wrapsLoadedIndex(const Value* value) {
+    const auto* remainder = dyn_cast<BinaryOperator>(value);
+    return remainder != nullptr && is_contained({Instruction::SRem, Instruction::URem}, remainder->getOpcode()) &&
+           !isa<Constant>(remainder->getOperand(1)) &&
+           isComputedFrom(remainder->getOperand(0), [](const Value* source) { return isa<LoadInst>(source); });
+}
+
 class HostModel {
 public:
     HostModel(Kernel& kernel, Origins& origins, Ranges& ranges)
         : kernel_(kernel), host_(kernel.unit.host), loops_(kernel.pipeline.get<LoopAnalysis>(*kernel.body)) {
+        std::set<std::tuple<const Loop*, const Value*, std::map<Monomial, std::int64_t>, std::int64_t>> lines;
         for (const MemoryAccess& access : memoryAccesses(*kernel.body)) {
             const Loop* loop = loops_.getLoopFor(access.instruction->getParent());
             const unsigned atom = loop != nullptr ? ranges.counterOf(loop, {})
                                                   : ranges.indexAtom(static_cast<unsigned>(kernel.counts.size()) - 1);
-            if (isScattered(access, atom, loop, origins, ranges))
-                scattered_.insert(access.instruction);
+            if (!isScattered(access, atom, loop, origins, ranges))
+                continue;
+            scattered_.insert(access.instruction);
+            Polynomial offset = ranges.offsetOf(access.pointer(), {});
+            const std::int64_t line = offset.constantTerm() / kLineBytes;
+            offset.terms.erase(Monomial());
+            if (!lines.emplace(loop, ranges.baseOf(access.pointer()), offset.terms, line).second)
+                continue;
+            if (loop != nullptr && !offset.factor(atom).first.terms.empty())
+                walks_.insert(access.instruction);
+            else
+                jumps_[access.instruction] = isComputedFrom(access.pointer(), wrapsLoadedIndex) ? kWalkWeight : 1;
         }
     }
 
-    [[nodiscard]] bool scatters(const Instruction& instruction) const { return scattered_.contains(&instruction); }
+    /// Of the scattered accesses to one cache line, only the first is either of these.
+    [[nodiscard]] bool walks(const Instruction& instruction) const { return walks_.contains(&instruction); }
+    [[nodiscard]] double jumps(const Instruction& instruction) const { return jumps_.lookup(&instruction); }
 
     double cyclesOf(const Instruction& instruction) {
         const double issue = issueOf(instruction);
@@ -132,6 +159,27 @@ private:
         return longest;
     }
 
+    /// The cycles that a trip takes for its own chain of arithmetic, if only a few trips' instructions are in flight.
+    [[nodiscard]] double chainOf(const Loop* loop) const {
+        DenseMap<const Value*, double> ready;
+        double longest = 0;
+        double count = 0;
+        for (const BasicBlock& block : *kernel_.body) {
+            for (const Instruction& instruction : block) {
+                if (loops_.getLoopFor(&block) != loop ||
+                    (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)))
+                    continue;
+                double start = 0;
+                for (const Value* operand : instruction.operand_values())
+                    start = std::max(start, ready.lookup(operand));
+                const Timing timing = timingOf(instruction, host_.fastMath);
+                longest = std::max(longest, ready[&instruction] = start + timing.latency);
+                count += timing.issue > 0 ? 1 : 0;
+            }
+        }
+        return longest * std::min(1.0, count / kInstructionsInFlight);
+    }
+
     /// The time of a trip of an innermost loop, over the sum of its instructions' own. Null stands for the whole body.
     double scaleOf(const Loop* loop) {
         double issue = 0;
@@ -143,7 +191,7 @@ private:
                 continue;
             for (Instruction& instruction : block) {
                 issue += issueOf(instruction);
-                vectorises &= timingOf(instruction, host_.fastMath).vectorises && !scatters(instruction);
+                vectorises &= timingOf(instruction, host_.fastMath).vectorises && !scattered_.contains(&instruction);
                 if (isa<LoadInst, StoreInst>(instruction))
                     widest = std::max<std::uint64_t>(widest,
                                                      kernel_.layout().getTypeStoreSize(getLoadStoreType(&instruction)));
@@ -154,15 +202,18 @@ private:
                     recurrence = std::max(recurrence, kFloatLatency);
             }
         }
+        const double waiting = std::max(1.0, std::max(recurrence, chainOf(loop)) / std::max(issue, kOrdinaryCycles));
         if (recurrence > 0 || !vectorises)
-            return std::max(1.0, recurrence / std::max(issue, kOrdinaryCycles));
-        return std::min(1.0, static_cast<double>(std::max<std::uint64_t>(widest, 2)) / host_.vectorBytes);
+            return waiting;
+        return waiting * std::min(1.0, static_cast<double>(std::max<std::uint64_t>(widest, 2)) / host_.vectorBytes);
     }
 
     Kernel& kernel_;
     const HostCode& host_;
     const LoopInfo& loops_;
     DenseSet<const Instruction*> scattered_;
+    DenseSet<const Instruction*> walks_;
+    DenseMap<const Instruction*, double> jumps_;
     std::map<const Loop*, double> scales_;
 };
 
@@ -174,7 +225,11 @@ void estimateHostCosts(Kernel& kernel, Origins& origins, Ranges& ranges) {
         return sumOverIteration(kernel, *kernel.body, ranges, weight);
     };
     kernel.image.cpuCycles = sum([&](const Instruction& i) { return AIRA_PARTS_OF_A_CYCLE * model.cyclesOf(i); });
-    kernel.image.cpuScattered = sum([&](const Instruction& i) { return model.scatters(i) ? 1.0 : 0.0; });
+    kernel.image.cpuScattered =
+        kernel.expressions.add(sum([&](const Instruction& i) { return model.jumps(i); }),
+                               sumOverIteration(
+                                   kernel, *kernel.body, ranges,
+                                   [&](const Instruction& i) { return model.walks(i) ? kWalkWeight : 0; }, kLongWalk));
     kernel.image.atomics =
         sum([](const Instruction& i) { return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) ? 1.0 : 0.0; });
 }
