@@ -2,6 +2,7 @@
 
 #include "client/openmp_runtime.hpp"
 #include "client/rest.hpp"
+#include "device/helper_thread.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/placement/explanation.hpp"
@@ -40,6 +41,17 @@ void createTeamOnce(int threads) {
     static constinit std::atomic<bool> created{false};
     if (const auto parallel = client::openMpRuntime().parallel; parallel != nullptr && !created.exchange(true))
         parallel([](void*) {}, nullptr, threads, 0);
+}
+
+bool deviceIsStarting() {
+    return memory::deviceState() == memory::DeviceState::Opening;
+}
+
+/// The thread that starts the GPU would take turns with one of a full team, for which all would wait at each barrier.
+/// 0 if the team need not shrink.
+int threadsBesideStart(int team) {
+    constexpr int kLeastTeam = 4;
+    return team >= kLeastTeam && deviceIsStarting() && team == static_cast<int>(helperCores()) ? team - 1 : 0;
 }
 
 } // namespace
@@ -343,8 +355,9 @@ void Launch::tune(const aira_loop& loop, const Situation& situation, bool shrink
 void Launch::claimCores(bool shrinkable) {
     if (Process::get().settings().profile)
         createTeamOnce(size_.threads);
+    const int enough = option_.threads > 0 || tuned_ ? option_.threads : threadsBesideStart(size_.threads);
     granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
-                                {size_.threads, shrinkable, option_.threads, option_.placement});
+                                {size_.threads, shrinkable, enough, option_.placement});
     if (shrinkable && granted_ < size_.threads) {
         programThreads_ = binding_.openmp.get_max_threads();
         binding_.openmp.set_num_threads(granted_);
@@ -374,7 +387,8 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
     if (coasting_)
         Advisor::coasted(binding_, seconds, site_.kind == AIRA_SITE_TEAM_LOOP && !client::mustRest());
     if (advised_ && !partIsTuners_) {
-        const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount());
+        const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount()) &&
+                                 (part_ > 0 || !deviceIsStarting());
         const bool asTuned = !isTrial_ && (programThreads_ == 0 || granted_ == option_.threads);
         const bool representative = undisturbed && asTuned && !teamIsShort_ && !client::terms().contended;
         if (part_ == 0)

@@ -77,6 +77,13 @@ DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread) {
 }
 
 void Residency::handOver(const Ranges& pages) {
+    // One call for a stretch, however many runs of it the device has already.
+    for (const Range stretch : states_.within(pages)) {
+        const Ranges shared = states_.within({stretch}, State::Shared);
+        if (const Range hull = shared.size() > 1 ? Range{shared.front().begin, shared.back().end} : Range{};
+            !hull.empty() && !tooFragmented(0) && protect(hull, PROT_NONE))
+            setState(hull, State::Device);
+    }
     for (const Range range : states_.within(pages, State::Shared)) {
         const Range whole = widened(range);
         if (!tooFragmented(0) && protect(range, PROT_NONE))

@@ -5,7 +5,7 @@
 namespace aira::memory {
 namespace {
 
-constexpr unsigned kGuessesInARow = 30;
+constexpr unsigned kGuessesInARow = 120;
 constexpr std::size_t kLargestGuess = 4 * kMiB; // Beyond this, faults are a small part of the cost.
 
 } // namespace
@@ -38,15 +38,33 @@ std::optional<Revisits::Guess> Revisits::fault(Address instruction, Address addr
     return Guess{pages & object.outward(), habit_->written || write};
 }
 
+void Revisits::trim(Habit& habit, bool sufficed) {
+    constexpr std::size_t kTrimmedPart = 10;
+    if (habit.enough == 0) {
+        habit.guessesLeft = sufficed ? habit.guessesLeft : 0;
+    } else if (sufficed) {
+        habit.enough = habit.after;
+        habit.after -= roundDown(habit.after / kTrimmedPart, kPageBytes);
+    } else {
+        habit.after = std::exchange(habit.enough, 0);
+    }
+}
+
 void Revisits::reset() {
     Habit* habit = std::exchange(habit_, nullptr);
-    if (habit == nullptr || guessed_)
+    if (habit == nullptr)
         return;
+    if (guessed_)
+        return trim(*habit, faults_ == 1);
     const std::size_t last = habit->before + habit->after;
     const bool alike = reached_.size() <= 2 * last && last <= 2 * reached_.size() && written_ == habit->written;
     const bool worthwhile = faults_ > 1 && reached_.size() <= kLargestGuess;
-    *habit = {habit->instruction, firstPage_ - reached_.begin, reached_.end - firstPage_, written_,
-              alike && worthwhile ? kGuessesInARow : 0};
+    *habit = {habit->instruction,
+              firstPage_ - reached_.begin,
+              reached_.end - firstPage_,
+              written_,
+              alike && worthwhile ? kGuessesInARow : 0,
+              reached_.end - firstPage_};
 }
 
 } // namespace aira::memory

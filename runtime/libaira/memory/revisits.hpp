@@ -1,8 +1,9 @@
 /// Learns what serial code does each time that it runs between kernels, so that one fault can do the work of several.
 ///
 /// A *visit* is the faults in one object between two launches, and is known by the instruction that began it. Where two
-/// visits in a row reached about as far from their first address, the next is fetched whole. Such a visit shows nothing
-/// new, so every so often one is left to its faults again.
+/// visits in a row reached about as far from their first address, the next is fetched whole. Faults overshoot, so the
+/// guess is then trimmed until it proves too short. It shows nothing else, so every so often a visit is left to its
+/// faults again.
 #pragma once
 
 #include "memory/range.hpp"
@@ -31,7 +32,10 @@ private:
         std::size_t after = 0;
         bool written = false;
         unsigned guessesLeft = 0;
+        std::size_t enough = 0; ///< the last `after` that was, while it is being trimmed
     };
+
+    static void trim(Habit& habit, bool sufficed);
 
     std::array<Habit, 16> habits_{};
     Habit* habit_ = nullptr; ///< of the visit under way

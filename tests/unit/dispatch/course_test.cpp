@@ -40,6 +40,14 @@ TEST(Course, ASlowFirstTripIsNotTakenForThePace) {
     EXPECT_FALSE(process.driverLoaded());
 }
 
+TEST(Course, ATeamThatStallsAtItsFirstLaunchesDoesNotStartTheGpu) {
+    for (const int stalls : {2, 3}) {
+        SimulatedProcess process({{3e-4, 2e-5, {1, 2}}});
+        process.runCounted(400, 8e-3, stalls);
+        EXPECT_FALSE(process.driverLoaded()) << stalls;
+    }
+}
+
 TEST(Course, ShortLoopsThatKeepComingStartItInTheEnd) {
     SimulatedProcess process = solver();
     for (int round = 0; round < 100; ++round)

@@ -69,7 +69,8 @@ TEST(Placement, ALoopThatIsSureToGainWaitsForTheStartAndOthersWorkMeanwhile) {
         return steps - process.gpuLaunches[0];
     };
     EXPECT_LT(cpuLaunches(kStencil, 10000), 5);
-    EXPECT_GT(cpuLaunches(kStencil, 500), 50);
+    EXPECT_LT(cpuLaunches(kStencil, 500), 10);
+    EXPECT_GT(cpuLaunches(kStencil, 100), 40);
     EXPECT_GT(cpuLaunches({5e-3, 2e-3, {1, 2}}, 10000), 75);
     EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 50), 0);
     EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 2), 2);

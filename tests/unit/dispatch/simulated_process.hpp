@@ -93,12 +93,12 @@ public:
         }
     }
 
-    /// The same in a counted loop, whose first launch is `disturbance` longer.
-    void runCounted(int steps, double disturbance = 0) {
+    /// The same in a counted loop, whose first `disturbed` launches are `disturbance` longer.
+    void runCounted(int steps, double disturbance = 0, int disturbed = 1) {
         for (int step = 0; step < steps; ++step) {
             reportTrip(1, steps - step);
             for (std::size_t id = 0; id < kernels_.size(); ++id)
-                launch(id, std::exchange(disturbance, 0));
+                launch(id, disturbed-- > 0 ? disturbance : 0);
         }
         course_.leave(1);
     }

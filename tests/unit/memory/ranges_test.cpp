@@ -1,5 +1,6 @@
 #include "memory/fault_windows.hpp"
 #include "memory/range_map.hpp"
+#include "memory/revisits.hpp"
 
 #include <gtest/gtest.h>
 
@@ -82,6 +83,29 @@ TEST(FaultWindows, ARepeatedWalkDownAColumnIsExpectedUntilItStops) {
         second = windows.choose(rows.begin + kPageBytes, rows);
     }
     EXPECT_EQ(second.size(), 2 * kPageBytes);
+}
+
+TEST(Revisits, AGuessIsTrimmedToWhatTheVisitsNeedAndGivenUpWhenTheyGrow) {
+    const Range object = Range::clamped(4096 * kMiB, 64 * kMiB);
+    Revisits revisits;
+    int faults = 0;
+    const auto fetchedFor = [&](std::size_t needed) {
+        Address reached = object.begin;
+        for (faults = 0; reached < object.begin + needed; ++faults) {
+            const Range window = Range::clamped(reached, 200 * kKiB);
+            reached = revisits.fault(1, reached, object, window, true).value_or(Revisits::Guess{window}).pages.end;
+        }
+        revisits.reset();
+        return reached - object.begin;
+    };
+    EXPECT_EQ(fetchedFor(420 * kKiB), 600 * kKiB);
+    for (int visit = 0; visit < 10; ++visit)
+        fetchedFor(420 * kKiB);
+    EXPECT_LT(fetchedFor(420 * kKiB), 470 * kKiB);
+    EXPECT_EQ(faults, 1);
+    for (int visit = 0; visit < 3; ++visit)
+        fetchedFor(800 * kKiB);
+    EXPECT_EQ(faults, 1);
 }
 
 } // namespace

@@ -24,19 +24,22 @@ constexpr double kSurveyThrift = 200;     // and take at most this fraction of t
 constexpr std::size_t kMaxObjects = 256;  // Enough to recognise shared data, even among 250,000 rows.
 
 constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU is started in the background.
-constexpr double kSure = 16;          // Savings of this many prices are worth waiting for,
-constexpr double kFarFaster = 8;      // if the GPU is this many times faster.
+constexpr double kSure = 3;           // Savings of this many prices to come are worth waiting for,
+constexpr double kSureOnAnyWord = 16; // or of this many if they are past or rest on one launch,
+constexpr double kFarFaster = 4;      // if the GPU is this many times faster.
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
 constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
 constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
+constexpr double kEarlyDoubt = 6;     // Its first few timings are believed up to this many.
 constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted,
 constexpr double kBeyondDoubt = 0.05; // and one that no hiccup explains.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
+constexpr std::size_t kSettledSamples = 5;
 constexpr std::uint64_t kSamplePeriod = 64;
 
 /// One part decides for the CPU, but the GPU takes a second: the first also pays for creating the team.
@@ -199,6 +202,9 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
     // A launch that surprises on one device has probably more or less work than the compiler could tell, and will
     // surprise on the other too. A slow GPU launch may just suit the GPU badly, so it counts for less.
     double cpuError = result.cpuMeasured ? timings.cpu.median() / timings.modelCpu : kernel.cpuError;
+    // A new team can stall for milliseconds at each of its first few launches.
+    if (result.cpuMeasured && timings.cpu.size() < kSettledSamples && timings.cpu.median() * size.work < kBeyondDoubt)
+        cpuError = std::min(cpuError, kEarlyDoubt);
     double gpuError = result.gpuMeasured ? timings.gpu.median() / timings.modelGpu : kernel.gpuError;
     if (!result.cpuMeasured && cpuError == 1 && gpuError > 0)
         cpuError = std::min(gpuError, std::sqrt(gpuError));
@@ -278,9 +284,10 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     decision.savings = std::max(group.balance + std::max(group.foreseen, ahead) + gain, 0.0);
     decision.cost = conditions.startSeconds + movePrice;
 
+    const bool sure = std::max(group.foreseen, own.ahead) > kSure * decision.cost ||
+                      decision.savings > kSureOnAnyWord * decision.cost;
     const bool worthWaiting = gain > conditions.startSeconds ||
-                              (decision.savings > kSure * decision.cost &&
-                               decision.cpuSeconds > kFarFaster * (decision.gpuSeconds + decision.tollSeconds));
+                              (sure && decision.cpuSeconds > kFarFaster * (decision.gpuSeconds + decision.tollSeconds));
     if (gain > conditions.startSeconds + ownPrice) {
         decision.why = Why::PaysAlone;
         decision.savings = gain;
@@ -385,7 +392,7 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
         timings.cpu.clear();
     timings.cpu.add(seconds / size.work);
     // The first launches may be slow from creating threads and touching pages, which says nothing of other sizes.
-    if (timings.modelCpu > 0 && (timings.cpu.size() >= kEnoughSamples || timings.cpu.median() < timings.modelCpu))
+    if (timings.modelCpu > 0 && (timings.cpu.size() >= kSettledSamples || timings.cpu.median() < timings.modelCpu))
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
 }
 
