@@ -158,6 +158,7 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever) {
         now.outlook = threadsCourse.outlook(memory::now());
         now.tripsLeft = threadsCourse.tripsLeft();
+        now.secondsInLoops = threadsCourse.secondsInLoops(memory::now());
     }
     if (now.gpu != Gpu::Unavailable)
         weighByGoal(binding, size, now);

@@ -48,6 +48,47 @@ TEST(Course, ATeamThatStallsAtItsFirstLaunchesDoesNotStartTheGpu) {
     }
 }
 
+TEST(Course, TwoLaunchesThatTheModelAgreesWithSpeakForAllTheTripsOfANest) {
+    SimulatedProcess process = solver();
+    process.runNested(100, 4);
+    EXPECT_EQ(process.gpuLaunches[0], 398);
+}
+
+TEST(Course, OneStallDoesNotConfirmAModelThatOverestimates) {
+    SimulatedProcess process({{1e-3, 1e-4, {1, 2}, {20e-3, 1e-4}}});
+    process.runCounted(100, 20e-3);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Course, AFewLongLaunchesGoToTheGpuAtOnceOrNotAtAll) {
+    for (int steps = 1; steps < 8; ++steps) {
+        SimulatedProcess process({{0.3, 1e-3, {1, 2}}});
+        process.divisible = true;
+        process.runCounted(steps);
+        EXPECT_EQ(process.driverLoaded(), steps > 2) << steps;
+        EXPECT_LT(process.clock, std::min(steps * 0.3, SimulatedProcess::kStartSeconds) + 0.25) << steps;
+    }
+}
+
+TEST(Course, ALoopOfOneTripDoesNotHideAnUncountedLoopInIt) {
+    SimulatedProcess process = solver();
+    process.runNested(1, 2000, false);
+    EXPECT_GT(process.gpuLaunches[0], 1800);
+}
+
+TEST(Course, ASecondRunForeseesTheMeanOfUnevenLaunches) {
+    const auto run = [](SimulatedProcess& process) {
+        for (int launch = 0; launch < 300; ++launch)
+            process.launch(0, launch >= 295 ? 5e-3 : 0);
+    };
+    const std::vector<SimulatedKernel> kernels{{3e-4, 2e-5, {1, 2}}};
+    SimulatedProcess first(kernels);
+    run(first);
+    SimulatedProcess second(kernels, &first);
+    run(second);
+    EXPECT_FALSE(second.driverLoaded());
+}
+
 TEST(Course, ShortLoopsThatKeepComingStartItInTheEnd) {
     SimulatedProcess process = solver();
     for (int round = 0; round < 100; ++round)

@@ -330,11 +330,13 @@ protected:
 };
 
 TEST_F(HistoryTest, TimingsComeBackForTheSameKernelAndHardwareOnly) {
+    timings_.sizes.at({20, 16}).meanLastRun = 0.5;
     ASSERT_TRUE(History(folder_, "this machine").save(7, timings_));
     const KernelTimings loaded = History(folder_, "this machine").load(7).value();
     EXPECT_EQ(loaded.toll, 0.25);
     EXPECT_EQ(loaded.sizes.at({20, 16}).cpu.median(), 1.5e-10);
     EXPECT_EQ(loaded.sizes.at({20, 16}).launchesLastRun, 42);
+    EXPECT_EQ(loaded.sizes.at({20, 16}).meanLastRun, 0.5);
     EXPECT_TRUE(History(folder_, "this machine").load(8)->sizes.empty());
     EXPECT_TRUE(History(folder_, "another").load(7)->sizes.empty());
 }

@@ -46,6 +46,7 @@ public:
         course_.launched();
         now.outlook = course_.outlook(clock);
         now.tripsLeft = course_.tripsLeft();
+        now.secondsInLoops = course_.secondsInLoops(clock);
         Decision decision = placer_.decide(id, size, now);
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
@@ -104,10 +105,10 @@ public:
     }
 
     /// The same in two counted loops, one inside the other.
-    void runNested(int outer, int inner) {
+    void runNested(int outer, int inner, bool innerIsCounted = true) {
         for (int trip = 0; trip < outer; ++trip) {
             reportTrip(2, outer - trip);
-            runCounted(inner);
+            innerIsCounted ? runCounted(inner) : run(inner);
         }
         course_.leave(2);
     }
@@ -132,7 +133,7 @@ private:
 
     static KernelTimings persisted(KernelTimings timings) {
         for (auto& [sizeClass, size] : timings.sizes)
-            size = {.cpu = size.cpu, .gpu = size.gpu, .launchesLastRun = size.launches};
+            size = {.cpu = size.cpu, .gpu = size.gpu, .launchesLastRun = size.launches, .meanLastRun = size.mean()};
         return timings;
     }
 

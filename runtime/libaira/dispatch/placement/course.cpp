@@ -27,7 +27,7 @@ void Course::trip(std::uint64_t id, double distance, double step, double (*clock
     Loop& loop = loops_[level];
     if (level == depth_ || distance > loop.distance) {
         const double now = clock();
-        loop = {id, step, now, distance, now, launches_};
+        loop = {id, step, now, distance, distance, now, launches_};
     } else if (loop.launches != launches_ && distance < loop.distance) {
         const double now = clock();
         loop.step = loop.distance - distance;
@@ -39,33 +39,40 @@ void Course::trip(std::uint64_t id, double distance, double step, double (*clock
     depth_ = level + 1;
 }
 
-/// A first trip also creates threads and touches pages, so it counts only if it is made of many launches.
-std::optional<double> Course::secondsLeft(const Loop& loop, double now) const {
+/// `inTrip` is what the loops inside it have left. A first trip also creates threads and touches pages, so it counts
+/// only if it is made of many launches. A loop's only trip, of which nothing else is known, is taken to be half done.
+std::optional<double> Course::secondsLeft(const Loop& loop, double now, std::optional<double> inTrip) const {
     const double running = now - loop.time;
     if (const auto [shorter, longer] = std::ranges::minmax(loop.paces); shorter > 0) {
         if (running > kOverdue * longer * loop.step)
             return std::nullopt;
         return std::max(shorter * loop.distance - running, 0.0);
     }
-    if (loop.step > 0 && launches_ - loop.launches >= kManyLaunches)
-        return running * std::max(loop.distance / loop.step - 1, 0.0);
-    return std::nullopt;
+    if (loop.step <= 0 || (!inTrip && launches_ - loop.launches < kManyLaunches))
+        return std::nullopt;
+    const double later = std::max(loop.distance / loop.step - 1, 0.0);
+    const bool innermost = &loop == &loops_.at(depth_ - 1);
+    return (running + inTrip.value_or(0)) * later +
+           inTrip.value_or(innermost && loop.length <= loop.step ? running : 0);
 }
 
 std::optional<Outlook> Course::outlook(double now) const {
     std::optional<Outlook> longest;
-    for (const Loop& loop : std::span(loops_).first(depth_)) {
-        if (const auto left = secondsLeft(loop, now); left && (!longest || *left > longest->left))
-            longest = {longest ? longest->elapsed : now - loop.start, *left};
+    for (std::size_t level = depth_; level-- > 0;) {
+        const Loop& loop = loops_.at(level);
+        if (const auto left = secondsLeft(loop, now, longest ? std::optional(longest->left) : std::nullopt))
+            longest = {now - loop.start, std::max(*left, longest ? longest->left : 0)};
     }
     return longest;
 }
 
 double Course::tripsLeft() const {
-    double most = 0;
-    for (const Loop& loop : std::span(loops_).first(depth_))
-        most = std::max(most, loop.step > 0 ? loop.distance / loop.step - 1 : 0);
-    return most;
+    double left = 0;
+    for (const Loop& loop : std::span(loops_).first(depth_)) {
+        if (loop.step > 0)
+            left = left * std::max(loop.length / loop.step, 1.0) + std::max(loop.distance / loop.step - 1, 0.0);
+    }
+    return left;
 }
 
 } // namespace aira::placement

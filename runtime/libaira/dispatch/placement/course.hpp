@@ -25,14 +25,17 @@ public:
     void launched() { ++launches_; }
 
     [[nodiscard]] std::optional<Outlook> outlook(double now) const;
-    /// After the present one, in the loop that has most. It is known before any pace is.
+    /// After the present one, if inner loops stay as long. It is known before any pace is.
     [[nodiscard]] double tripsLeft() const;
+    /// Since the outermost began; 0 outside all.
+    [[nodiscard]] double secondsInLoops(double now) const { return depth_ > 0 ? now - loops_[0].start : 0; }
 
 private:
     struct Loop {
         std::uint64_t id = 0;
         double step = 0;
         double start = 0;
+        double length = 0;   ///< The distance at the start.
         double distance = 0; ///< This and the next two are from the last trip that followed a launch.
         double time = 0;
         std::uint64_t launches = 0;
@@ -40,7 +43,7 @@ private:
     };
 
     [[nodiscard]] std::size_t find(std::uint64_t id) const;
-    [[nodiscard]] std::optional<double> secondsLeft(const Loop& loop, double now) const;
+    [[nodiscard]] std::optional<double> secondsLeft(const Loop& loop, double now, std::optional<double> inTrip) const;
 
     std::array<Loop, 6> loops_{}; ///< Outermost first.
     std::size_t depth_ = 0;

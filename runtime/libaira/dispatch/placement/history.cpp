@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cinttypes>
 #include <climits>
@@ -28,7 +29,8 @@ std::string format(const KernelTimings& timings) {
     for (const auto& [sizeClass, size] : timings.sizes) {
         body += "size " + std::to_string(sizeClass.magnitude) + " threads " + std::to_string(sizeClass.threads) +
                 " launches " + std::to_string(size.launches > 0 ? size.launches : size.launchesLastRun) +
-                formatSamples("cpu", size.cpu) + formatSamples("gpu", size.gpu) + '\n';
+                formatSamples("cpu", size.cpu) + formatSamples("gpu", size.gpu) + " mean " + formatNumber(size.mean()) +
+                '\n';
     }
     return body;
 }
@@ -66,6 +68,7 @@ tl::expected<KernelTimings, std::string> parse(const std::string& body) {
         size.launchesLastRun = count("launches", UINT64_MAX);
         size.cpu = readSamples(reader, "cpu");
         size.gpu = readSamples(reader, "gpu");
+        size.meanLastRun = reader.accept("mean") ? std::max(reader.number(), 0.0) : 0;
     }
     if (!reader.good())
         return tl::make_unexpected("a number is missing, misplaced or not finite");

@@ -1,5 +1,7 @@
 #include "dispatch/placement/placer.hpp"
 
+#include "dispatch/placement/foresight.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
@@ -24,7 +26,7 @@ constexpr double kSurveyThrift = 200;     // and take at most this fraction of t
 constexpr std::size_t kMaxObjects = 256;  // Enough to recognise shared data, even among 250,000 rows.
 
 constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU is started in the background.
-constexpr double kSure = 3;           // Savings of this many prices to come are worth waiting for,
+constexpr double kSure = 1.5;         // Savings of this many prices to come are worth waiting for,
 constexpr double kSureOnAnyWord = 16; // or of this many if they are past or rest on one launch,
 constexpr double kFarFaster = 4;      // if the GPU is this many times faster.
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
@@ -33,8 +35,7 @@ constexpr double kRetryPatience = 50; // See the essay in the header.
 constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
 constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
 constexpr double kEarlyDoubt = 6;     // Its first few timings are believed up to this many.
-constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted,
-constexpr double kBeyondDoubt = 0.05; // and one that no hiccup explains.
+constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
 constexpr std::uint64_t kSteadyLaunches = 8;
@@ -48,23 +49,6 @@ bool needsMeasuring(const SizeTimings& timings, const Decision& decision) {
         return timings.cpuFromParts && timings.partsMeasured == 1;
     return timings.cpu.empty() && timings.partsMeasured == 0 && decision.cpuSeconds > kPartSeconds &&
            decision.cpuSeconds * kDoubt > decision.cost;
-}
-
-/// Savings forgone, as evidence of more.
-struct Prospect {
-    double behind = 0; ///< From before the present loop, which may or may not come again.
-    double ahead = 0;  ///< What the rest of that loop would save.
-};
-
-/// A loop's first trips may be its heaviest, so one that has hardly begun counts for less.
-Prospect prospectOf(double forgone, const std::optional<Outlook>& outlook) {
-    constexpr double kLeastTrust = 0.2;
-    constexpr double kTrustSeconds = 0.05;
-    if (!outlook || outlook->elapsed <= 0)
-        return {forgone, 0};
-    const double inLoop = std::min(forgone, outlook->elapsed);
-    const double trust = std::min(kLeastTrust + outlook->elapsed / kTrustSeconds, 1.0);
-    return {forgone - inLoop, trust * outlook->left * inLoop / outlook->elapsed};
 }
 
 /// It assumes the worst: that the data of the side which does not have it goes there, and has to come back.
@@ -271,20 +255,21 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double gain =
         std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * kernel.moveSeconds);
     const bool wasForeseen = timings.launches <= timings.launchesLastRun && group.retreats == 0;
-    const double toCome = wasForeseen ? gain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
+    const double usualGain = timings.meanLastRun > 0
+                                 ? std::max(gain + timings.meanLastRun * conditions.cpuSlowdown - decision.cpuSeconds,
+                                            -2 * kernel.moveSeconds)
+                                 : gain;
+    const double toCome = wasForeseen ? usualGain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
     group.foreseen += toCome - std::exchange(timings.foreseenGain, toCome);
 
     const double backoff = std::exp2(group.retreats);
     const double movePrice = group.moveSeconds * backoff;
     const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
-    const Prospect own = prospectOf(group.balance, conditions.outlook);
-    // A loop's first trips set no pace, but a launch that is too long for a hiccup speaks for those that follow.
-    const bool setsPace = !conditions.outlook && decision.cpuMeasured && gain > kBeyondDoubt;
-    const double ahead = setsPace ? gain * conditions.tripsLeft : own.ahead;
-    decision.savings = std::max(group.balance + std::max(group.foreseen, ahead) + gain, 0.0);
+    const Foresight ahead = foresee(timings, size, conditions, decision, gain, group.balance);
+    decision.savings = std::max(group.balance + std::max(group.foreseen, ahead.likely) + gain, 0.0);
     decision.cost = conditions.startSeconds + movePrice;
 
-    const bool sure = std::max(group.foreseen, own.ahead) > kSure * decision.cost ||
+    const bool sure = std::max(group.foreseen, ahead.sure) + gain > kSure * decision.cost ||
                       decision.savings > kSureOnAnyWord * decision.cost;
     const bool worthWaiting = gain > conditions.startSeconds ||
                               (sure && decision.cpuSeconds > kFarFaster * (decision.gpuSeconds + decision.tollSeconds));
@@ -297,10 +282,13 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     } else if (gain <= 0) {
         decision.why = Why::CpuFaster;
     } else {
-        const Prospect all = prospectOf(forgone_, conditions.outlook);
+        const Prospect all = prospectOf(forgone_, conditions);
         const bool promising = group.balance > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
         decision.startGpu =
-            conditions.gpu == Gpu::Closed && (group.foreseen > decision.cost || (promising && !wasForeseen));
+            conditions.gpu == Gpu::Closed &&
+            (group.foreseen > decision.cost ||
+             ((promising || (!conditions.outlook && timings.cpu.size() > 1 && ahead.sure > decision.cost)) &&
+              !wasForeseen));
         const bool starting = decision.startGpu || conditions.gpu == Gpu::Opening;
         decision.why = starting && decision.savings > movePrice ? Why::GpuStarting : Why::NotPaidYet;
     }
@@ -391,6 +379,8 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     if (std::exchange(timings.cpuFromParts, false))
         timings.cpu.clear();
     timings.cpu.add(seconds / size.work);
+    ++timings.cpuLaunches;
+    timings.cpuSeconds += seconds;
     // The first launches may be slow from creating threads and touching pages, which says nothing of other sizes.
     if (timings.modelCpu > 0 && (timings.cpu.size() >= kSettledSamples || timings.cpu.median() < timings.modelCpu))
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
@@ -406,7 +396,10 @@ void Placer::measuredPart(KernelId id, Size size, double seconds, double fractio
 
 void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {
     Kernel& kernel = kernels_[id];
-    kernel.timings.sizes[kernel.lastSize].launches += launches;
+    SizeTimings& timings = kernel.timings.sizes[kernel.lastSize];
+    timings.launches += launches;
+    timings.cpuLaunches += launches;
+    timings.cpuSeconds += seconds;
     kernel.timings.secondsSinceGpu += seconds;
     kernel.secondsRun += seconds;
     secondsRun_ += seconds;

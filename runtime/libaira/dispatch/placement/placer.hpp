@@ -77,6 +77,7 @@ struct Conditions {
     bool splits = false;    ///< It could run on both sides at once.
     std::optional<Outlook> outlook{};
     double tripsLeft = 0; ///< See Course.
+    double secondsInLoops = 0;
 };
 
 struct Decision {

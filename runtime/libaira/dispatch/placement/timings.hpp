@@ -49,10 +49,14 @@ struct SizeTimings {
     Samples cpu;
     Samples gpu;
     std::uint64_t launchesLastRun = 0;
+    double meanLastRun =
+        0; ///< Seconds for a whole launch on the CPU, or 0. Launches can be far too uneven for `cpu` to tell.
 
     // For this run only.
     std::uint64_t launches = 0;
     std::uint64_t gpuLaunches = 0;
+    std::uint64_t cpuLaunches = 0;
+    double cpuSeconds = 0; ///< Of all those.
     int partsMeasured = 0;
     bool cpuFromParts = false; ///< `cpu` holds only what those suggest.
     double modelCpu = 0;       ///< 0 until the model has been asked.
@@ -60,6 +64,12 @@ struct SizeTimings {
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.
     int splitsLost = 0;
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
+
+    /// What the next run is to have as meanLastRun.
+    [[nodiscard]] double mean() const {
+        constexpr std::uint64_t kEnough = 32;
+        return cpuLaunches >= kEnough ? cpuSeconds / static_cast<double>(cpuLaunches) : meanLastRun;
+    }
 };
 
 /// What has been learned of one kernel. This is what persists between runs.

@@ -1,0 +1,29 @@
+/// What the counted loops round a launch say of the savings to come.
+#pragma once
+
+#include "dispatch/placement/placer.hpp"
+
+namespace aira::placement {
+
+/// No hiccup explains a time of this many seconds.
+inline constexpr double kBeyondDoubt = 0.05;
+
+/// Savings forgone, as evidence of more.
+struct Prospect {
+    double behind = 0; ///< From before the present loop, which may or may not come again.
+    double ahead = 0;  ///< What the rest of that loop would save.
+};
+
+Prospect prospectOf(double forgone, const Conditions& conditions);
+
+/// The savings of the launches after this one.
+struct Foresight {
+    double likely = 0;
+    double sure = 0; ///< What more than one piece of evidence bears out.
+};
+
+/// For a launch that would save `gain`, in a group that has `forgone` so much.
+Foresight foresee(const SizeTimings& timings, Size size, const Conditions& conditions, const Decision& decision,
+                  double gain, double forgone);
+
+} // namespace aira::placement
