@@ -179,24 +179,30 @@ void Scheduler::plan() {
     std::vector<Grant> grants;
     grants.reserve(clients_.size());
     double threads = std::floor(foreignLoad_ + 1 - kNoticeableLoad);
+    double boostedThreads = 0;
     for (const Client& client : clients_) {
         grants.push_back(powerCap_.narrowed(withinBounds(policy_->grant(now, client), now)));
-        threads += client.usage.onCpu ? expectedTeam(client, grants.back()) : 0;
+        const int team = client.usage.onCpu ? expectedTeam(client, grants.back()) : 0;
+        threads += team;
+        boostedThreads += grants.back().boosted ? team : 0;
     }
 
     for (std::size_t i = 0; i < clients_.size(); ++i) {
         const Client& client = clients_[i];
         const Grant& grant = grants[i];
         const bool sharesCpu = now.cpuLengthWith(client) > 1 || foreignLoad_ >= kNoticeableLoad;
-        const bool overfull = threads + (client.usage.onCpu ? 0 : expectedTeam(client, grant)) > now.cores;
+        const int newcomers = client.usage.onCpu ? 0 : expectedTeam(client, grant);
+        const bool overfull = threads + newcomers > now.cores;
         const bool crowded = sharesCpu && (overfull || client.confinedTo > 0);
-        states_[i].update({.grant = grant,
-                           .gpu = client.gpu,
-                           .contended = now.cpuLengthWith(client) > 1 || now.gpuLengthWith(client) > 1 ||
-                                        foreignLoad_ >= std::max(kNoticeableLoad, now.cores / 4.0),
-                           .passive = grant.sleepWhenCrowded && crowded,
-                           .gpuClosed = states_[i].decision.gpuClosed,
-                           .rest = powerCap_.rest()});
+        states_[i].update(
+            {.grant = grant,
+             .gpu = client.gpu,
+             .contended = now.cpuLengthWith(client) > 1 || now.gpuLengthWith(client) > 1 ||
+                          foreignLoad_ >= std::max(kNoticeableLoad, now.cores / 4.0),
+             .passive = grant.sleepWhenCrowded && crowded,
+             .outranks = grant.boosted && client.confinedTo == 0 && boostedThreads + newcomers <= now.cores,
+             .gpuClosed = states_[i].decision.gpuClosed,
+             .rest = powerCap_.rest()});
     }
 }
 

@@ -52,7 +52,7 @@ Json describe(const Scheduler& scheduler, const ClientDetails& details) {
     json["command"] = details.command;
     json["launches"] = details.launches;
     json["team"] = client.usage.teamUsed;
-    json["waiting"] = decision.passive ? "passive" : "default";
+    json["waiting"] = details.passive ? "passive" : "default";
     json["gpu"] = nullptr;
     if (decision.gpu != kNone && decision.grant.gpuAllowed)
         json["gpu"] = protocol::formatUuid(scheduler.machine().gpus[decision.gpu].uuid);

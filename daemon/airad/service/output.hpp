@@ -28,6 +28,7 @@ struct ClientDetails {
     std::string command;
     protocol::Device device = protocol::Device::Cpu;
     std::uint64_t launches = 0;
+    bool passive = false;
 };
 
 std::string formatStatus(const Scheduler& scheduler, const std::string& policy, const std::string& model,

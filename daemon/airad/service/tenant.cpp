@@ -18,7 +18,7 @@ Tenant::Tenant(ClientId id, Peer peer, std::shared_ptr<protocol::LeasePage> leas
 }
 
 ClientDetails Tenant::details() const {
-    return {id_, peer_.pid, process_.command, meter_.device(), launches_};
+    return {id_, peer_.pid, process_.command, meter_.device(), launches_, passive_};
 }
 
 void Tenant::wake(Time now) {
@@ -60,12 +60,15 @@ Tenant::Health Tenant::examine(Time now) {
 }
 
 void Tenant::carryOut(const Decision& decision, const Machine& machine, const std::string& policy) {
+    setBoosted(decision.grant.boosted);
+    // A thread that sleeps must win its core back each time, which no nice value makes quick.
+    passive_ = decision.passive && !(decision.outranks && reniceError_.empty());
     protocol::LeaseGrant grant;
     grant.threads = decision.grant.threads;
     grant.longLaunchThreads = decision.grant.longLaunchThreads;
     grant.gpuAllowed = decision.grant.gpuAllowed;
     grant.contended = decision.contended;
-    grant.passive = decision.passive;
+    grant.passive = passive_;
     grant.cpuSlowdown = decision.grant.cpuSlowdown;
     grant.gpuSlowdown = decision.grant.gpuSlowdown;
     grant.rest = decision.rest;
@@ -77,7 +80,6 @@ void Tenant::carryOut(const Decision& decision, const Machine& machine, const st
 
     sequence_ = lease_->publish(grant, sequence_);
     lease_->setGpuClosed(decision.gpuClosed);
-    setBoosted(decision.grant.boosted);
 }
 
 void Tenant::setBoosted(bool boosted) {

@@ -51,6 +51,7 @@ private:
     std::uint32_t sequence_ = 0;
     bool awake_ = true;
     bool boosted_ = false;
+    bool passive_ = false;
     std::string reniceError_;
 };
 

@@ -135,6 +135,14 @@ TEST(Auto, LongLaunchesTakeEveryCoreUnlessAHighPriorityClientRuns) {
     EXPECT_EQ(decisions[1].grant.longLaunchThreads, 1);
 }
 
+TEST(Auto, AHighPriorityClientOutranksACrowdOfRegularOnesOnly) {
+    const auto alone = decide("auto", kMachine, {high(kOnCpu), regular(kOnCpu)});
+    EXPECT_TRUE(alone[0].passive && alone[0].outranks);
+    EXPECT_FALSE(alone[1].outranks);
+    const Usage fixed{.onCpu = true, .teamWanted = 16, .teamUsed = 16};
+    EXPECT_FALSE(decide("auto", kMachine, {high(kOnCpu), high(fixed)})[0].outranks);
+}
+
 TEST(Auto, NoOtherStartsTheGpuWhileAHighPriorityClientMay) {
     const auto allowed = [](Usage urgent, Usage other) {
         return decide("auto", kMachine, {high(urgent), regular(other)})[1].grant.gpuAllowed;
