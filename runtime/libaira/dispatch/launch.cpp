@@ -1,9 +1,8 @@
 #include "dispatch/launch.hpp"
 
-#include "client/openmp_runtime.hpp"
 #include "client/rest.hpp"
-#include "device/helper_thread.hpp"
 #include "dispatch/advisor.hpp"
+#include "dispatch/launch_notes.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/placement/explanation.hpp"
 #include "dispatch/process.hpp"
@@ -19,11 +18,6 @@
 namespace aira {
 namespace {
 
-/// If so, the work in its last trips goes with the square of their number.
-bool tapers(const Binding& binding) {
-    return (binding.kernel->flags & AIRA_KERNEL_TAPERS) != 0;
-}
-
 /// Launches return at once, so a program could queue seconds of work in one turn, for the next ones to collide with.
 /// On a shared machine it waits whenever a few milliseconds have built up.
 void keepQueueShort(double seconds) {
@@ -36,36 +30,7 @@ void keepQueueShort(double seconds) {
     }
 }
 
-/// So that a profile does not charge that to the first kernel, which may run only once.
-void createTeamOnce(int threads) {
-    static constinit std::atomic<bool> created{false};
-    if (const auto parallel = client::openMpRuntime().parallel; parallel != nullptr && !created.exchange(true))
-        parallel([](void*) {}, nullptr, threads, 0);
-}
-
-bool deviceIsStarting() {
-    return memory::deviceState() == memory::DeviceState::Opening;
-}
-
-/// The thread that starts the GPU would take turns with one of a full team, for which all would wait at each barrier.
-/// 0 if the team need not shrink.
-int threadsBesideStart(int team) {
-    constexpr int kLeastTeam = 4;
-    return team >= kLeastTeam && deviceIsStarting() && team == static_cast<int>(helperCores()) ? team - 1 : 0;
-}
-
 } // namespace
-
-struct Launch::Notes {
-    std::string text;
-    const char* device = "cpu";
-    std::optional<double> deviceSeconds;
-    std::optional<double> transferSeconds;
-    std::optional<double> kernelSeconds;
-    std::optional<Features> features;
-    std::optional<power::Usage> usage;
-    std::optional<Verification> verification;
-};
 
 Launch::Launch(Binding& binding, const aira_site& site, int threads)
     : binding_(binding), site_(site), size_{1, threads},
@@ -75,6 +40,10 @@ Launch::Launch(Binding& binding, const aira_site& site, int threads)
 }
 
 Launch::~Launch() = default;
+
+bool Launch::tapers() const {
+    return (binding_.kernel->flags & AIRA_KERNEL_TAPERS) != 0;
+}
 
 Launch::Notes& Launch::notes() {
     if (!notes_)
@@ -186,7 +155,7 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
         reason_ = keep(explain(decision, advice->model) + (weighted ? "; times are weighted by the goal" : ""));
 
     if (decision.part > 0) {
-        const double fraction = tapers(binding_) ? std::sqrt(decision.part) : decision.part;
+        const double fraction = tapers() ? std::sqrt(decision.part) : decision.part;
         part_ = team * static_cast<std::uint64_t>(std::ceil(fraction * loop.trips / team));
     }
     if (decision.split) {
@@ -328,82 +297,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     return true;
 }
 
-// ---- On the CPU ----------------------------------------------------------------------------------------------------
-
-void Launch::tune(const aira_loop& loop, const Situation& situation, bool shrinkable) {
-    tuning::KernelTuning* tuning = binding_.tuning.load(std::memory_order_acquire);
-    if (tuning == nullptr)
-        return;
-    // Placement takes what is left after a part for a new launch, which must not bring a move nearer.
-    const bool measurable = (situation.teamIsHere || size_.threads == 1) && !teamIsShort_ && part_ == 0 &&
-                            !Process::get().settings().verify;
-    const bool divisible = measurable && binding_.reason == nullptr && cause_ != LaunchCause::WarmUp &&
-                           isDivisible(loop, situation, std::uint64_t{8} * size_.threads);
-    const auto choice =
-        split_ == nullptr ? tuning->begin(loop, size_.threads, {measurable, shrinkable, divisible}) : std::nullopt;
-    if (!choice) {
-        option_.version = tuning->versionFor(loop, size_.threads);
-        return;
-    }
-    tuned_ = true;
-    option_ = choice->option;
-    isTrial_ = choice->isTrial;
-    partIsTuners_ = choice->part > 0;
-    part_ = std::max(part_, choice->part);
-}
-
-void Launch::claimCores(bool shrinkable) {
-    if (Process::get().settings().profile)
-        createTeamOnce(size_.threads);
-    const int enough = option_.threads > 0 || tuned_ ? option_.threads : threadsBesideStart(size_.threads);
-    granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
-                                {size_.threads, shrinkable, enough, option_.placement});
-    if (shrinkable && granted_ < size_.threads) {
-        programThreads_ = binding_.openmp.get_max_threads();
-        binding_.openmp.set_num_threads(granted_);
-    }
-}
-
-void Launch::dispenseWithTeam() {
-    programThreads_ = binding_.openmp.get_max_threads();
-    binding_.openmp.set_num_threads(1);
-}
-
-void Launch::beginOnCpu() {
-    copiesAtStart_ = Process::get().copyCount();
-    start_ = memory::now();
-}
-
-void Launch::endOnCpu(const aira_loop* loop, bool traced) {
-    const double seconds = memory::now() - start_;
-    if (programThreads_ > 0)
-        binding_.openmp.set_num_threads(programThreads_);
-    if (granted_ > 0) {
-        client::endCpu();
-        binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
-    }
-    if (tuned_)
-        binding_.tuning.load()->end(seconds);
-    if (coasting_)
-        Advisor::coasted(binding_, seconds, site_.kind == AIRA_SITE_TEAM_LOOP && !client::mustRest());
-    if (advised_ && !partIsTuners_) {
-        const bool undisturbed = copiesAtStart_ == static_cast<std::uint32_t>(Process::get().copyCount()) &&
-                                 (part_ > 0 || !deviceIsStarting());
-        const bool asTuned = !isTrial_ && (programThreads_ == 0 || granted_ == option_.threads);
-        const bool representative = undisturbed && asTuned && !teamIsShort_ && !client::terms().contended;
-        if (part_ == 0)
-            Advisor::get().ranOnCpu(binding_, size_, seconds, representative);
-        else if (representative && loop != nullptr)
-            Advisor::get().measuredPart(binding_, size_, seconds,
-                                        std::pow(static_cast<double>(part_) / loop->trips, tapers(binding_) ? 2 : 1));
-    }
-    if (notes_ && notes_->verification)
-        reportDifferences();
-    if (traced)
-        account(granted_ > 0 ? granted_ : size_.threads, seconds);
-    if (traced && split_ == nullptr)
-        writeTrace(loop, seconds);
-}
+// ---- Afterwards -----------------------------------------------------------------------------------------------------
 
 void Launch::account(int threads, double seconds) {
     client::restAfter(seconds);

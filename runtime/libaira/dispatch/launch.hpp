@@ -80,6 +80,8 @@ private:
     void account(int threads, double seconds);
     void reportDifferences();
     void writeTrace(const aira_loop* loop, double seconds);
+    /// If so, the work in its last trips goes with the square of their number.
+    [[nodiscard]] bool tapers() const;
     Notes& notes();
 
     Binding& binding_;
