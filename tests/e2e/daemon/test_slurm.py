@@ -63,7 +63,7 @@ class Slurm(DaemonScenario):
 
     def test_profiling_fans_out_as_a_job_array(self):
         self.succeed(["aira-cc", "-O2", "-fopenmp", REPOSITORY / "examples/galaxy.c", "-o", "galaxy", "-lm"])
-        commands = [f"./galaxy {stars} 1" for stars in range(100, 800, 100)]
+        commands = [f"./galaxy {stars} 3" for stars in range(100, 800, 100)]
         self.write("commands.txt", "\n".join(commands))
         script = (REPOSITORY / "examples/profile.sbatch").read_text()
         self.write("profile.sbatch", script.replace("aira-train profile", "aira-train profile --device emu"))
@@ -73,7 +73,7 @@ class Slurm(DaemonScenario):
         logs = sorted(self.folder.glob("slurm-*.out"))
         self.assertEqual([log.read_text().count(" samples\n") for log in logs], [4, 3])
         with (self.folder / "site.csv").open(newline="") as file:
-            self.assertCountEqual([row["command"] for row in csv.DictReader(file)], commands * 3)
+            self.assertCountEqual([row["command"] for row in csv.DictReader(file)], commands * 2)
 
     def test_ranks_that_srun_starts_share_the_daemon_and_exchange_halos(self):
         if not shutil.which("mpicc") or not shutil.which("ompi_info"):

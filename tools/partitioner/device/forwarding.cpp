@@ -91,7 +91,7 @@ private:
 
     /// Empty for what has nothing to do with the host's memory. What may do anything to it has no family.
     std::optional<Access> describe(Instruction& instruction) {
-        const Access anything{&instruction, nullptr, {}};
+        Access anything{&instruction, nullptr, {}};
         Value* pointer = getLoadStorePointerOperand(&instruction);
         if (pointer == nullptr) {
             const auto* call = dyn_cast<CallBase>(&instruction);
