@@ -120,8 +120,9 @@ struct Courier::State {
         }
         directBytes += totalSize(direct);
         stagedBytes += totalSize(bytes) - totalSize(direct);
-        const DeviceStatus status = copy(route.direct);
-        return status.ok() ? copy(link.transfers(subtract(bytes, direct))) : status;
+        // The odd ends go first. Last, they would queue behind another conveyor's long copy, and keep the two in step.
+        const DeviceStatus status = copy(link.transfers(subtract(bytes, direct)));
+        return status.ok() ? copy(route.direct) : status;
     }
 };
 

@@ -284,11 +284,9 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     } else {
         const Prospect all = prospectOf(forgone_, conditions);
         const bool promising = group.balance > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
-        decision.startGpu =
-            conditions.gpu == Gpu::Closed &&
-            (group.foreseen > decision.cost ||
-             ((promising || (!conditions.outlook && timings.cpu.size() > 1 && ahead.sure > decision.cost)) &&
-              !wasForeseen));
+        const bool confirmed = !conditions.outlook && timings.cpu.size() > 1 && ahead.sure > decision.cost;
+        decision.startGpu = conditions.gpu == Gpu::Closed &&
+                            (group.foreseen > decision.cost || ((promising || confirmed) && !wasForeseen));
         const bool starting = decision.startGpu || conditions.gpu == Gpu::Opening;
         decision.why = starting && decision.savings > movePrice ? Why::GpuStarting : Why::NotPaidYet;
     }
