@@ -4,6 +4,7 @@
 #include "dispatch/placement/history.hpp"
 #include "dispatch/tuning/record.hpp"
 #include "predictor/model.hpp"
+#include "predictor/model_file.hpp"
 #include "predictor/sealed_file.hpp"
 #include "report/advice.hpp"
 #include "train/flag_profile.hpp"
@@ -55,6 +56,19 @@ TEST(Stored, Model) {
     const Prediction times = Model::load(kRelease + "small.model").value().predict(features);
     EXPECT_NEAR(times.cpuSeconds, 4.4620702e-6, 1e-11);
     EXPECT_NEAR(times.gpuSeconds, 1.4423643e-5, 1e-11);
+}
+
+TEST(Stored, ModelWithRates) {
+    const Rates rates = parseNetwork(stored("rates.model")).value().rates;
+    EXPECT_EQ(rates.forkSeconds, 1.2e-6);
+    EXPECT_EQ(rates.gpuMemoryBandwidth, 2.7e12);
+    EXPECT_EQ(rates.gpuAtomicSeconds, 2.5e-11);
+}
+
+TEST(Stored, HistoryWithMeans) {
+    const TemporaryFolder folder;
+    folder.write("000000000000002a-cbf29ce484222325-v1.timings", stored("mean.timings"));
+    EXPECT_EQ(placement::History(folder.path(), "").load(42).value().sizes.at({20, 16}).meanLastRun, 3e-4);
 }
 
 TEST(Stored, History) {
