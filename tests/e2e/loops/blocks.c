@@ -1,17 +1,11 @@
 // Loops over the blocks of a matrix: rows of private sums, nests that are parallel at different depths, and pointers
 // to blocks whose ranges interleave, or truly overlap.
+#include "../../support/filled.h"
 #include "../../support/show.h"
 
 #include <stdlib.h>
 
 enum { B = 32 };
-
-static unsigned* filled(long count) {
-    unsigned* values = malloc(count * sizeof *values);
-    for (long i = 0; i < count; i++)
-        values[i] = (unsigned)(i * 2654435761U) >> 7;
-    return values;
-}
 
 static void rowsOfSums(int n, int shift) {
     unsigned *a = filled(n * n), *b = filled(n * n);

@@ -1,13 +1,11 @@
 // Loads that a block of threads fetches together: every layout, with rounds and tiles that are cut short.
+#include "../../support/filled.h"
 #include "../../support/show.h"
 
 #include <stdlib.h>
 
-static unsigned* filled(long count) {
-    unsigned* values = malloc((count + 1) * sizeof *values);
-    for (long i = 0; i <= count; i++)
-        values[i] = (unsigned)(i * 2654435761U) >> 7;
-    return values;
+static unsigned* padded(long count) {
+    return filled(count + 1);
 }
 
 static double* reals(long count) {
@@ -18,7 +16,7 @@ static double* reals(long count) {
 }
 
 static void layouts(int m, int n, int depth) {
-    unsigned *a = filled(m * depth), *b = filled(depth * n), *c = filled(m * n);
+    unsigned *a = padded(m * depth), *b = padded(depth * n), *c = padded(m * n);
 #pragma omp parallel for // OFFLOADS
     for (int i = 0; i < m; i++)
         for (int j = 0; j < n; j++)
@@ -48,7 +46,7 @@ static void fourOperands(int m, int n, int depth) {
 
 // Each batch has a depth of its own, and a second loop of another width follows the first.
 static void batches(int m, int n, int depth) {
-    unsigned *a = filled(2 * m * depth), *b = filled(depth * n), *c = filled(2 * m * n);
+    unsigned *a = padded(2 * m * depth), *b = padded(depth * n), *c = padded(2 * m * n);
     double* weights = reals(depth * n);
     unsigned long total = 0;
 #pragma omp parallel for collapse(3) reduction(+ : total) // OFFLOADS
@@ -68,7 +66,7 @@ static void batches(int m, int n, int depth) {
 
 // Neither an index nor a square steps evenly, so these must be loaded as they stand.
 static void uneven(int m, int n, int depth) {
-    unsigned *a = filled(m * depth), *b = filled(depth * depth + n), *c = filled(m * n), *picks = filled(depth);
+    unsigned *a = padded(m * depth), *b = padded(depth * depth + n), *c = padded(m * n), *picks = padded(depth);
     for (int k = 0; k < depth; k++)
         picks[k] %= depth;
 #pragma omp parallel for // OFFLOADS

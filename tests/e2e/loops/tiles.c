@@ -1,14 +1,8 @@
 // A thread that runs several items must run each exactly once, also where its tile overhangs the loops.
+#include "../../support/filled.h"
 #include "../../support/show.h"
 
 #include <stdlib.h>
-
-static unsigned* filled(long count) {
-    unsigned* values = malloc(count * sizeof *values);
-    for (long i = 0; i < count; i++)
-        values[i] = (unsigned)(i * 2654435761U) >> 7;
-    return values;
-}
 
 static void product(int m, int n, int depth) {
     unsigned *a = filled(m * depth), *b = filled(depth * n), *c = filled(m * n + 1);

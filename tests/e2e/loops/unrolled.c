@@ -1,18 +1,12 @@
 // Short loops are written out and their values kept in registers, which must hold however the rows lie.
 // TOLERANCE: 1e-5
+#include "../../support/filled.h"
 #include "../../support/show.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { B = 16, WINDOW = 8 };
-
-static unsigned* filled(long count) {
-    unsigned* values = malloc(count * sizeof *values);
-    for (long i = 0; i < count; i++)
-        values[i] = (unsigned)(i * 2654435761U) >> 7;
-    return values;
-}
 
 static void solveInPlace(int blocks, int stride) {
     enum { ROOM = 2 * B * (B + 4) };

@@ -1,18 +1,12 @@
 // Loops that stream through a small device, one after another: over the same arrays, over others, over several parts
 // of one array, and between loops that need all of the device's memory.
 // ENV: AIRA_DEVICE_MEMORY=64M
+#include "../../support/filled.h"
 #include "../../support/show.h"
 
 #include <stdlib.h>
 
 enum { COUNT = 9500003, FITS = 14000000 };
-
-static unsigned* filled(long count) {
-    unsigned* values = malloc(count * sizeof *values);
-    for (long i = 0; i < count; i++)
-        values[i] = (unsigned)(i * 2654435761U) >> 7;
-    return values;
-}
 
 static void smooth(unsigned* to, const unsigned* from) {
     unsigned total = 0;
