@@ -103,7 +103,7 @@ private:
         const auto isOnHost = [&](const auto& source) { return origins_[source.first].onHost(); };
         if (instruction.isAtomic() || instruction.isVolatile() || origins_.mayBe(pointer, Origins::Kind::Unknown))
             return anything;
-        if (none_of(origins_.of(pointer), isOnHost))
+        if (!origins_.mayBeOnHost(pointer))
             return std::nullopt;
         const Value* base = ranges_.baseOf(pointer);
         if (base == nullptr || !all_of(origins_.of(pointer), isOnHost))
@@ -113,22 +113,20 @@ private:
             return anything;
         guards_.insert(offset.guards.begin(), offset.guards.end());
 
-        Place place{{}, offset.constantTerm()};
-        Terms varying;
-        for (const auto& [monomial, coefficient] : offset.terms)
-            if (!monomial.empty())
-                (ranges_.isInvariant(Polynomial::term(monomial, 1)) ? place.row : varying)[monomial] = coefficient;
+        const auto [fixed, varying] = ranges_.splitInvariant(offset);
+        Place place{fixed.terms, fixed.constantTerm()};
+        place.row.erase(Monomial());
         Type* type = getLoadStoreType(&instruction);
         const auto size = static_cast<std::int64_t>(body_.getDataLayout().getTypeStoreSize(type));
         const bool readOnly = instruction.hasMetadata(LLVMContext::MD_invariant_load);
         const MDNode* group = instruction.getMetadata(LLVMContext::MD_alias_scope);
         group = group != nullptr && group->getNumOperands() == 1 ? group : nullptr;
         const Key key{
-            instruction.getParent(), base, varying, type, (place.constant % size + size) % size, readOnly, group};
+            instruction.getParent(), base, varying.terms, type, (place.constant % size + size) % size, readOnly, group};
         Family*& family = byKey_[key];
         if (family == nullptr)
             family = &families_.emplace_back(Family{readOnly, group, size, pointer, place});
-        family->uniformLoads += readOnly && varying.empty() ? 1 : 0;
+        family->uniformLoads += readOnly && varying.terms.empty() ? 1 : 0;
         return Access{&instruction, family, std::move(place)};
     }
 

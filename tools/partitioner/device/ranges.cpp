@@ -292,6 +292,14 @@ bool Ranges::isInvariant(const Polynomial& value) const {
     });
 }
 
+std::pair<Polynomial, Polynomial> Ranges::splitInvariant(const Polynomial& value) const {
+    Polynomial invariant;
+    Polynomial varying;
+    for (const auto& [monomial, coefficient] : value.terms)
+        (isInvariant(Polynomial::term(monomial, 1)) ? invariant : varying).terms[monomial] = coefficient;
+    return {invariant, varying};
+}
+
 bool Ranges::dependsOnIteration(const Polynomial& value) const {
     return value.guards.contains(kUnknown) || any_of(value.terms, [&](const auto& term) {
                return any_of(term.first, [&](unsigned atom) { return !atoms_[atom].sameInAllIterations; });

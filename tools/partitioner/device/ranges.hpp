@@ -51,6 +51,8 @@ public:
     /// What an opaque atom stands for; null for the others.
     [[nodiscard]] const llvm::SCEV* sourceOf(unsigned atom) const { return atoms_[atom].source; }
     [[nodiscard]] bool isInvariant(const Polynomial& value) const;
+    /// {the terms that are, the others}, without guards.
+    [[nodiscard]] std::pair<Polynomial, Polynomial> splitInvariant(const Polynomial& value) const;
 
     /// Whether `value` can differ between two iterations of the kernel, inner loops apart.
     [[nodiscard]] bool dependsOnIteration(const Polynomial& value) const;

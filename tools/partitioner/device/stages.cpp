@@ -181,8 +181,7 @@ void Stages::apply(const StagedLoop& loop, Value* warp, Value* lane) const {
             arguments = {rounds.trip, inside.getInt32(place)};
             append_range(arguments, layout);
             Value* bits = callLibrary(inside, "aira_staged", word, arguments);
-            replaceAndErase(copy, inside.CreateBitCast(inside.CreateTrunc(bits, inside.getIntNTy(8 * load.bytes)),
-                                                       copy->getType()));
+            replaceAndErase(copy, fromWord(inside, bits, copy->getType()));
         }
     }
     wait();

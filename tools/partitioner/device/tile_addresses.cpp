@@ -35,9 +35,7 @@ TileAddresses::TileAddresses(Kernel& kernel, Variant& variant, const Jam& jam, J
             continue;
         Address& address = addresses_[&instruction];
         address.base = base;
-        for (const auto& [monomial, coefficient] : offset.terms)
-            (ranges_.isInvariant(Polynomial::term(monomial, 1)) ? address.fixed.terms : address.varying)[monomial] =
-                coefficient;
+        std::tie(address.fixed, address.varying) = ranges_.splitInvariant(offset);
         for (const auto& [side, dimension] : enumerate(dimensions))
             if (const auto stride = dimension ? strideOf(offset, base, jam, side, *dimension) : Polynomial())
                 address.strides.at(side) = Polynomial{stride->terms, {}};
@@ -66,7 +64,7 @@ std::optional<TileAddresses::Walk> TileAddresses::walkOf(const LoadInst& load, c
     const auto found = addresses_.find(&load);
     if (found == addresses_.end() || !found->second.strides.at(side) || !loop.isLoopInvariant(found->second.base))
         return std::nullopt;
-    const Polynomial offset{found->second.varying, {}};
+    const Polynomial& offset = found->second.varying;
     const auto hidesTrip = [&](unsigned atom) {
         return ranges_.sourceOf(atom) != nullptr && !evolution_.isLoopInvariant(ranges_.sourceOf(atom), &loop);
     };
@@ -94,8 +92,8 @@ void TileAddresses::rewrite(const Jam::Access& access) {
                     *stride * Polynomial::constant(std::int64_t{steps_.at(side)} * std::exchange(uneven.at(side), 0));
 
     Use& pointer = access.copy->getOperandUse(isa<StoreInst>(access.copy) ? 1 : 0);
-    const auto [anchor, isNew] =
-        anchors_.try_emplace({access.copy->getParent(), address.base, address.varying, uneven}, Anchor{pointer, fixed});
+    const auto [anchor, isNew] = anchors_.try_emplace(
+        {access.copy->getParent(), address.base, address.varying.terms, uneven}, Anchor{pointer, fixed});
     Polynomial distance = fixed - anchor->second.fixed;
     const std::int64_t constant = distance.constantTerm();
     distance.terms.erase(Monomial());

@@ -32,7 +32,7 @@ private:
 
     struct Address {
         const llvm::Value* base = nullptr;
-        Terms varying;
+        Polynomial varying;
         Polynomial fixed;
         std::array<std::optional<Polynomial>, Jam::kSides> strides; ///< From one index to the next, where that is even.
     };
