@@ -156,9 +156,10 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     now.divisible = freedoms.divisible && !terms.contended;
     now.splits = freedoms.splits && !terms.contended && !client::mustRest();
     if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever) {
-        now.outlook = threadsCourse.outlook(memory::now());
+        const double time = memory::now();
+        now.outlook = threadsCourse.outlook(time);
         now.tripsLeft = threadsCourse.tripsLeft();
-        now.secondsInLoops = threadsCourse.secondsInLoops(memory::now());
+        now.secondsInLoops = threadsCourse.secondsInLoops(time);
     }
     if (now.gpu != Gpu::Unavailable)
         weighByGoal(binding, size, now);

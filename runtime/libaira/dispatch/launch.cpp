@@ -227,10 +227,12 @@ bool Launch::continueSplit(const aira_loop& loop) {
     const Split::Step step = split_->next(loop);
     part_ = step.part;
     skipped_ = step.skipped;
-    if (part_ == 0)
+    if (part_ == 0) {
         delete std::exchange(split_, nullptr);
-    else if (split_->threadsOfCpu() < size_.threads)
-        std::tie(option_.threads, option_.placement) = std::pair(split_->threadsOfCpu(), protocol::Placement::Close);
+    } else if (const int threads = split_->threadsOfCpu(); threads < size_.threads) {
+        option_.threads = threads;
+        option_.placement = protocol::Placement::Close;
+    }
     return part_ == 0;
 }
 
@@ -297,7 +299,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     return true;
 }
 
-// ---- Afterwards -----------------------------------------------------------------------------------------------------
+// ---- Afterwards ----------------------------------------------------------------------------------------------------
 
 void Launch::account(int threads, double seconds) {
     client::restAfter(seconds);

@@ -23,10 +23,6 @@ std::size_t Backing::capacity() const {
     return std::min(link_.options.deviceBytes, link_.device->info().memoryBytes);
 }
 
-Range Backing::folded(Range host) const {
-    return Range::clamped(host.begin & link_.mirror.mask, host.size());
-}
-
 template <class Allocate>
 DeviceStatus Backing::withRoomFor(std::size_t bytes, const Ranges& kept, Allocate allocate) {
     for (;;) {
@@ -97,7 +93,7 @@ DeviceStatus Backing::backMissing(const Ranges& granules, std::size_t step) {
     for (const Range range : subtract(granules, backed)) {
         for (Address begin = range.begin; begin < range.end; begin += step) {
             const Range host = Range{begin, begin + step} & range;
-            if (folded(range).end > mirror.mask + 1 || occupied_.overlaps(folded(host)))
+            if (folded(range, mirror).end > mirror.mask + 1 || occupied_.overlaps(folded(host, mirror)))
                 return {DeviceStatus::Code::Full, "two parts of its data would have the same address on the device"};
             DeviceStatus status = withRoomFor(host.size(), granules, [&] {
                 return link_.device->back(mirror.translate(begin), host.size(), host.size());
@@ -105,7 +101,7 @@ DeviceStatus Backing::backMissing(const Ranges& granules, std::size_t step) {
             if (!status.ok())
                 return status;
             chunks_.emplace(host.end, Chunk{host, clock_});
-            occupied_.assign(folded(host), true);
+            occupied_.assign(folded(host, mirror), true);
         }
     }
     return {};
@@ -140,7 +136,7 @@ DeviceStatus Backing::evict(Chunk chunk) {
     DeviceStatus status = link_.device->unback(link_.mirror.translate(chunk.host.begin), chunk.host.size());
     if (status.ok()) {
         chunks_.erase(chunk.host.end);
-        occupied_.erase(folded(chunk.host));
+        occupied_.erase(folded(chunk.host, link_.mirror));
         usedBytes_ -= chunk.host.size();
     }
     return status;

@@ -49,7 +49,6 @@ private:
         std::uint64_t lastUse = 0;
     };
 
-    [[nodiscard]] Range folded(Range host) const;
     DeviceStatus backMissing(const Ranges& granules, std::size_t step);
     DeviceStatus evict(Chunk chunk);
     DeviceStatus release(Buffer& buffer);

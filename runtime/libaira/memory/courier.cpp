@@ -29,28 +29,31 @@ struct Courier::State {
         return status.ok() ? backing.evictEverything() : status;
     }
 
+    DeviceStatus layRings(const Rings::Layout& layout, Ranges& kept) {
+        if (rings.lieAs(layout))
+            return {};
+        kept.clear();
+        DeviceStatus status = giveMemoryBack();
+        if (status.ok())
+            status = rings.lay(layout);
+        return status.ok() ? backing.lend(rings.bytes()) : status;
+    }
+
     /// Leaves in `kept` only what is still there. A chunk that the rings cannot hold ends them for this loop.
-    DeviceStatus makeRoom(const Ranges& bytes, Rings::Layout& layout, Ranges& kept) {
-        DeviceStatus status;
-        if (!rings.lieAs(layout)) {
-            kept.clear();
-            status = giveMemoryBack();
-            if (status.ok())
-                status = rings.lay(layout);
-            if (status.ok())
-                status = backing.lend(rings.bytes());
-        }
-        if (!status.ok() || rings.hold(bytes)) {
-            for (const Range stale : status.ok() ? subtract(bytes, kept) : Ranges())
+    DeviceStatus makeRoom(const Ranges& bytes, const Ranges& granules, Rings::Layout& layout, Ranges& kept) {
+        DeviceStatus status = layRings(layout, kept);
+        if (!status.ok())
+            return status;
+        if (rings.hold(bytes)) {
+            for (const Range stale : subtract(bytes, kept))
                 link.device->invalidate(link.mirror.translate(stale.begin), stale.size());
             return status;
         }
-        if (!layout.empty()) {
-            layout.clear();
-            return makeRoom(bytes, layout, kept);
-        }
+        layout.clear();
+        if (status = layRings(layout, kept); !status.ok())
+            return status;
         Ranges backed;
-        status = backing.replaceWith(outward(bytes, link.mirror.granule), backed);
+        status = backing.replaceWith(granules, backed);
         kept = intersect(kept, backed);
         return status;
     }
@@ -69,7 +72,7 @@ struct Courier::State {
         link.device->setPatient(true);
         DeviceStatus status = call.findEntry(entries, loading);
         if (status.ok())
-            status = makeRoom(footprint.bytes, layout, kept);
+            status = makeRoom(footprint.bytes, granules, layout, kept);
         if (status.ok())
             status = call.fillHeader(granules);
         if (status.ok())

@@ -7,6 +7,11 @@
 
 namespace aira::memory {
 
+/// Where `host` lies in the mirror, from its base. It can run past the end.
+inline Range folded(Range host, const Mirror& mirror) {
+    return Range::clamped(host.begin & mirror.mask, host.size());
+}
+
 struct Link {
     std::unique_ptr<Device> device;
     Mirror mirror;

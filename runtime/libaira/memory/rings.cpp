@@ -19,18 +19,18 @@ Rings::Layout Rings::plan(const Ranges& whole, const Ranges& chunk, const Mirror
     if (granules.size() > kMostRings)
         return {};
     Layout layout;
-    Ranges folded;
+    Ranges places;
     std::size_t total = 0;
     std::size_t turns = 0;
     for (const Range host : granules) {
         const std::size_t bytes = std::min(roundUp(spanWithin(chunk, host) + 1, mirror.granule), host.size());
         layout.push_back({host, bytes});
-        folded.push_back(Range::clamped(host.begin & mirror.mask, host.size()));
+        places.push_back(folded(host, mirror));
         total += bytes;
         turns += host.size() / bytes;
     }
-    normalise(folded);
-    const bool apart = totalSize(intersect(folded, {{0, mirror.mask + 1}})) == totalSize(granules);
+    normalise(places);
+    const bool apart = totalSize(intersect(places, {{0, mirror.mask + 1}})) == totalSize(granules);
     return apart && total <= room && turns <= kMostTurns ? layout : Layout();
 }
 

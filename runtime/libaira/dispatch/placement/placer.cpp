@@ -40,7 +40,7 @@ constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
-constexpr std::size_t kSettledSamples = 5;
+constexpr std::size_t kSettledSamples = Samples::kCapacity;
 constexpr std::uint64_t kSamplePeriod = 64;
 
 /// One part decides for the CPU, but the GPU takes a second: the first also pays for creating the team.

@@ -10,7 +10,7 @@
 /// the GPU, which starts in the background, is started at half the price.
 ///
 /// Working meanwhile slows that start down, and fills pages that must then be moved. So where the GPU is far faster
-/// and the savings are several times the price, the program waits for it instead.
+/// and the savings are well above the price, the program waits for it instead.
 ///
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered

@@ -49,8 +49,8 @@ struct SizeTimings {
     Samples cpu;
     Samples gpu;
     std::uint64_t launchesLastRun = 0;
-    double meanLastRun =
-        0; ///< Seconds for a whole launch on the CPU, or 0. Launches can be far too uneven for `cpu` to tell.
+    /// Seconds for a whole launch on the CPU, or 0. Launches can be far too uneven for `cpu` to tell.
+    double meanLastRun = 0;
 
     // For this run only.
     std::uint64_t launches = 0;
