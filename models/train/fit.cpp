@@ -129,15 +129,15 @@ std::vector<double> weightsOf(const Profile& samples) {
 }
 
 /// A draw with replacement.
-std::vector<int> drawRows(const Profile& samples, const std::vector<bool>& unseen, std::mt19937& random) {
-    std::vector<double> cumulative = weightsOf(samples);
+std::vector<int> drawRows(const std::vector<double>& weights, const std::vector<bool>& unseen, std::mt19937& random) {
+    std::vector<double> cumulative(weights.size());
     double total = 0;
-    for (std::size_t row = 0; row < samples.size(); ++row)
-        cumulative[row] = total += unseen[row] ? 0 : cumulative[row];
+    for (std::size_t row = 0; row < weights.size(); ++row)
+        cumulative[row] = total += unseen[row] ? 0 : weights[row];
 
     // Not std::discrete_distribution, whose numbers differ between libraries.
     constexpr std::size_t kFewest = 200;
-    std::vector<int> rows(std::max(2 * samples.size(), kFewest));
+    std::vector<int> rows(std::max(2 * weights.size(), kFewest));
     for (int& row : rows)
         row = static_cast<int>(std::ranges::upper_bound(cumulative, total * random() / 0x1p32) - cumulative.begin());
     return rows;
@@ -174,8 +174,9 @@ void exportWeights(const cv::Mat1d& weights, cv::Mat1d& into, int firstOutput, i
 tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitOptions& options) {
     Network network;
     network.layout = options.layout;
+    const std::vector<double> sampleWeights = weightsOf(samples);
     if (options.layout == Layout::Extended)
-        network.rates = fitRates(samples, weightsOf(samples));
+        network.rates = fitRates(samples, sampleWeights);
     Matrices table = tabulate(samples, options.layout, network.rates);
     for (int column = 0; column < table.inputs.cols; ++column)
         network.inputBounds.push_back(boundsOf(table.inputs.col(column)));
@@ -206,7 +207,7 @@ tl::expected<Network, std::string> fitChecked(const Profile& samples, const FitO
     cv::Mat1d truths;
     for (int member = 0; member < options.networks; ++member) {
         const std::vector<bool> unseen = unseenBy(member, samples, options.networks);
-        const auto trained = trainNetwork(table, drawRows(samples, unseen, random), options.hidden);
+        const auto trained = trainNetwork(table, drawRows(sampleWeights, unseen, random), options.hidden);
         for (int row = 0; row < table.inputs.rows; ++row) {
             if (cv::Mat guess; unseen[row]) {
                 trained->predict(table.inputs.row(row), guess);

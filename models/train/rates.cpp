@@ -1,4 +1,4 @@
-// Levenberg and Marquardt's method on the logarithms of the rates. Samples are weighted down by their last error, so
+// A damped Gauss-Newton method on the logarithms of the rates. Samples are weighted down by their last error, so
 // that a disturbed launch, or a kernel whose features mislead, counts for little.
 
 #include "train/rates.hpp"

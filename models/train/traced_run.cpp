@@ -171,7 +171,7 @@ tl::expected<TracedRun, std::string> runTraced(const std::string& command, const
                         {"AIRA_GOAL", ""},
                         {"AIRA_HISTORY", "off"},
                         {"OMP_NUM_THREADS", std::to_string(options.threads)}};
-    // Linux can leave new threads on one core for a second, which would be charged to the kernels.
+    // Linux can leave new threads on one core for a while, which would be charged to the kernels.
     if (options.device == "cpu" && std::getenv("OMP_PROC_BIND") == nullptr)
         variables["OMP_PROC_BIND"] = "spread";
     return runAndRead(command, variables, options.timeoutSeconds, readTrace);
