@@ -63,6 +63,17 @@ std::uint64_t Call::chooseBlocks(std::uint64_t scratchStride) const {
     return std::max<std::uint64_t>(blocks, 1);
 }
 
+/// Launches run to and fro, so that each begins with what the last one left in the cache. A reduction keeps one order,
+/// so that the same data gives the same sum, and a tapering nest needs its heavy iterations first.
+void Call::chooseDirection(aira_launch_header& header) {
+    const aira_kernel& kernel = *request_.kernel;
+    link_.ranBackwards = !link_.ranBackwards && header.items > 0 && kernel.partial_bytes == 0 &&
+                         (kernel.flags & AIRA_KERNEL_TAPERS) == 0;
+    header.first = link_.ranBackwards ? roundDown(header.items - 1, block_.threads) : 0;
+    header.block_step = link_.ranBackwards ? -std::uint64_t{block_.threads} : block_.threads;
+    header.stride = header.blocks * header.block_step;
+}
+
 DeviceStatus Call::fillHeader(const Ranges& kept) {
     if (request_.scratchBytes > backing_.capacity())
         return {DeviceStatus::Code::Full, "its private arrays do not fit in the device's memory"};
@@ -74,6 +85,7 @@ DeviceStatus Call::fillHeader(const Ranges& kept) {
     header.scratch_shift = std::countr_zero(block_.threads / scratchesInBlock());
     header.items = request_.items;
     header.blocks = blocks_ = chooseBlocks(header.scratch_stride);
+    chooseDirection(header);
 
     Backing::Buffer partials;
     Backing::Buffer scratch;

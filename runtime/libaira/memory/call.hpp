@@ -27,6 +27,7 @@ public:
 private:
     [[nodiscard]] std::uint64_t scratchesInBlock() const;
     [[nodiscard]] std::uint64_t chooseBlocks(std::uint64_t scratchStride) const;
+    void chooseDirection(aira_launch_header& header);
 
     Link& link_;
     Backing& backing_;

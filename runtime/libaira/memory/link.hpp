@@ -19,6 +19,7 @@ struct Link {
     std::uint64_t bytesToDevice = 0;
     std::uint64_t bytesToHost = 0;
     Address faultingInstruction = 0; ///< while a fault is served
+    bool ranBackwards = false;       ///< the last launch did
 
     /// Between the mirror of `range` and the bytes at `host`, which need not be the range itself.
     [[nodiscard]] Transfer transfer(Range range, std::byte* host) const {

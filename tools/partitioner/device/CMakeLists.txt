@@ -1,7 +1,7 @@
 aira_compiler_library(aira_device_passes
     SOURCES
         add_dimension.cpp allocations.cpp architectures.cpp arithmetic.cpp backend.cpp bind.cpp build_image.cpp
-        chunks.cpp coalescing.cpp contraction.cpp control_flow.cpp costs.cpp criticals.cpp data_flow.cpp
+        byte_sums.cpp chunks.cpp coalescing.cpp contraction.cpp control_flow.cpp costs.cpp criticals.cpp data_flow.cpp
         dependence.cpp device_memory.cpp entry.cpp expressions.cpp filling.cpp folds.cpp footprint.cpp forwarding.cpp
         gpu_instructions.cpp hoist.cpp host_costs.cpp inline.cpp
         interleaving.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp mapping.cpp
@@ -19,7 +19,7 @@ function(aira_bitcode name)
         COMMAND ${AIRA_CLANG} -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno
                 -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
-        DEPENDS library/${name}.c library/skeleton.h library/stage.h library/stage_layout.h
+        DEPENDS library/${name}.c library/byte_operation.h library/skeleton.h library/stage.h library/stage_layout.h
                 ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
         COMMAND_EXPAND_LISTS)
     add_custom_target(aira_${name}_bitcode DEPENDS ${output})

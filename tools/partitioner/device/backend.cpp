@@ -113,7 +113,11 @@ Function* wrapInKernel(Function& entry) {
                                       builder.getInt64Ty());
     builder.CreateCall(&entry, {kernel->getArg(0), block});
     builder.CreateRetVoid();
-    for (const auto& [key, value] : {std::pair("kernel", 1), std::pair("maxntidx", kBlockThreads)})
+    std::vector<std::pair<const char*, int>> annotations{{"kernel", 1}, {"maxntidx", kBlockThreads}};
+    // Otherwise ptxas saves registers until a multiprocessor can hold all its threads, with few loads in flight each.
+    if (entry.hasFnAttribute(kRoomyAttribute))
+        annotations.emplace_back("minctasm", 1);
+    for (const auto& [key, value] : annotations)
         entry.getParent()
             ->getOrInsertNamedMetadata("nvvm.annotations")
             ->addOperand(MDNode::get(context, {ValueAsMetadata::get(kernel), MDString::get(context, key),

@@ -1,6 +1,7 @@
 #include "device/entry.hpp"
 
 #include "device/arithmetic.hpp"
+#include "device/byte_sums.hpp"
 #include "device/device_memory.hpp"
 #include "device/state.hpp"
 #include "device/support.hpp"
@@ -34,6 +35,8 @@ public:
         auto* type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt64Ty()}, false);
         Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, name, kernel_.module());
         entry->addFnAttr(kEntryAttribute, std::to_string(static_cast<int>(variant.fallback)));
+        if (variant.longLoops)
+            entry->addFnAttr(kRoomyAttribute);
         entries_.push_back(entry);
         builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
         const auto buffer = [&] {
@@ -203,6 +206,7 @@ private:
         passGlobals(*item);
         translateAddresses(kernel_, *item, item->getArg(0), item->getArg(3));
         relaxAtomics(*item);
+        packByteSums(*item, kernel_.pipeline);
 
         Value* lane = nullptr;
         const std::vector<Value*> indices = computeIndices(*item, variant, lane);

@@ -4,6 +4,9 @@
 
 namespace aira {
 
+/// Marks an entry that is to have as many registers as it can use.
+inline constexpr llvm::StringLiteral kRoomyAttribute = "aira-roomy";
+
 /// Marks a function `void(ptr parameters, i64 block)` as an entry. Its value is 1 for a fallback, else 0.
 inline constexpr llvm::StringLiteral kEntryAttribute = "aira-entry";
 

@@ -19,6 +19,7 @@ namespace {
 constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
 constexpr std::int64_t kManyThreads = 1 << 18;
+constexpr unsigned kSmallBody = 300; ///< A larger one could take so many registers that few threads fit.
 
 class Sharer {
 public:
@@ -255,6 +256,8 @@ private:
             // Rows of unknown length end at different trips, which an unrolled loop's remainders make worse.
             if (ranges_.tripsOf(shared.loop()) == kUnknown)
                 shared.loop()->setLoopAlreadyUnrolled();
+            else
+                variant_.longLoops = body_.getInstructionCount() <= kSmallBody;
             shared.prepare(evolution_);
         }
 

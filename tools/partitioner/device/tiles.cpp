@@ -28,8 +28,8 @@ constexpr unsigned kMaxShortInstructions = 320;
 constexpr double kMaxShortBytes = 48;
 constexpr double kLoadCost = 6;       ///< In instructions.
 constexpr double kScatteredCost = 64; ///< The same, where each thread of a warp needs a transaction of its own.
-constexpr double kMathCost = 40;
-constexpr double kIndexCost = 20; ///< Of finding an item's index in one dimension.
+constexpr double kMathCost = 40;      ///< Of a function of libm; half that in single precision.
+constexpr double kIndexCost = 20;     ///< Of finding an item's index in one dimension.
 constexpr double kLeastGain = 1.25;
 
 /// With fewer threads, the items are better spread over more.
@@ -58,6 +58,11 @@ struct Shape {
     }
 };
 
+bool callsMath(const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    return call != nullptr && !mathFunction(*call).empty();
+}
+
 class Chooser {
 public:
     Chooser(Kernel& kernel, const Variant& variant)
@@ -66,9 +71,8 @@ public:
         Origins origins(kernel, body_);
         Ranges ranges(kernel, body_, variant.counts);
         for (const Instruction& instruction : instructions(body_)) {
-            const auto* call = dyn_cast<CallBase>(&instruction);
-            if (call != nullptr && !mathFunction(*call).empty())
-                costs_[&instruction] = kMathCost;
+            if (callsMath(instruction))
+                costs_[&instruction] = instruction.getType()->isFloatTy() ? kMathCost / 2 : kMathCost;
             else if (!isMarker(&instruction) && !isFree(instruction))
                 costs_[&instruction] = 1;
         }
@@ -80,7 +84,7 @@ public:
         }
     }
 
-    [[nodiscard]] bool isShort() const { return loops_.empty() && bytes_ <= kMaxShortBytes; }
+    [[nodiscard]] bool isShort() const { return loops_.empty() && bytes_ <= shortBytes_; }
 
     std::optional<Shape> choose() {
         for (unsigned dimension = variant_.counts.size(); dimension-- > 0;)
@@ -97,6 +101,9 @@ public:
                 for (unsigned along = across; along-- > 0;)
                     if (across != variant_.fastest && along != variant_.fastest)
                         consider({across, along}, {{4, 4}, {8, 4}});
+        // A somewhat longer body that has found no reuse still gains loads in flight.
+        if (!best_ && std::exchange(shortBytes_, 2 * kMaxShortBytes) < bytes_ && isShort())
+            return choose();
         return best_;
     }
 
@@ -132,8 +139,8 @@ private:
         double size = 0;
         DenseMap<const BasicBlock*, std::uint64_t> carried;
         for (const Instruction& instruction : instructions(body_)) {
-            const double cost = costs_.lookup(&instruction);
-            size += (cost == kMathCost ? cost : std::min(cost, 1.0)) * jam.copiesOf(&instruction, lengths);
+            const double length = callsMath(instruction) ? kMathCost : std::min(costs_.lookup(&instruction), 1.0);
+            size += length * jam.copiesOf(&instruction, lengths);
             if (isa<PHINode>(instruction))
                 carried[instruction.getParent()] += body_.getDataLayout().getTypeSizeInBits(instruction.getType()) *
                                                     jam.copiesOf(&instruction, lengths);
@@ -148,6 +155,7 @@ private:
     const LoopInfo& loops_;
     DenseMap<const Instruction*, double> costs_;
     double bytes_ = 0;
+    double shortBytes_ = kMaxShortBytes;
     std::optional<Shape> best_;
     double gain_ = 1;
 };

@@ -89,6 +89,9 @@ struct aira_launch_header {
     uint64_t scratch_shift;  /* 2 to this power neighbouring threads of a block have the same scratch memory */
     uint64_t state; /* 0, or the device address for aira_kernel.partial_bytes that the launch leaves in place */
                     /* of results. They count in a later launch as those of a block that has finished */
+    /* On a GPU, block b begins at item `first + b * block_step` and goes on by `stride`, both of which may be negative.
+     */
+    uint64_t first, block_step, stride;
 };
 
 /* Eight bytes of the parameter block, which starts with an aira_launch_header. */

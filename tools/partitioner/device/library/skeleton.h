@@ -4,6 +4,8 @@
 #ifndef AIRA_SKELETON_H
 #define AIRA_SKELETON_H
 
+#include "byte_operation.h"
+
 #include <aira/image.h>
 
 #define AIRA_BLOCK_THREADS 256 /* at most */
@@ -60,6 +62,13 @@ void aira_stage(const char* corner, int64_t position_bytes, int64_t trip_bytes, 
 void aira_stage_wait(void);
 uint64_t aira_staged(uint32_t trip, uint32_t place, uint32_t room, uint32_t along, uint32_t length, uint32_t bytes,
                      uint32_t thread);
+
+/* See byte_sums.hpp. The four bytes at `row + 4 * word`, however it is aligned. Only aligned words that hold one of
+ * them are read, and with `goes_on` one that holds the byte after them.
+ */
+uint32_t aira_four_bytes(const char* row, int64_t word, uint32_t goes_on);
+/* `sum`, and the operation's results for the four pairs of bytes. */
+uint32_t aira_add_bytes(enum aira_byte_operation operation, uint32_t a, uint32_t b, uint32_t sum);
 
 /* See tallies.hpp. `amount` holds the bits of a value of that kind. */
 enum aira_tally_kind { AIRA_TALLY_32, AIRA_TALLY_64, AIRA_TALLY_FLOAT, AIRA_TALLY_DOUBLE };

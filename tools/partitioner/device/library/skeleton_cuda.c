@@ -65,11 +65,15 @@ static void combine_block(aira_parameters launch, aira_combine* combine, aira_wo
 void aira_run(aira_parameters launch, uint64_t block, aira_item* item, aira_update* reset, aira_combine* combine,
               aira_update* commit, aira_word* total, aira_word* spare, uint32_t words) {
     const uint32_t thread = thread_in_block();
-    const uint64_t first = block * block_threads() + thread;
-    char* scratch = device_address(launch->scratch) + (first >> launch->scratch_shift) * launch->scratch_stride;
+    const uint64_t place = block * block_threads() + thread;
+    char* scratch = device_address(launch->scratch) + (place >> launch->scratch_shift) * launch->scratch_stride;
+    uint64_t number = launch->first + block * launch->block_step + thread;
+    /* Going backwards, a thread that has no item among the last ones begins with its second. */
+    if (words == 0 && __builtin_expect(number >= launch->items, 0))
+        number += launch->stride + aira_fresh_zero();
     reset(launch, total);
 #pragma nounroll
-    for (uint64_t number = first; number < launch->items; number += launch->blocks * block_threads()) {
+    for (; number < launch->items; number += launch->stride) {
         reset(launch, spare);
         item(launch, number, spare, scratch);
         combine(launch, total, spare);
@@ -179,6 +183,33 @@ uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fo
     for (uint32_t distance = WARP; distance < count; distance *= 2)
         value = fold(value, swap_in_block(value, distance));
     return value;
+}
+
+/* As assembly, so that equal loads merge and the last needs no branch. */
+uint32_t aira_four_bytes(const char* row, int64_t word, uint32_t goes_on) {
+    const uint64_t start = (uint64_t)(const GLOBAL char*)row;
+    const uint64_t aligned = (start & ~3ULL) + 4 * word;
+    uint32_t low = 0;
+    uint32_t high = 0;
+    __asm__("ld.global.nc.u32 %0, [%1];" : "=r"(low) : "l"(aligned));
+    if (goes_on)
+        __asm__("ld.global.nc.u32 %0, [%1];" : "=r"(high) : "l"(aligned + 4));
+    else
+        __asm__("{ .reg .pred odd; setp.ne.u32 odd, %2, 0; @odd ld.global.nc.u32 %0, [%1]; }"
+                : "=r"(high)
+                : "l"(aligned + 4), "r"((uint32_t)start & 3));
+    __asm__("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"((uint32_t)start));
+    return low;
+}
+
+uint32_t aira_add_bytes(enum aira_byte_operation operation, uint32_t a, uint32_t b, uint32_t sum) {
+    if (operation == AIRA_BYTE_DIFFERENCES)
+        __asm__("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    else if (operation == AIRA_BYTE_PRODUCTS)
+        __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    else
+        __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
 }
 
 void aira_tallies_begin(void) {

@@ -67,6 +67,24 @@ uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fo
     return value;
 }
 
+/* It reads the words that a GPU would. */
+uint32_t aira_four_bytes(const char* row, int64_t word, uint32_t goes_on) {
+    const uint64_t odd = (uint64_t)row % 4;
+    const volatile aira_word* aligned = (const aira_word*)(row - odd) + word;
+    const uint64_t high = goes_on || odd != 0 ? aligned[1] : 0;
+    return (uint32_t)((high << 32 | aligned[0]) >> 8 * odd);
+}
+
+__attribute__((noinline)) uint32_t aira_add_bytes(enum aira_byte_operation operation, uint32_t a, uint32_t b,
+                                                  uint32_t sum) {
+    for (int shift = 0; shift < 32; shift += 8) {
+        const int left = operation == AIRA_SIGNED_BYTE_PRODUCTS ? (int8_t)(a >> shift) : (uint8_t)(a >> shift);
+        const int right = operation == AIRA_SIGNED_BYTE_PRODUCTS ? (int8_t)(b >> shift) : (uint8_t)(b >> shift);
+        sum += (uint32_t)(operation == AIRA_BYTE_DIFFERENCES ? __builtin_abs(left - right) : left * right);
+    }
+    return sum;
+}
+
 void aira_tallies_begin(void) {}
 
 void aira_tally(int kind, void* address, uint64_t amount) {
