@@ -1,4 +1,5 @@
 /// An NVIDIA GPU. All work goes through one stream of the primary context, which keeps it in order.
+#include "device/cuda_convoy.hpp"
 #include "device/cuda_driver.hpp"
 #include "device/cuda_staging.hpp"
 #include "device/device.hpp"
@@ -6,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <map>
 
 namespace aira {
@@ -24,6 +26,10 @@ std::vector<const aira_code*> usableCodes(const aira_module& module, int archite
     std::ranges::sort(
         codes, {}, [](const aira_code* code) { return std::pair(code->kind != AIRA_CODE_CUBIN, -code->architecture); });
     return codes;
+}
+
+double now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 class CudaDevice final : public Device {
@@ -47,7 +53,8 @@ public:
         Result result = driver_.streamCreate(&stream_, kStreamNonBlocking);
         for (Handle* event : {&started_, &finished_, &finishedPatiently_}) {
             if (result == kSuccess)
-                result = driver_.eventCreate(event, event == &finishedPatiently_ ? kEventBlocking : 0);
+                result =
+                    driver_.eventCreate(event, event == &finishedPatiently_ ? kEventBlocking | kEventWithoutTiming : 0);
         }
         if (result == kSuccess)
             result = driver_.eventCreate(&uploaded_, kEventWithoutTiming);
@@ -133,8 +140,8 @@ public:
     }
 
     DeviceStatus upload(std::span<const Transfer> transfers) override {
-        const CurrentContext current(driver_, context_);
-        return areWired(transfers) ? copyDirectly(transfers, true) : staging_.upload(transfers);
+        return inOrder(
+            [&] { return areWired(transfers) ? copyDirectly(transfers, true) : staging_.upload(transfers); });
     }
 
     /// A short copy overlaps with the work of launching. A long one is waited for, so that its time is seen.
@@ -142,13 +149,14 @@ public:
         constexpr std::size_t kShort = 1 << 20;
         if (transfers.size() != 1 || !areWired(transfers) || transfers.front().bytes > kShort)
             return upload(transfers);
-        const CurrentContext current(driver_, context_);
-        const Transfer& transfer = transfers.front();
-        const Result result = driver_.copyToDevice(transfer.device, transfer.alias, transfer.bytes, stream_);
-        if (result == kSuccess && driver_.eventRecord(uploaded_, stream_) != kSuccess)
-            return wait();
-        uploading_ = true;
-        return driver_.check(result, "copying to the GPU");
+        return inOrder([&] {
+            const Transfer& transfer = transfers.front();
+            const Result result = driver_.copyToDevice(transfer.device, transfer.alias, transfer.bytes, stream_);
+            if (result == kSuccess && driver_.eventRecord(uploaded_, stream_) != kSuccess)
+                return wait();
+            uploading_ = true;
+            return driver_.check(result, "copying to the GPU");
+        });
     }
 
     void finishUploads() override {
@@ -160,13 +168,13 @@ public:
     }
 
     DeviceStatus download(std::span<const Transfer> transfers) override {
-        const CurrentContext current(driver_, context_);
-        return areWired(transfers) ? copyDirectly(transfers, false) : staging_.download(transfers);
+        return inOrder(
+            [&] { return areWired(transfers) ? copyDirectly(transfers, false) : staging_.download(transfers); });
     }
 
     DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
-        const CurrentContext current(driver_, context_);
-        return driver_.check(driver_.copyOnDevice(to, from, bytes, stream_), "copying on the GPU");
+        return inOrder(
+            [&] { return driver_.check(driver_.copyOnDevice(to, from, bytes, stream_), "copying on the GPU"); });
     }
 
     void invalidate(DeviceAddress /*address*/, std::size_t /*bytes*/) override {}
@@ -195,30 +203,25 @@ public:
         if (loaded.empty() || loaded.mapped().handle == nullptr)
             return;
         // An error here sticks to the context, so the next call reports it.
-        std::ignore = afterWaiting("unloading code", [&] { return driver_.moduleUnload(loaded.mapped().handle); });
+        std::ignore = afterWaiting("unloading code", [&] {
+            convoy_.forgetFunctions();
+            return driver_.moduleUnload(loaded.mapped().handle);
+        });
     }
 
     DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t blockThreads,
                         std::span<const std::byte> parameters, double* seconds) override {
+        const Convoy::Grid grid{entry.handle, static_cast<unsigned>(blocks), blockThreads};
+        if (seconds != nullptr)
+            return inOrder([&] {
+                return patient_ ? launchPatiently(grid, parameters, *seconds) : launchTimed(grid, parameters, *seconds);
+            });
         const CurrentContext current(driver_, context_);
-        void* argument = const_cast<std::byte*>(parameters.data());
-        Result result = seconds != nullptr ? driver_.eventRecord(started_, stream_) : kSuccess;
-        if (result == kSuccess)
-            result = driver_.launch(entry.handle, blocks, 1, 1, blockThreads, 1, 1, 0, stream_, &argument, nullptr);
-        if (result != kSuccess || seconds == nullptr)
-            return driver_.check(result, "starting a kernel");
-
-        float milliseconds = 0;
-        Handle finished = patient_ ? finishedPatiently_ : finished_;
-        if (driver_.eventRecord(finished, stream_) == kSuccess && driver_.eventWait(finished) == kSuccess)
-            driver_.eventMilliseconds(&milliseconds, started_, finished);
-        *seconds = milliseconds * 1e-3;
-        return wait();
+        return convoy_.launch(grid, parameters, now());
     }
 
     DeviceStatus wait() override {
-        const CurrentContext current(driver_, context_);
-        DeviceStatus status = driver_.check(driver_.streamWait(stream_), "running a kernel");
+        DeviceStatus status = inOrder([&] { return driver_.check(driver_.streamWait(stream_), "running a kernel"); });
         uploading_ = false;
         if (!status.ok() && !status.fatal())
             status.code = DeviceStatus::Code::Lost; // whatever the error, something may have run
@@ -227,7 +230,7 @@ public:
 
     int host(const std::function<int(void*)>& guest) override {
         const CurrentContext current(driver_, context_);
-        return guest(stream_);
+        return convoy_.release().ok() ? guest(stream_) : 1;
     }
 
     void setPatient(bool patient) override { patient_ = patient; }
@@ -324,6 +327,39 @@ private:
                              toDevice ? "copying to the GPU" : "copying from the GPU");
     }
 
+    DeviceStatus launchTimed(Convoy::Grid grid, std::span<const std::byte> parameters, double& seconds) {
+        Result result = driver_.eventRecord(started_, stream_);
+        if (result != kSuccess || (result = convoy_.startAlone(grid, parameters)) != kSuccess)
+            return driver_.check(result, "starting a kernel");
+        float milliseconds = 0;
+        if (driver_.eventRecord(finished_, stream_) == kSuccess && driver_.eventWait(finished_) == kSuccess)
+            driver_.eventMilliseconds(&milliseconds, started_, finished_);
+        seconds = milliseconds * 1e-3;
+        convoy_.timed(grid.function, seconds);
+        return wait();
+    }
+
+    /// By the host's clock. An event before the kernel would queue behind another stream's long copy, and hold it up.
+    DeviceStatus launchPatiently(Convoy::Grid grid, std::span<const std::byte> parameters, double& seconds) {
+        if (DeviceStatus status = wait(); !status.ok())
+            return status;
+        const double start = now();
+        if (const Result result = convoy_.startAlone(grid, parameters); result != kSuccess)
+            return driver_.check(result, "starting a kernel");
+        if (driver_.eventRecord(finishedPatiently_, stream_) == kSuccess)
+            driver_.eventWait(finishedPatiently_);
+        seconds = now() - start;
+        return wait();
+    }
+
+    /// Whatever uses the stream comes after the kernels that are being held.
+    template <class Call>
+    DeviceStatus inOrder(Call call) {
+        const CurrentContext current(driver_, context_);
+        DeviceStatus status = convoy_.release();
+        return status.ok() ? call() : status;
+    }
+
     template <class Call>
     DeviceStatus afterWaiting(const char* doing, Call call) {
         if (DeviceStatus status = wait(); !status.ok())
@@ -344,6 +380,7 @@ private:
     Handle uploaded_ = nullptr;
     std::atomic<bool> uploading_ = false;
     bool patient_ = false;
+    Convoy convoy_{driver_, stream_};
     Staging staging_;
     ResultBlock results_;
     std::size_t resultBytes_ = 0;

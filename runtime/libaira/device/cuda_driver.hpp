@@ -8,7 +8,7 @@
 namespace aira::cuda {
 
 using Result = int;
-using Handle = void*; ///< a context, stream, event, module or function
+using Handle = void*; ///< a context, stream, event, module, function, graph or node
 
 constexpr Result kSuccess = 0;
 constexpr int kAttributeMultiprocessors = 16;
@@ -40,6 +40,16 @@ struct AllocationProperties {
 struct AccessDescription {
     Location location;
     int flags = 3;
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelNode {
+    Handle function = nullptr;
+    std::array<unsigned, 3> grid{};
+    std::array<unsigned, 3> block{};
+    unsigned sharedBytes = 0;
+    void** parameters = nullptr;
+    void** extra = nullptr;
 };
 
 using Uuid = std::array<unsigned char, 16>;
@@ -84,6 +94,13 @@ using Uuid = std::array<unsigned char, 16>;
     F(moduleUnload, cuModuleUnload, Handle)                                                                            \
     F(moduleFunction, cuModuleGetFunction, Handle*, Handle, const char*)                                               \
     F(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, Handle, int, std::size_t)                          \
+    F(graphCreate, cuGraphCreate, Handle*, unsigned)                                                                   \
+    F(graphRelease, cuGraphDestroy, Handle)                                                                            \
+    F(graphAddKernel, cuGraphAddKernelNode, Handle*, Handle, const Handle*, std::size_t, const KernelNode*)            \
+    F(graphInstantiate, cuGraphInstantiateWithFlags, Handle*, Handle, std::uint64_t)                                   \
+    F(graphReleaseExecutable, cuGraphExecDestroy, Handle)                                                              \
+    F(graphSetKernel, cuGraphExecKernelNodeSetParams, Handle, Handle, const KernelNode*)                               \
+    F(graphLaunch, cuGraphLaunch, Handle, Handle)                                                                      \
     F(launch, cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,    \
       void**, void**)
 
