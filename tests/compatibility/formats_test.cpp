@@ -1,7 +1,7 @@
 /// Files as each release wrote them. They must go on meaning the same, so they are never brought up to date.
 #include "components/time_model.hpp"
 #include "config/config.hpp"
-#include "dispatch/placement/history.hpp"
+#include "dispatch/placement/start_times.hpp"
 #include "dispatch/tuning/record.hpp"
 #include "predictor/model.hpp"
 #include "predictor/model_file.hpp"
@@ -83,6 +83,12 @@ TEST(Stored, History) {
     EXPECT_EQ(size.launchesLastRun, 300U);
     EXPECT_EQ(size.cpu.median(), 2e-10);
     EXPECT_EQ(size.gpu.median(), 4e-12);
+}
+
+TEST(Stored, StartTimes) {
+    const TemporaryFolder folder;
+    folder.write("0000000000000000-cbf29ce484222325-v1.starts", stored("gpu.starts"));
+    EXPECT_EQ(placement::StartTimes::load(placement::History(folder.path(), "")).value().expected(1798761700), 1.25);
 }
 
 TEST(Stored, Tuning) {

@@ -47,7 +47,8 @@ aira_fuzzer(configuration 5000 ${stored}/airad.json daemon/airad/config/config.c
 aira_fuzzer(flags 300 ${stored}/flags.model,${stored}/flags.csv ${sealed} models/flags/flag_model.cpp
             models/flags/flag_set.cpp models/train/csv.cpp models/train/flag_profile.cpp models/train/table.cpp)
 aira_fuzzer(goals 10000 seeds/goals.txt runtime/libaira/power/goal.cpp runtime/libaira/power/point.cpp)
-aira_fuzzer(history 3000 ${stored}/kernel.timings ${sealed}
+aira_fuzzer(history 3000 ${stored}/kernel.timings,${stored}/gpu.starts ${sealed}
+            runtime/libaira/dispatch/placement/start_times.cpp
             runtime/libaira/dispatch/placement/history.cpp runtime/libaira/dispatch/placement/timings.cpp)
 aira_fuzzer(model 2000 ${stored}/small.model ${sealed} models/predictor/features.cpp models/predictor/model_file.cpp
             models/predictor/network.cpp models/predictor/roofline.cpp)

@@ -7,8 +7,11 @@
 /// The GPU goes to those who gain most (gpu_admission.hpp). Those who use it heavily take turns. Those who use it
 /// lightly launch when they like, since waiting for a turn would cost them more than the collision does.
 ///
+/// The driver starts programs one at a time. Each is told how long the queue is, so that short ones use the cores
+/// instead of all waiting in it.
+///
 /// A high-priority client has its GPU to itself, and first call on the cores. The others keep at least a thread each.
-/// The driver starts programs one at a time, so while it may be starting the GPU, no other begins to.
+/// While it may be starting the GPU, no other begins to.
 #include "policies/core_shares.hpp"
 #include "policies/gpu_admission.hpp"
 #include "policies/policies.hpp"
@@ -20,6 +23,7 @@ namespace aira::airad {
 namespace {
 
 constexpr double kHeavyGpuDuty = 0.3;
+constexpr double kSerialPartOfStart = 0.5;
 
 class Auto : public Policy {
 public:
@@ -31,6 +35,8 @@ public:
             return client.highPriority && usage.running() && usage.openedGpu == kNone &&
                    (usage.gpuGain > 1 || usage.teamWanted == 0);
         });
+        starting_ = static_cast<int>(
+            std::ranges::count_if(situation.clients, [](const Client& client) { return client.usage.startingGpu; }));
         placeInDomains(situation);
     }
 
@@ -40,6 +46,7 @@ public:
         const int wanted = client.usage.teamWanted > 0 ? std::min(client.usage.teamWanted, usable) : usable;
         const bool yields = !client.highPriority && situation.cpu.highPriority > 0;
         const bool standsBack = urgentStart_ && !client.highPriority && client.usage.openedGpu == kNone;
+        const int startsAhead = std::min(starting_ - (client.usage.startingGpu ? 1 : 0), situation.cores);
         const auto domain = domains_.find(client.id);
         return {.threads = threads,
                 .longLaunchThreads = yields ? threads : usable,
@@ -49,7 +56,8 @@ public:
                 .takesTurns = client.usage.gpuDuty >= kHeavyGpuDuty,
                 .sleepWhenCrowded = true,
                 .boosted = client.highPriority,
-                .domain = domain != domains_.end() ? domain->second : kNone};
+                .domain = domain != domains_.end() ? domain->second : kNone,
+                .gpuStartSlowdown = 1 + kSerialPartOfStart * startsAhead};
     }
 
 private:
@@ -86,6 +94,7 @@ private:
     CoreShares cores_;
     GpuAdmission gpus_;
     bool urgentStart_ = false;
+    int starting_ = 0;
     std::map<ClientId, int> domains_;
 };
 

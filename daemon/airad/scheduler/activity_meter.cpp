@@ -30,7 +30,7 @@ void ActivityMeter::start(Time now) {
 }
 
 void ActivityMeter::stop() {
-    usage_.onCpu = usage_.onGpu = wantsGpu_ = false;
+    usage_.onCpu = usage_.onGpu = usage_.startingGpu = wantsGpu_ = false;
     onCpuUntil_ = onGpuUntil_ = sampledAt_;
 }
 
@@ -55,6 +55,8 @@ void ActivityMeter::sample(const protocol::Activity& activity, const Machine& ma
     usage_.deviceBytes = std::min(activity.deviceBytes, kMostBytes);
     usage_.residentBytes = std::min(activity.residentBytes, kMostBytes);
     usage_.openedGpu = indexOf(activity.openedGpu, machine);
+    usage_.startingGpu = activity.startingGpu != 0;
+    usage_.threadsAreBound = activity.threadsAreBound != 0;
     sampleGain(activity);
 
     previous_ = activity;

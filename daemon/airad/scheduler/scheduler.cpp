@@ -32,6 +32,7 @@ Grant withinBounds(Grant grant, const Situation& situation) {
     grant.longLaunchThreads = std::clamp(grant.longLaunchThreads, grant.threads, situation.cores);
     grant.cpuSlowdown = saneSlowdown(grant.cpuSlowdown);
     grant.gpuSlowdown = saneSlowdown(grant.gpuSlowdown);
+    grant.gpuStartSlowdown = saneSlowdown(grant.gpuStartSlowdown);
     if (grant.domain < 0 || grant.domain >= std::ssize(situation.domains))
         grant.domain = kNone;
     return grant;
@@ -86,9 +87,14 @@ void Scheduler::observe(ClientId id, const Usage& usage, bool wantsGpu) {
     if (index == clients_.size() || clients_[index].id != id)
         return;
     // The rest drifts all the time, and can wait for the next measurement of the load.
-    const auto urgent = [](const Usage& of) { return std::tie(of.onCpu, of.onGpu, of.teamUsed, of.openedGpu); };
+    const auto urgent = [](const Usage& of) {
+        return std::tie(of.onCpu, of.onGpu, of.teamUsed, of.openedGpu, of.startingGpu);
+    };
     planIsStale_ |= urgent(usage) != urgent(clients_[index].usage);
     clients_[index].usage = usage;
+    // The mask that the daemon has read is only its first thread's.
+    if (int& confinedTo = clients_[index].confinedTo; usage.threadsAreBound && confinedTo > 0)
+        confinedTo = std::max(confinedTo, std::min(usage.teamWanted, machine_.cores));
     states_[index].wantsGpu = wantsGpu;
 }
 
@@ -194,15 +200,16 @@ void Scheduler::plan() {
         const int newcomers = client.usage.onCpu ? 0 : expectedTeam(client, grant);
         const bool overfull = threads + newcomers > now.cores;
         const bool crowded = sharesCpu && (overfull || client.confinedTo > 0);
-        states_[i].update(
-            {.grant = grant,
-             .gpu = client.gpu,
-             .contended = now.cpuLengthWith(client) > 1 || now.gpuLengthWith(client) > 1 ||
-                          foreignLoad_ >= std::max(kNoticeableLoad, now.cores / 4.0),
-             .passive = grant.sleepWhenCrowded && crowded,
-             .outranks = grant.boosted && client.confinedTo == 0 && boostedThreads + newcomers <= now.cores,
-             .gpuClosed = states_[i].decision.gpuClosed,
-             .rest = powerCap_.rest()});
+        states_[i].update({.grant = grant,
+                           .gpu = client.gpu,
+                           .contended = now.cpuLengthWith(client) > 1 || now.gpuLengthWith(client) > 1 ||
+                                        foreignLoad_ >= std::max(kNoticeableLoad, now.cores / 4.0),
+                           .passive = grant.sleepWhenCrowded && crowded,
+                           .outranks = grant.boosted && (client.confinedTo == 0 || client.confinedTo >= now.cores) &&
+                                       boostedThreads + newcomers <= now.cores,
+                           .spreads = grant.boosted && crowded && now.cpu.highPriority == 1,
+                           .gpuClosed = states_[i].decision.gpuClosed,
+                           .rest = powerCap_.rest()});
     }
 }
 

@@ -17,6 +17,7 @@ struct Decision {
     bool contended = false; ///< Someone else is using the machine.
     bool passive = false;   ///< Its threads must sleep rather than spin.
     bool outranks = false;  ///< Only regular clients crowd it, so it need not sleep if its boost has taken effect.
+    bool spreads = false;   ///< If so, each of its threads should also find a CPU of its own.
     bool gpuClosed = false; ///< It is another's turn.
     double rest = 0;        ///< As in LeaseGrant.
 

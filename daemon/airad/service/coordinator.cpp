@@ -3,8 +3,10 @@
 #include "machine/kernel_file.hpp"
 #include "machine/topology.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -157,6 +159,19 @@ std::vector<ClientId> Coordinator::sweep(Time now) {
 void Coordinator::decide(Time now) {
     for (const ClientId id : scheduler_.decide(now))
         tenants_.at(id).carryOut(scheduler_.decision(id), machine(), policyName_);
+    keepUpWithBoosted();
+}
+
+/// Threads at nice -20 would leave the daemon too little time to answer, and its clients would then do as they like.
+void Coordinator::keepUpWithBoosted() {
+    const bool needed = std::ranges::any_of(tenants_, [](const auto& entry) { return entry.second.isBoosted(); });
+    if (needed && !usualNice_) {
+        usualNice_ = getpriority(PRIO_PROCESS, 0);
+        setpriority(PRIO_PROCESS, 0, Tenant::kBoostedNice);
+    } else if (!needed && usualNice_) {
+        setpriority(PRIO_PROCESS, 0, *usualNice_);
+        usualNice_.reset();
+    }
 }
 
 std::string Coordinator::status(const std::string& model, Time now) {

@@ -45,6 +45,7 @@ private:
     void startMeasuring(Time now);
     std::vector<ClientId> measureLoad(Time now);
     void decide(Time now);
+    void keepUpWithBoosted();
     [[nodiscard]] double busySecondsNow() const;
 
     CpuAllowance allowance_;
@@ -59,6 +60,7 @@ private:
     std::optional<Time> measuredAt_; ///< None while all is idle.
     std::optional<Time> nextTick_;
     Time nextSweep_{};
+    std::optional<int> usualNice_; ///< While the daemon is boosted too.
 };
 
 } // namespace aira::airad

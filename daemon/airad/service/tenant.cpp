@@ -3,8 +3,6 @@
 namespace aira::airad {
 namespace {
 
-constexpr int kBoostedNice = -20;
-
 std::uint64_t launchesIn(const protocol::Activity& activity) {
     return activity.cpuLaunches + activity.gpuLaunches;
 }
@@ -35,7 +33,7 @@ void Tenant::sample(const Machine& machine, Time now) {
     const protocol::Activity activity = lease_->activity.load();
     launches_ = launchesIn(activity);
     meter_.sample(activity, machine, now);
-    if (!meter_.usage().running())
+    if (!meter_.usage().running() && !meter_.usage().startingGpu)
         fallAsleep();
 }
 
@@ -62,13 +60,15 @@ Tenant::Health Tenant::examine(Time now) {
 void Tenant::carryOut(const Decision& decision, const Machine& machine, const std::string& policy) {
     setBoosted(decision.grant.boosted);
     // A thread that sleeps must win its core back each time, which no nice value makes quick.
-    passive_ = decision.passive && !(decision.outranks && reniceError_.empty());
+    passive_ = decision.passive && !(decision.outranks && isBoosted());
     protocol::LeaseGrant grant;
     grant.threads = decision.grant.threads;
     grant.longLaunchThreads = decision.grant.longLaunchThreads;
     grant.gpuAllowed = decision.grant.gpuAllowed;
     grant.contended = decision.contended;
     grant.passive = passive_;
+    grant.spreads = decision.spreads && decision.outranks && isBoosted();
+    grant.gpuStartSlowdown = decision.grant.gpuStartSlowdown;
     grant.cpuSlowdown = decision.grant.cpuSlowdown;
     grant.gpuSlowdown = decision.grant.gpuSlowdown;
     grant.rest = decision.rest;

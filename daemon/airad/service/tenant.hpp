@@ -9,6 +9,8 @@ namespace aira::airad {
 /// The daemon's side of one client's lease: it samples the counters, and carries decisions out.
 class Tenant {
 public:
+    static constexpr int kBoostedNice = -20;
+
     Tenant(ClientId id, Peer peer, std::shared_ptr<protocol::LeasePage> lease, Time now);
 
     [[nodiscard]] const Peer& peer() const { return peer_; }
@@ -18,6 +20,8 @@ public:
 
     /// Why the latest change of nice value failed; else empty.
     [[nodiscard]] const std::string& reniceError() const { return reniceError_; }
+
+    [[nodiscard]] bool isBoosted() const { return boosted_ && reniceError_.empty(); }
 
     void wake(Time now);
 

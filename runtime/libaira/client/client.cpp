@@ -7,6 +7,7 @@
 #include "client/rest.hpp"
 #include "client/session.hpp"
 #include "client/team_sizer.hpp"
+#include "device/thread_binding.hpp"
 
 #include <pthread.h>
 
@@ -37,7 +38,7 @@ Session sessionFromEnvironment() {
 struct Process {
     Session session = sessionFromEnvironment();
     TeamSizer teamSizer{openMpThreadsHoldData};
-    protocol::Activity activity;
+    protocol::Activity activity{.threadsAreBound = openMpBindsThreads() ? 1U : 0U};
     bool watching = false;
 };
 
@@ -163,6 +164,7 @@ Terms terms() {
             .gpuAllowed = grant->gpuAllowed != 0,
             .cpuSlowdown = grant->cpuSlowdown,
             .gpuSlowdown = grant->gpuSlowdown,
+            .gpuStartSlowdown = grant->gpuStartSlowdown,
             .gpu = grant->gpu};
 }
 
@@ -179,16 +181,21 @@ int beginCpu(const Work& work, Team team) {
     const bool lengthy = isLengthy(work);
     bool passive = false;
     bool watch = false;
+    bool spread = false;
     protocol::CpuMask cpus{};
     {
         const Locked state;
         const protocol::LeaseGrant* grant = state->session.refresh(now);
         noteGrant(grant);
         if (grant != nullptr) {
-            const auto granted = static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
+            // Bound teams all begin at the first place, so smaller ones would only pile up there.
+            const int granted = state->activity.threadsAreBound != 0
+                                    ? threads
+                                    : static_cast<int>(lengthy ? grant->longLaunchThreads : grant->threads);
             const bool tuned = team.enough > 0 && team.enough < granted;
             threads = state->teamSizer.choose(team, tuned ? team.enough : granted, lengthy || tuned, now);
             passive = mustWaitPassively(*grant, threads);
+            spread = grant->spreads != 0 && grant->cpus == protocol::CpuMask{};
             if (threads <= static_cast<int>(grant->threads))
                 cpus = grant->cpus;
         } else if (team.enough > 0) {
@@ -204,6 +211,8 @@ int beginCpu(const Work& work, Team team) {
     // These may take the loader's lock, whose holder may be running a constructor that launches.
     setPassiveWaiting(passive, now);
     pinWorkers(cpus, threads, team.placement);
+    if (spread && team.placement == protocol::Placement::Free)
+        spreadTeam(threads, now);
     if (watch && !startBackgroundThread(watchLongLaunches))
         Locked()->watching = false;
     return threads;
@@ -234,6 +243,12 @@ void endDevice(Device device) {
     if (inFlight > 0) // A child of a fork can end what its parent began.
         --inFlight;
     state->session.report(state->activity);
+}
+
+void startingGpu(bool starting) {
+    const Locked state;
+    state->activity.startingGpu = starting ? 1 : 0;
+    state->session.reportBegin(state->activity);
 }
 
 void openedGpu(const GpuUuid& gpu) {

@@ -30,9 +30,10 @@ struct Terms {
     int threads = 0;         ///< The cores granted; 0 is no limit.
     bool contended = false;  ///< Others are using the machine, so timings say little about the kernel.
     bool gpuAllowed = true;
-    double cpuSlowdown = 1; ///< What to multiply a time on an idle CPU by, before comparing devices.
-    double gpuSlowdown = 1; ///< The same for the GPU.
-    GpuUuid gpu{};          ///< The GPU to open, if it is visible and none is open yet. All zero: any.
+    double cpuSlowdown = 1;      ///< What to multiply a time on an idle CPU by, before comparing devices.
+    double gpuSlowdown = 1;      ///< The same for the GPU,
+    double gpuStartSlowdown = 1; ///< and for starting it.
+    GpuUuid gpu{};               ///< The GPU to open, if it is visible and none is open yet. All zero: any.
 
     /// The policy's choice, given the times on an idle machine. A `gpuSeconds` of 0 means that it cannot offload.
     [[nodiscard]] Device choose(double cpuSeconds, double gpuSeconds) const {
@@ -74,6 +75,8 @@ void endCpu();
 void beginDevice(Device device, const Work& work);
 void endDevice(Device device);
 
+/// Call round starting a GPU, from any thread.
+void startingGpu(bool starting);
 /// Says which GPU the process has opened, whether or not it is the one in the terms.
 void openedGpu(const GpuUuid& gpu);
 

@@ -24,6 +24,7 @@ OpenMpRuntime findRuntime() {
     if (runtime.setBlockTime == nullptr) {
         if (void* libgomp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
             find(libgomp, "GOMP_parallel", runtime.parallel);
+            find(libgomp, "omp_get_thread_num", runtime.threadNumber);
             find(libgomp, "omp_get_num_procs", runtime.processorCount);
         }
     }

@@ -8,6 +8,7 @@ struct OpenMpRuntime {
     /// libgomp's GOMP_parallel: runs `body` on a team of `threads`.
     void (*parallel)(void (*body)(void*), void* argument, unsigned threads, unsigned flags) = nullptr;
     int (*processorCount)() = nullptr;
+    int (*threadNumber)() = nullptr;
 
     /// LLVM's and Intel's libomp: the milliseconds for which the calling thread's team spins before it sleeps.
     int (*getBlockTime)() = nullptr;

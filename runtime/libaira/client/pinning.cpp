@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace aira::client {
@@ -32,6 +33,27 @@ void moveWorker(void* argument) {
     const bool oursToMove = CPU_EQUAL(&current, &move.inherited) || CPU_EQUAL(&current, &given);
     if (oursToMove && sched_setaffinity(0, sizeof move.target, &move.target) == 0)
         given = move.target;
+}
+
+void visit(int cpu) {
+    cpu_set_t own;
+    if (sched_getcpu() == cpu || sched_getaffinity(0, sizeof own, &own) != 0 || !CPU_ISSET(cpu, &own))
+        return;
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    if (sched_setaffinity(0, sizeof only, &only) == 0)
+        sched_setaffinity(0, sizeof own, &own);
+}
+
+/// The CPUs that the calling thread may use, neighbours together, beginning with the one that it is on.
+std::vector<int> cpusFromHere() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return {};
+    std::vector<int> order = orderCpus(std::bit_cast<CpuMask>(allowed));
+    std::ranges::rotate(order, std::ranges::find(order, sched_getcpu()));
+    return order;
 }
 
 bool userPlacesThreads() {
@@ -68,6 +90,21 @@ void pinWorkers(const CpuMask& cpus, int threads, Placement placement) {
     cpu_set_t others;
     CPU_XOR(&others, &move.inherited, &move.target);
     leftOut = cpus == CpuMask{} ? std::bit_cast<CpuMask>(others) : CpuMask{};
+}
+
+void spreadTeam(int threads, std::chrono::nanoseconds now) {
+    constexpr std::chrono::milliseconds kInterval{10};
+    static const auto* const order = new std::vector(cpusFromHere()); // Launches can come after destructors.
+    thread_local std::chrono::nanoseconds due{};
+    const OpenMpRuntime& runtime = openMpRuntime();
+    if (threads <= 1 || threads > std::ssize(*order) || now < due || runtime.parallel == nullptr ||
+        runtime.threadNumber == nullptr || userPlacesThreads())
+        return;
+    due = now + kInterval;
+    const auto goHome = [](void* team) {
+        visit(order->at(openMpRuntime().threadNumber() * order->size() / *static_cast<const int*>(team)));
+    };
+    runtime.parallel(goHome, &threads, threads, 0);
 }
 
 CpuMask cpusBeside(int threads) {

@@ -11,6 +11,10 @@ namespace aira::client {
 /// worker that the program or OMP_PROC_BIND has placed, and every worker of libomp, which manages affinity itself.
 void pinWorkers(const protocol::CpuMask& cpus, int threads, protocol::Placement placement = protocol::Placement::Free);
 
+/// Moves each thread of the calling thread's next team to a CPU of its own, now and then, and leaves their masks as
+/// they were. With no CPU idle, Linux puts some on the same one, and takes long to part them.
+void spreadTeam(int threads, std::chrono::nanoseconds now);
+
 /// The CPUs that the calling thread's workers were last kept off, if that was for a team of `threads`; else all zero.
 protocol::CpuMask cpusBeside(int threads);
 

@@ -60,6 +60,7 @@ void Session::adopt(const protocol::LeaseGrant& grant) {
     grant_.threads = std::clamp(grant.threads, 1U, kMostThreads);
     grant_.longLaunchThreads = std::clamp(grant.longLaunchThreads, grant_.threads, kMostThreads);
     grant_.cpuSlowdown = saneSlowdown(grant.cpuSlowdown);
+    grant_.gpuStartSlowdown = saneSlowdown(grant.gpuStartSlowdown);
     grant_.gpuSlowdown = saneSlowdown(grant.gpuSlowdown);
 }
 

@@ -1,24 +1,14 @@
 #include "device/helper_thread.hpp"
 
+#include "device/thread_binding.hpp"
+
 #include <sched.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <system_error>
 
 namespace aira {
-namespace {
-
-/// OpenMP then ties the calling thread to one core, which a new thread would inherit.
-bool openMpBindsThreads() {
-    const char* bind = std::getenv("OMP_PROC_BIND");
-    if (bind != nullptr)
-        return strcasecmp(bind, "false") != 0;
-    return std::getenv("OMP_PLACES") != nullptr || std::getenv("GOMP_CPU_AFFINITY") != nullptr;
-}
-
-} // namespace
 
 std::thread startHelperThread(std::function<void()> work) {
     sigset_t all;

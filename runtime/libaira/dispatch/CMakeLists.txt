@@ -2,8 +2,8 @@
 add_library(aira_dispatch_logic OBJECT
     comparison.cpp expressions.cpp json.cpp settings.cpp team.cpp trace.cpp warning.cpp
     placement/contest.cpp placement/course.cpp placement/explanation.cpp placement/foresight.cpp
-    placement/history.cpp placement/placer.cpp placement/timings.cpp split/balance.cpp split/chunk_scheduler.cpp
-    tuning/record.cpp tuning/tuner.cpp)
+    placement/history.cpp placement/placer.cpp placement/start_times.cpp placement/timings.cpp split/balance.cpp
+    split/chunk_scheduler.cpp tuning/record.cpp tuning/tuner.cpp)
 target_include_directories(aira_dispatch_logic PUBLIC ..)
 target_link_libraries(aira_dispatch_logic PUBLIC aira_flags aira_headers aira_power aira_predictor)
 target_compile_definitions(aira_dispatch_logic PUBLIC AIRA_BUILDING_RUNTIME)

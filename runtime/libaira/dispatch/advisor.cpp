@@ -82,10 +82,11 @@ placement::Conditions Advisor::conditions(const client::Terms& terms) const {
         result.gpu = Gpu::Ready;
     } else if (state == memory::DeviceState::Opening) {
         result.gpu = Gpu::Opening;
-        result.startSeconds = std::max(openingSince_ + Process::kOpenSeconds - memory::now(), kOverdueSeconds);
+        result.startSeconds = std::max(
+            openingSince_ + Process::get().openSeconds() * terms.gpuStartSlowdown - memory::now(), kOverdueSeconds);
     } else {
         result.gpu = Gpu::Closed;
-        result.startSeconds = Process::get().startSeconds();
+        result.startSeconds = Process::get().startSeconds() * terms.gpuStartSlowdown;
     }
     return result;
 }

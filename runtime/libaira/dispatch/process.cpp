@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ctime>
 #include <string_view>
 
 namespace aira {
@@ -83,6 +84,28 @@ void Process::noteHistoryTrouble(const std::string& problem, bool writing) {
         warn("AIRA_HISTORY: " + problem);
 }
 
+placement::StartTimes Process::loadStartTimes() {
+    const auto times = history() != nullptr ? placement::StartTimes::load(*history()) : placement::StartTimes();
+    if (!times)
+        noteHistoryTrouble(times.error(), false);
+    return times.value_or(placement::StartTimes());
+}
+
+double Process::openSeconds() {
+    if (openSeconds_.load(std::memory_order_relaxed) == 0)
+        openSeconds_ = loadStartTimes().expected(static_cast<double>(std::time(nullptr)));
+    return openSeconds_.load(std::memory_order_relaxed);
+}
+
+void Process::saveOpenSeconds() {
+    if (memory::secondsToOpenGpu() == 0 || client::wasContended() || get().history() == nullptr)
+        return;
+    placement::StartTimes times = get().loadStartTimes();
+    times.add(memory::secondsToOpenGpu(), static_cast<double>(std::time(nullptr)));
+    if (const auto saved = times.save(*get().history()); !saved)
+        get().noteHistoryTrouble(saved.error(), true);
+}
+
 DeviceKind Process::deviceKind() const {
     return settings_.device == DeviceChoice::Emu ? DeviceKind::Emu : DeviceKind::Cuda;
 }
@@ -130,7 +153,7 @@ void Process::warnIfForced(std::string_view problem) const {
 bool Process::configureDevice() {
     std::call_once(configured_, [&] {
         memory::configure({settings_.deviceMemory, protocol::formatUuid(client::terms().gpu), settings_.wiredMemory,
-                           settings_.quickExit, onCopy});
+                           settings_.quickExit, onCopy, client::startingGpu});
         if (const char* name = deviceKind() == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
             static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
                                                                "', which the GPU's driver would call by mistake");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/client.hpp"
-#include "dispatch/placement/history.hpp"
+#include "dispatch/placement/start_times.hpp"
 #include "dispatch/settings.hpp"
 #include "dispatch/trace.hpp"
 #include "memory/memory.hpp"
@@ -57,9 +57,11 @@ public:
     const char* deviceProblem();
 
     /// To load the driver and make a context.
-    static constexpr double kOpenSeconds = 0.21;
+    double openSeconds();
     /// What opening the device costs in all. Unless that is left to an heir, it must be undone at exit.
-    [[nodiscard]] double startSeconds() const { return kOpenSeconds + (settings_.quickExit ? 0 : 0.13); }
+    double startSeconds() { return openSeconds() + (settings_.quickExit ? 0 : 0.13); }
+    /// At exit, adds to the history how long the GPU took to open.
+    static void saveOpenSeconds();
 
     /// Waits for the device. A forced one that is absent gets one warning.
     bool openDevice();
@@ -76,6 +78,7 @@ private:
     static void onCopy(const memory::Copy& copy);
     /// False if the device must not be opened.
     bool configureDevice();
+    placement::StartTimes loadStartTimes();
     void warnIfForced(std::string_view problem) const;
 
     Settings settings_;
@@ -84,6 +87,7 @@ private:
     std::atomic<const placement::History*> history_{nullptr};
     std::atomic<bool> warnedOfHistory_{false};
     std::atomic<const char*> noGpu_{nullptr}; ///< Why the driver is not to be loaded.
+    std::atomic<double> openSeconds_{0};      ///< 0 until it is asked for.
     std::once_flag configured_;
     std::atomic<bool> announced_{false};
     std::atomic<const std::string*> problem_{nullptr};

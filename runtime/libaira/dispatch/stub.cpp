@@ -160,6 +160,7 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
 [[gnu::destructor]] void atExit() {
     const ProgramState program;
     Advisor::saveHistory();
+    Process::saveOpenSeconds();
     tuning::KernelTuning::finishAll();
     memory::leaveDevice();
 }

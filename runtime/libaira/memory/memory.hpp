@@ -50,6 +50,8 @@ struct Options {
     /// the program anywhere: it must not call this interface, use stdio or touch the program's data, and a lock
     /// that it takes must never be held while doing any of those.
     void (*onCopy)(const Copy& copy) = nullptr;
+    /// Told when a GPU begins to start, and when it has ended doing so.
+    void (*onStarting)(bool starting) = [](bool) {};
 };
 
 /// Call before `openDevice`.
@@ -81,6 +83,8 @@ DeviceState deviceState();
 std::string deviceProblem();
 /// Meaningful once the state has been Ready.
 DeviceInfo deviceInfo();
+/// 0 unless this process has both loaded the driver and opened a GPU.
+double secondsToOpenGpu();
 
 /// The last thing before the process ends.
 void leaveDevice();

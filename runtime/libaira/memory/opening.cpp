@@ -16,6 +16,7 @@ namespace {
 constinit std::mutex openingMutex;
 constinit std::atomic<bool> exiting{false};
 constinit std::atomic<pid_t> driversOwner{0}; ///< not a child of a fork
+constinit std::atomic<double> openingSeconds{0};
 
 /// Setting up and tearing down its eight default queues is half of what a context costs, and libaira needs one. The
 /// program's own environment stays as it is.
@@ -72,10 +73,14 @@ void finishOpening(DeviceKind kind) {
     if (isSettled(flags.deviceState))
         return;
     const InsideRuntime inside;
-    const CudaOptions options{Locked()->link.options.deviceUuid, -1, prepareDriver, [] { return !exiting; }};
+    const Options wishes = Locked()->link.options;
+    const CudaOptions options{wishes.deviceUuid, -1, prepareDriver, [] { return !exiting; }};
+    const double start = now();
+    wishes.onStarting(kind == DeviceKind::Cuda);
     callerState.openingDevice = true;
     OpenedDevice opened = kind == DeviceKind::Cuda ? openCudaDevice(options) : openEmuDevice();
     callerState.openingDevice = false;
+    wishes.onStarting(false);
     if (opened.device && !opened.device->survivesExit() && !flags.driverOutlivesExit)
         std::atexit(evacuateAtExit);
 
@@ -84,6 +89,7 @@ void finishOpening(DeviceKind kind) {
         return manager->loseDevice({DeviceStatus::Code::Lost, opened.problem});
     if (faultsAreObserved())
         manager->forbidProtection();
+    openingSeconds = now() - start;
     manager->link.mirror = opened.device->mirror();
     manager->link.device = std::move(opened.device);
     flags.deviceState = DeviceState::Ready;
@@ -121,6 +127,10 @@ void leaveDevice() {
 
 DeviceState deviceState() {
     return flags.deviceState;
+}
+
+double secondsToOpenGpu() {
+    return driversOwner == getpid() ? openingSeconds.load() : 0;
 }
 
 std::string deviceProblem() {

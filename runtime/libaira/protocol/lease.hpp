@@ -42,13 +42,15 @@ struct LeaseGrant {
     std::uint8_t gpuAllowed = 1;
     std::uint8_t contended = 0;
     std::uint8_t passive = 0; ///< Waiting threads must sleep rather than spin.
-    std::array<std::uint8_t, 5> unused{};
+    std::uint8_t spreads = 0; ///< Its threads outrank all others, and should each find a CPU of their own.
+    std::array<std::uint8_t, 4> unused{};
     double cpuSlowdown = 1;
     double gpuSlowdown = 1;
     GpuUuid gpu{};
     std::array<char, 32> policy{};
     CpuMask cpus{};  ///< Where the team's workers should run. All zero: anywhere.
     double rest = 0; ///< Seconds to pause for each second of a launch, to keep the machine's power down.
+    double gpuStartSlowdown = 0;
 };
 
 /// Counts and totals only grow, and may wrap.
@@ -67,6 +69,8 @@ struct Activity {
     std::uint64_t deviceBytes = 0;
     std::uint64_t residentBytes = 0;
     GpuUuid openedGpu{};
+    std::uint32_t startingGpu = 0;
+    std::uint32_t threadsAreBound = 0;
 };
 
 /// A value that another process may be writing. Each word is read whole; the value as a whole may be torn.

@@ -150,7 +150,7 @@ class Running(DaemonScenario):
         if outcome.stdout != "high -20\n":
             self.assertIn("may not set nice -20", outcome.stderr)
             self.next_log(daemon, "renice_failed")
-        self.assertEqual(int(stat_field(daemon.pid, 19)), os.nice(0))
+        self.wait_until(lambda: int(stat_field(daemon.pid, 19)) == os.nice(0), "the daemon has its own nice value")
 
     def test_the_configuration_says_who_may_have_high_priority(self):
         self.write("airad.json", '{"high_priority_users": []}')

@@ -1,5 +1,6 @@
 """Programs built with aira-cc, under a daemon that shares the cores, dies, hangs and comes back."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -172,6 +173,28 @@ class Programs(DaemonScenario):
         regular, urgent = self.worker(), self.worker(through=["aira", "run", "--priority", "high", "--"])
         self.wait_for_clients("team", {regular.pid: 4, urgent.pid: 8})
         self.wait_for_clients("priority", {regular.pid: "normal", urgent.pid: "high"})
+
+    def test_a_team_that_openmp_binds_keeps_its_size(self):
+        self.start_daemon("--cores", "8")
+        bound = self.worker(OMP_PROC_BIND="true")
+        self.wait_for_clients("threads", {bound.pid: 8})
+        other = self.worker()
+        self.wait_until(lambda: self.status()["clients"][0]["threads"] < 8, "its grant has shrunk")
+        self.keeps_launching(bound)
+        self.assertIn((bound.pid, 8), self.teams())
+        self.finish(bound, other)
+
+    def test_the_daemon_keeps_up_with_a_boosted_program_whose_threads_keep_their_masks(self):
+        daemon = self.start_daemon()
+        other = self.worker()
+        urgent = self.worker(AIRA_PRIORITY="high", OMP_NUM_THREADS="2")
+        self.keeps_launching(urgent)
+        nice = os.getpriority(os.PRIO_PROCESS, urgent.pid)
+        self.wait_until(lambda: os.getpriority(os.PRIO_PROCESS, daemon.pid) == nice, "the daemon is as urgent")
+        for thread in Path(f"/proc/{urgent.pid}/task").iterdir():
+            with contextlib.suppress(ProcessLookupError):
+                self.wait_until(lambda t=int(thread.name): os.sched_getaffinity(t) == os.sched_getaffinity(0), "free")
+        self.finish(urgent, other)
 
     def test_the_granted_gpu_is_opened_whatever_its_number_and_a_hidden_one_never(self):
         variables = self.start_daemon_with_gpus()

@@ -155,6 +155,34 @@ TEST(Auto, NoOtherStartsTheGpuWhileAHighPriorityClientMay) {
     EXPECT_TRUE(allowed({}, gains)) << "it is idle";
 }
 
+TEST(Auto, TellsEachClientHowLongTheQueueToStartTheGpuIs) {
+    const auto slowdowns = [](std::size_t starting) {
+        std::vector<Client> clients(starting, regular({.startingGpu = true}));
+        clients.push_back(regular(kOnCpu));
+        const auto decisions = decide("auto", kMachine, clients);
+        return std::pair(decisions.front().grant.gpuStartSlowdown, decisions.back().grant.gpuStartSlowdown);
+    };
+    EXPECT_EQ(slowdowns(1), std::pair(1.0, 1.5));
+    EXPECT_EQ(slowdowns(5), std::pair(3.0, 3.5));
+    EXPECT_EQ(slowdowns(500), std::pair(9.0, 9.0)) << "false claims must not keep long programs off the GPU";
+}
+
+TEST(Auto, OnlyALoneHighPriorityTeamInACrowdSpreads) {
+    const auto crowd = decide("auto", kMachine, {high(kOnCpu), regular(kOnCpu)});
+    EXPECT_TRUE(crowd[0].spreads);
+    EXPECT_FALSE(crowd[1].spreads);
+    EXPECT_FALSE(decide("auto", kMachine, {high(kOnCpu)})[0].spreads);
+    EXPECT_FALSE(decide("auto", kMachine, {high(kOnCpu), high(kOnCpu), regular(kOnCpu)})[0].spreads);
+}
+
+TEST(Auto, ABoundTeamIsNotConfinedToItsFirstThreadsPlace) {
+    Client client = regular({.onCpu = true, .teamWanted = 12, .threadsAreBound = true});
+    client.confinedTo = 1;
+    EXPECT_EQ(threads(decide("auto", kMachine, {client})), std::vector{12});
+    client.usage.threadsAreBound = false;
+    EXPECT_EQ(threads(decide("auto", kMachine, {client})), std::vector{1});
+}
+
 TEST(Auto, KeepsEachTeamInADomainOfItsOwn) {
     const Machine machine = makeMachine(16, 0, 2);
     const auto two = decide("auto", machine, {regular(kOnCpu), regular(kOnCpu)});

@@ -89,6 +89,41 @@ TEST(Course, ASecondRunForeseesTheMeanOfUnevenLaunches) {
     EXPECT_FALSE(second.driverLoaded());
 }
 
+TEST(Course, AFewStallsLateInALoopAreNotTakenForItsPace) {
+    SimulatedProcess process({{3e-4, 2e-5, {1, 2}}});
+    process.runCounted(1000, [](int step) { return step >= 600 && step < 604 ? 3e-3 : 0; });
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Course, LaunchesWhoseMedianHidesTheirSumStillCount) {
+    SimulatedProcess process({{2e-5, 2e-5, {1, 2}}});
+    process.runCounted(4000, [](int step) { return step % 4 == 0 ? 2e-3 : 0; });
+    EXPECT_TRUE(process.driverLoaded());
+}
+
+TEST(Course, ALoopThatTheModelFindsFarBeyondThePriceNeverRunsOnTheCpu) {
+    SimulatedProcess process = solver();
+    process.runCounted(4000);
+    EXPECT_EQ(process.gpuLaunches[0], 4000);
+}
+
+TEST(Course, AWholeTripOfAnOuterLoopOutweighsTheHeavyStartOfTheNext) {
+    static double now = 0;
+    const auto clock = [] { return now; };
+    Course course;
+    for (int outer = 0; outer < 2; ++outer) {
+        course.trip(1, 11 - outer, 1, clock);
+        for (int inner = 0; inner < (outer == 0 ? 100 : 3); ++inner) {
+            course.trip(2, 100 - inner, 1, clock);
+            course.launched();
+            now += inner < 3 ? 10 : 0;
+        }
+        if (outer == 0)
+            course.leave(2);
+    }
+    EXPECT_LT(course.outlook(now).value_or(Outlook{0, 1e9}).left, 1500);
+}
+
 TEST(Course, ShortLoopsThatKeepComingStartItInTheEnd) {
     SimulatedProcess process = solver();
     for (int round = 0; round < 100; ++round)

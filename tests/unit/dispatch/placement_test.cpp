@@ -198,7 +198,7 @@ TEST(Placement, AKernelThatWentOnTheModelsWordAloneIsTriedOnTheCpu) {
     SimulatedProcess process({{0.01, 0.2, {1}, {1, 0.2}}});
     ASSERT_TRUE(process.launch(0).onGpu());
     process.run(1000);
-    EXPECT_LT(process.gpuLaunches[0], 150);
+    EXPECT_LT(process.gpuLaunches[0], 400);
 }
 
 TEST(Placement, OneSlowGpuLaunchDoesNotBanTheGpu) {

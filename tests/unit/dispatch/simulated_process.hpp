@@ -2,6 +2,7 @@
 
 #include "dispatch/placement/placer.hpp"
 
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -96,10 +97,14 @@ public:
 
     /// The same in a counted loop, whose first `disturbed` launches are `disturbance` longer.
     void runCounted(int steps, double disturbance = 0, int disturbed = 1) {
+        runCounted(steps, [&](int) { return disturbed-- > 0 ? disturbance : 0; });
+    }
+
+    void runCounted(int steps, const std::function<double(int step)>& disturbanceAt) {
         for (int step = 0; step < steps; ++step) {
             reportTrip(1, steps - step);
             for (std::size_t id = 0; id < kernels_.size(); ++id)
-                launch(id, disturbed-- > 0 ? disturbance : 0);
+                launch(id, disturbanceAt(step));
         }
         course_.leave(1);
     }

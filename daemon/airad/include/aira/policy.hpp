@@ -35,6 +35,8 @@ struct Usage {
     std::uint64_t deviceBytes = 0;
     std::uint64_t residentBytes = 0;
     int openedGpu = kNone;
+    bool startingGpu = false;
+    bool threadsAreBound = false; ///< By OpenMP. Its team then keeps its size, whatever the grant.
 
     [[nodiscard]] bool running() const { return onCpu || onGpu; }
 };
@@ -88,6 +90,7 @@ struct Grant {
     bool sleepWhenCrowded = false; ///< Its threads stop spinning while there are more threads than cores.
     bool boosted = false;          ///< It runs at nice -20.
     int domain = kNone;            ///< Where its team should stay.
+    double gpuStartSlowdown = 1;   ///< How many times longer than usual it must expect its GPU to take to start.
 
     bool operator==(const Grant&) const = default;
 };

@@ -7,6 +7,7 @@ namespace aira::placement {
 namespace {
 
 constexpr std::uint64_t kManyLaunches = 16;
+constexpr double kStretches = 8;
 constexpr double kOverdue = 100; // In trips. An exception or a longjmp leaves a loop without a word.
 
 } // namespace
@@ -31,7 +32,11 @@ void Course::trip(std::uint64_t id, double distance, double step, double (*clock
     } else if (loop.launches != launches_ && distance < loop.distance) {
         const double now = clock();
         loop.step = loop.distance - distance;
-        loop.paces = {loop.paces[1], (now - loop.time) / loop.step};
+        if (const double stretch = loop.stretchDistance - distance; stretch * kStretches >= loop.length - distance) {
+            loop.paces = {loop.paces[1], (now - loop.stretchTime) / stretch};
+            loop.stretchDistance = distance;
+            loop.stretchTime = now;
+        }
         loop.distance = distance;
         loop.time = now;
         loop.launches = launches_;
@@ -52,7 +57,8 @@ std::optional<double> Course::secondsLeft(const Loop& loop, double now, std::opt
         return std::nullopt;
     const double later = std::max(loop.distance / loop.step - 1, 0.0);
     const bool innermost = &loop == &loops_.at(depth_ - 1);
-    return (running + inTrip.value_or(0)) * later +
+    const double trip = running + inTrip.value_or(0);
+    return (loop.paces[1] > 0 ? std::min(trip, loop.paces[1] * loop.step) : trip) * later +
            inTrip.value_or(innermost && loop.length <= loop.step ? running : 0);
 }
 

@@ -39,7 +39,11 @@ private:
         double distance = 0; ///< This and the next two are from the last trip that followed a launch.
         double time = 0;
         std::uint64_t launches = 0;
-        std::array<double, 2> paces{}; ///< Seconds for a unit of distance, in the last two trips; 0 until then.
+        /// Seconds for a unit of distance, in the last two stretches; 0 until then. A stretch is a trip, or an eighth
+        /// of those so far, so that uneven trips even out.
+        std::array<double, 2> paces{};
+        double stretchDistance = distance; ///< Where and when the present one began.
+        double stretchTime = time;
     };
 
     [[nodiscard]] std::size_t find(std::uint64_t id) const;

@@ -17,11 +17,17 @@ Prospect prospectOf(double forgone, const Conditions& conditions) {
 }
 
 /// A loop's first trips set no pace. But a launch speaks for those that follow: surely as far as the model agrees with
-/// two timings of it, or with a long one. A part that argues for the GPU is followed by a second.
+/// two timings of it, or with a long one. A part that argues for the GPU is followed by a second. The last run knows
+/// better than any of these, and the model alone counts only for what is left of its word if it is wildly wrong.
 Foresight foresee(const SizeTimings& timings, Size size, const Conditions& conditions, const Decision& decision,
                   double gain, double forgone) {
-    if (conditions.outlook || !decision.cpuMeasured) {
+    constexpr double kWildlyWrong = 20;
+    if (conditions.outlook || timings.launches <= timings.launchesLastRun) {
         const double ahead = prospectOf(forgone, conditions).ahead;
+        return {ahead, ahead};
+    }
+    if (!decision.cpuMeasured) {
+        const double ahead = std::max(gain, 0.0) * conditions.tripsLeft / kWildlyWrong;
         return {ahead, ahead};
     }
     const bool isLong = gain > kBeyondDoubt;

@@ -32,7 +32,7 @@ constexpr double kFarFaster = 4;      // if the GPU is this many times faster.
 constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
 constexpr double kMaxDeficit = 1.5;   // In moves.
 constexpr double kRetryPatience = 50; // See the essay in the header.
-constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured.
+constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured and may be close.
 constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
 constexpr double kEarlyDoubt = 6;     // Its first few timings are believed up to this many.
 constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted.
@@ -255,10 +255,11 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double gain =
         std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * kernel.moveSeconds);
     const bool wasForeseen = timings.launches <= timings.launchesLastRun && group.retreats == 0;
-    const double usualGain = timings.meanLastRun > 0
-                                 ? std::max(gain + timings.meanLastRun * conditions.cpuSlowdown - decision.cpuSeconds,
-                                            -2 * kernel.moveSeconds)
-                                 : gain;
+    // Launches can be so uneven that their median says little of their sum.
+    const double usualGain =
+        timings.mean() > 0
+            ? std::max(gain + timings.mean() * conditions.cpuSlowdown - decision.cpuSeconds, -2 * kernel.moveSeconds)
+            : gain;
     const double toCome = wasForeseen ? usualGain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
     group.foreseen += toCome - std::exchange(timings.foreseenGain, toCome);
 
@@ -279,7 +280,7 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
         decision.cost = conditions.startSeconds + ownPrice;
     } else if (decision.savings > decision.cost && worthWaiting) {
         decision.why = Why::Paid;
-    } else if (gain <= 0) {
+    } else if (std::max(gain, timings.hasOwnMean() ? usualGain : 0) <= 0) {
         decision.why = Why::CpuFaster;
     } else {
         const Prospect all = prospectOf(forgone_, conditions);
@@ -307,8 +308,8 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     // chance.
     if (wasForeseen && conditions.gpu == Gpu::Closed)
         return;
-    kernel.lastSaving = gain;
-    addSaving(group, gain);
+    kernel.lastSaving = timings.hasOwnMean() ? usualGain : gain;
+    addSaving(group, kernel.lastSaving);
 }
 
 void Placer::addSaving(Group& group, double seconds) {
@@ -329,10 +330,11 @@ void Placer::decideOnGpu(Kernel& kernel, Decision& decision) {
     }
     // A kernel that comes home is charged through the transfers that it causes.
     const double roundTrip = 2 * kernel.moveSeconds + kCopySeconds;
+    const double patience = kTrialPatience * std::clamp(decision.cpuSeconds / decision.gpuSeconds / 2, 1.0, 8.0);
     const bool onlyPredicted = !decision.cpuMeasured && kernel.cpuError == 1;
     if (-gain > roundTrip)
         decision.why = Why::CpuFaster;
-    else if (onlyPredicted && kernel.timings.secondsSinceCpu > kTrialPatience * (decision.cpuSeconds + roundTrip))
+    else if (onlyPredicted && kernel.timings.secondsSinceCpu > patience * (decision.cpuSeconds + roundTrip))
         decision.why = Why::CpuTrial;
     else
         decision.why = Why::DataIsThere;

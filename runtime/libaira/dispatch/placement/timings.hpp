@@ -65,10 +65,13 @@ struct SizeTimings {
     int splitsLost = 0;
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
 
+    [[nodiscard]] bool hasOwnMean() const {
+        constexpr std::uint64_t kEnough = 32;
+        return cpuLaunches >= kEnough;
+    }
     /// What the next run is to have as meanLastRun.
     [[nodiscard]] double mean() const {
-        constexpr std::uint64_t kEnough = 32;
-        return cpuLaunches >= kEnough ? cpuSeconds / static_cast<double>(cpuLaunches) : meanLastRun;
+        return hasOwnMean() ? cpuSeconds / static_cast<double>(cpuLaunches) : meanLastRun;
     }
 };
 

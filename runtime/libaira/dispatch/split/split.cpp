@@ -78,9 +78,11 @@ Split::~Split() {
 
 int Split::threadsOfCpu() const {
     constexpr int kForCopying = 4; // One core in so many.
+    constexpr int kForDirecting = 8;
     if (!terms_.withCpu || !terms_.streams)
         return team_;
-    const int left = cores_ - std::min(cores_ / kForCopying, crew_.carriesDirectly() ? 1 : cores_);
+    const int directing = std::clamp(cores_ / kForDirecting, 1, std::max(static_cast<int>(crew_.conveyors()), 1));
+    const int left = cores_ - std::min(cores_ / kForCopying, crew_.carriesDirectly() ? directing : cores_);
     return team_ <= cores_ ? std::min(team_, left) : team_;
 }
 
