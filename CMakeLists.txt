@@ -10,6 +10,7 @@ add_subdirectory(models)
 add_subdirectory(runtime)
 add_subdirectory(daemon)
 add_subdirectory(tools)
+add_subdirectory(benchmarks/kernel_clock)
 add_subdirectory(benchmarks/sharing)
 add_subdirectory(packaging)
 

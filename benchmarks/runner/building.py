@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .documents import BenchError, write_document
+from .process import KERNEL_CLOCK
 from .programs import SOURCES, Program
 from .toolchains import MissingToolError, Settings, Toolchain, find_toolchain, output_of
 
@@ -30,6 +31,7 @@ class _Builder:
     def __init__(self, toolchain: Toolchain, settings: Settings, scratch: Path) -> None:
         self._toolchain = toolchain
         self._environment = os.environ | {"AIRA_CC": settings.cc}
+        self._cc = settings.cc
         self._scratch = scratch
         self._common = [self._compile(toolchain.compile_c, path) for path in sorted(SOURCES.glob("common/*.c"))]
 
@@ -38,6 +40,10 @@ class _Builder:
         objects = [self._compile(toolchain.compile_c, program.folder / "main.c")]
         objects += [self._compile(toolchain.compile_solver, path) for path in toolchain.solver_sources(program)]
         self._run([*toolchain.link, *objects, *self._common, "-lm", "-o", str(output)])
+
+    def make_kernel_clock(self, output: Path) -> None:
+        source = SOURCES / "kernel_clock/kernel_clock.c"
+        self._run([self._cc, "-O2", "-shared", "-fPIC", str(source), "-o", str(output)])
 
     def _compile(self, command: Sequence[str], source: Path) -> str:
         output = str(self._scratch / ("-".join(source.relative_to(SOURCES).parts) + ".o"))
@@ -74,6 +80,7 @@ def _make_build(toolchain: Toolchain, settings: Settings, programs: Sequence[Pro
             shutil.copy(tool, draft / "bin")
         libraries = {library for binary in (draft / "bin").iterdir() for library in _linked_libraries(binary)}
         _copy_files(libraries | set(toolchain.loaded_files), draft / "lib")
+        builder.make_kernel_clock(draft / KERNEL_CLOCK)
         if toolchain.data_folder:
             shutil.copytree(toolchain.data_folder, draft / "share/aira")
         compiler, *flags = toolchain.compile_solver

@@ -104,6 +104,7 @@ def _run_options() -> argparse.ArgumentParser:
     add("--repeats", type=_count, default=3, metavar="N", help="default: %(default)s")
     add("--timeout", type=_count, default=120, metavar="SECONDS", help="for each process (default: %(default)s)")
     add("--trace", action="store_true", help="run AIRA once more with a trace, and report launches and copies")
+    add("--kernels", action="store_true", help="run aira-gpu and cuda once more, and time their kernels with CUPTI")
     add("--env", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help="set for every process")
     add(
         "-o", "--output", type=Path, metavar="FILE.json", help="default: FOLDER/results.json; .md and .png go beside it"
@@ -218,6 +219,7 @@ def _execute(options: argparse.Namespace) -> int:
         repeats=options.repeats,
         timeout=options.timeout,
         trace=options.trace,
+        kernels=options.kernels,
         environment=dict(options.env),
     )
     return _report(measure(folder, plan, options.results), options.results)

@@ -15,6 +15,7 @@ from typing import BinaryIO
 
 from .results import Case, Run, TraceSummary
 
+KERNEL_CLOCK = "kernel_clock.so"
 _KEPT_ERROR_CHARACTERS = 2000
 _CLEAN_UP_SECONDS = 0.2
 
@@ -28,6 +29,7 @@ class Variant:
     environment: Mapping[str, str]
     second_run: bool = False
     """It is timed with the history that one earlier run has left."""
+    high_priority: bool = False
 
     def having(self, **variables: str) -> "Variant":
         """The same with more variables."""
@@ -51,7 +53,6 @@ def _summarise(trace: Path) -> TraceSummary:
             if event["event"] == "launch":
                 summary.launches[event["device"]] = summary.launches.get(event["device"], 0) + 1
                 summary.launch_seconds += event["seconds"]
-                summary.kernel_seconds += event.get("kernel_seconds", 0)
             elif event["event"] == "copy":
                 summary.bytes_copied += event["bytes"]
     return summary
@@ -66,6 +67,8 @@ class Process:
         self._timeout = timeout
         self._stdout, self._stderr = (open(os.memfd_create(name), "w+b") for name in ("out", "err"))  # noqa: SIM115
         command = [str(variant.folder / "bin" / case.program), case.size, *arguments]
+        if variant.high_priority:
+            command = [str(variant.folder / "bin/aira"), "run", "--no-wrap", "--priority", "high", "--", *command]
         environment = environment_of(variant)
         self.start = time.perf_counter()
         self._process = subprocess.Popen(
@@ -127,8 +130,14 @@ def run_once(case: Case, variant: Variant, timeout: float, *, traced: bool = Fal
                 return first
             _await_idle_gpu()
         run = Process(case, variant.having(AIRA_TRACE=str(trace)) if traced else variant, timeout).finish()
-        if variant.name.startswith("aira"):
+        if variant.name.startswith("aira") and variant.name != "aira-cpu":
             _await_idle_gpu()
         if traced and run.outcome == "passed":
             run.trace = _summarise(trace)
         return run
+
+
+def run_clocked(case: Case, variant: Variant, timeout: float) -> Run:
+    """One process whose kernels the GPU's profiler times."""
+    clock = str(variant.folder.resolve() / KERNEL_CLOCK)
+    return replace(run_once(case, variant.having(CUDA_INJECTION64_PATH=clock), timeout), clocked=True)

@@ -27,8 +27,6 @@ class TraceSummary:
     launches: dict[str, int] = field(default_factory=dict)
     launch_seconds: float = 0
     bytes_copied: int = 0
-    kernel_seconds: float = 0
-    """Of the launches on a device, by its own clock."""
 
 
 @dataclass
@@ -46,6 +44,8 @@ class Run:
     errors: str
     trace: TraceSummary | None = None
     """Tracing costs time, so a traced run is in none of the timings."""
+    clocked: bool = False
+    """So does timing each kernel."""
 
     def figure(self, name: str) -> float:
         """The number at the start of a printed line."""
@@ -112,7 +112,15 @@ class Results:
 
     def timed_runs(self, case: Case, variant: str) -> list[Run]:
         """The repeats."""
-        return [run for run in self.runs if (run.case, run.variant) == (case, variant) and run.trace is None]
+        return [run for run in self._runs_of(case, variant) if run.trace is None and not run.clocked]
+
+    def device_kernels(self, case: Case, variant: str) -> float | None:
+        """Seconds in which the GPU ran kernels, if they were timed."""
+        timed = (run for run in self._runs_of(case, variant) if run.outcome == "passed" and run.clocked)
+        return next((run.figure("device kernels") for run in timed if "device kernels" in run.printed), None)
+
+    def _runs_of(self, case: Case, variant: str) -> list[Run]:
+        return [run for run in self.runs if (run.case, run.variant) == (case, variant)]
 
     def median(self, case: Case, variant: str, metric: Metric) -> float | None:
         """Nothing unless every repeat passed. The variant `openmp` is the best of the baseline's thread counts."""

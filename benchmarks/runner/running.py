@@ -10,7 +10,7 @@ from pathlib import Path
 from .building import MANIFEST
 from .documents import BenchError, read_document
 from .machine import describe_machine
-from .process import Variant, run_once
+from .process import Variant, run_clocked, run_once
 from .programs import Program, select
 from .results import BASELINE, SECOND_RUN, Case, Results, Run
 from .toolchains import BUILDS
@@ -29,6 +29,7 @@ class Plan:
     repeats: int
     timeout: float
     trace: bool
+    kernels: bool
     environment: Mapping[str, str]
 
 
@@ -64,10 +65,12 @@ def _run_case(case: Case, variants: Sequence[Variant], plan: Plan) -> Iterator[R
     for variant in remaining:
         if plan.trace and build_of(variant.name) == "aira":
             yield run_once(case, variant, plan.timeout, traced=True)
+        if plan.kernels and variant.name in ("aira-gpu", "cuda"):
+            yield run_clocked(case, variant, plan.timeout)
 
 
 def _announce(run: Run) -> None:
-    outcome = "traced" if run.trace else run.outcome
+    outcome = "traced" if run.trace else run.outcome + (", clocked" if run.clocked else "")
     print(f"{run.case.program:<12}{run.case.size:<8}{run.variant:<11}{run.seconds:9.3f} s  {outcome}", file=sys.stderr)
     if run.outcome != "passed":
         print((run.printed.get("check", "") + "\n" + run.errors).strip(), file=sys.stderr)

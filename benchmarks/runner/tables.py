@@ -98,28 +98,33 @@ def _own_figures(results: Results, cases: Sequence[Case]) -> list[str]:
 
 
 def _traces(results: Results, cases: Sequence[Case]) -> list[str]:
-    rows, ratios = [], []
-    for run in results.runs:
-        if not run.trace or run.case not in cases:
-            continue
-        theirs, ours = results.median(run.case, "cuda", kernel_time), run.trace.kernel_seconds
-        ratios.append(theirs / ours if theirs and ours else None)
-        rows.append(
-            [
-                run.case.program,
-                run.variant,
-                ", ".join(f"{count} {device}" for device, count in run.trace.launches.items()),
-                f"{run.trace.launch_seconds:.3f}",
-                format_ratio(run.trace.bytes_copied / run.figure("working set")),
-                f"{ours:.3f}",
-                format_ratio(ratios[-1]),
-            ]
-        )
+    rows = [
+        [
+            run.case.program,
+            run.variant,
+            ", ".join(f"{count} {device}" for device, count in run.trace.launches.items()),
+            f"{run.trace.launch_seconds:.3f}",
+            format_ratio(run.trace.bytes_copied / run.figure("working set")),
+        ]
+        for run in results.runs
+        if run.trace and run.case in cases
+    ]
     header = ["program", "peer", "launches", "seconds in launches", "bytes copied over working set"]
-    header += ["seconds in device kernels", "those over cuda"]
-    if any(ratios) and len(rows) > 1:
-        rows.append(["geometric mean", *[""] * (len(header) - 2), _mean_cell(ratios)])
     return table("One more run, traced:", header, rows)
+
+
+def _device_kernels(results: Results, cases: Sequence[Case]) -> list[str]:
+    if not any(run.clocked for run in results.runs):
+        return []
+    rows, ratios = [], []
+    for case in cases:
+        ours, theirs = (results.device_kernels(case, variant) for variant in ("aira-gpu", "cuda"))
+        ratios.append(theirs / ours if ours and theirs else None)
+        rows.append(
+            [case.program, *(f"{time:.3f}" if time else "" for time in (ours, theirs)), format_ratio(ratios[-1])]
+        )
+    rows.append(["geometric mean", "", "", _mean_cell(ratios)])
+    return table("Kernels alone, seconds:", ["program", "aira-gpu", "cuda", "aira-gpu over cuda"], rows)
 
 
 def markdown(results: Results) -> str:
@@ -132,5 +137,6 @@ def markdown(results: Results) -> str:
         lines += _times("Whole process, seconds:", results, cases, whole_process)
         lines += _placement(results, cases)
         lines += _times("Kernel time, seconds:", results, cases, kernel_time)
+        lines += _device_kernels(results, cases)
         lines += _memory(results, cases) + _own_figures(results, cases) + _traces(results, cases)
     return "\n".join(lines)

@@ -85,7 +85,8 @@ def _aira(settings: Settings) -> Toolchain:
     command = [compiler, *_host_flags(settings)]
     tree = Path(compiler).resolve().parents[1]
     data = tree / "share/aira" if (tree / "share/aira").is_dir() else None
-    return Toolchain(command, command, [*command, "-s"], "*.c", data_folder=data, tools=list(tree.glob("bin/airad")))
+    tools = [*tree.glob("bin/airad"), *tree.glob("bin/aira")]
+    return Toolchain(command, command, [*command, "-s"], "*.c", data_folder=data, tools=tools)
 
 
 def _cuda(settings: Settings) -> Toolchain:

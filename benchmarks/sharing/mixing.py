@@ -11,6 +11,7 @@ import random
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from runner.documents import BenchError
 from runner.process import Process, Variant
@@ -67,7 +68,7 @@ class _Launchers:
 
     def _start(self, launcher: int) -> None:
         urgent = self._key.case == "priority" and launcher == FOREGROUND
-        variant = self._variant.having(AIRA_PRIORITY="high") if urgent else self._variant
+        variant = replace(self._variant, high_priority=urgent)
         process = self._running[launcher] = self._workload.start(next(self._lists[launcher]), variant)
         if self._unseen and (urgent or self._key.case == "regular"):
             self._unseen.discard(process.case)

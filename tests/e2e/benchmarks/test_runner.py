@@ -105,6 +105,19 @@ class Runner(Scenario):
         self.assertEqual(rows_under("Kernel time, seconds:", report)["a"]["aira"], "1.000")
         self.assertRegex(report, r"\| a \| aira \| 2 gpu \| 0\.500 \| 1\.50. \|")
 
+    def test_kernels_are_timed_in_a_run_of_their_own(self):
+        for build, seconds in [("aira", 0.5), ("cuda", 0.4)]:
+            clocked = f'{passing(9)}echo "device kernels: {seconds} s"'
+            self.install(
+                build, a=f'if [ "$CUDA_INJECTION64_PATH" ]; then {clocked}\nelse\n{passing(1)}fi', b=passing(1)
+            )
+        report = self.bench("--peers", "aira-gpu,cuda", "--kernels").stdout
+        self.assertEqual(rows_under("Kernel time, seconds:", report)["a"]["cuda"], "1.000")
+        ratios = {
+            name: row["aira-gpu over cuda"] for name, row in rows_under("Kernels alone, seconds:", report).items()
+        }
+        self.assertEqual([ratios["a"][:4], ratios["b"], ratios["geometric mean"][-8:]], ["0.80", "", "(1 of 2)"])
+
     def test_bad_input_is_named(self):
         self.install("cuda", a=passing(1))
         self.write("old.json", '{"version": 0}')

@@ -25,7 +25,8 @@ class Sharing(Scenario):
             self.write(f"made/{build}/build.json", json.dumps({"version": 1, "programs": dict.fromkeys(scripts, "s")}))
             for name, script in scripts.items():
                 self.write(f"made/{build}/bin/{name}", "#!/bin/sh\n" + script, executable=True)
-        (self.folder / "made/aira/bin/airad").symlink_to(self.tree / "bin/airad")
+        for tool in ("aira", "airad"):
+            (self.folder / "made/aira/bin" / tool).symlink_to(self.tree / "bin" / tool)
 
     def share(self, *options):
         return self.attempt(
