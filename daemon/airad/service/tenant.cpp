@@ -59,15 +59,17 @@ Tenant::Health Tenant::examine(Time now) {
 
 void Tenant::carryOut(const Decision& decision, const Machine& machine, const std::string& policy) {
     setBoosted(decision.grant.boosted);
-    // A thread that sleeps must win its core back each time, which no nice value makes quick.
-    passive_ = decision.passive && !(decision.outranks && isBoosted());
+    // It has the machine nearly to itself, so its timings count. And it spins: a thread that sleeps must win its core
+    // back each time, which no nice value makes quick.
+    const bool prevails = decision.outranks && isBoosted();
+    passive_ = decision.passive && !prevails;
     protocol::LeaseGrant grant;
     grant.threads = decision.grant.threads;
     grant.longLaunchThreads = decision.grant.longLaunchThreads;
     grant.gpuAllowed = decision.grant.gpuAllowed;
-    grant.contended = decision.contended;
+    grant.contended = decision.contended && !prevails;
     grant.passive = passive_;
-    grant.spreads = decision.spreads && decision.outranks && isBoosted();
+    grant.spreads = decision.spreads && prevails;
     grant.gpuStartSlowdown = decision.grant.gpuStartSlowdown;
     grant.cpuSlowdown = decision.grant.cpuSlowdown;
     grant.gpuSlowdown = decision.grant.gpuSlowdown;
