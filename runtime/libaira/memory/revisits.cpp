@@ -13,7 +13,9 @@ constexpr std::size_t kLargestGuess = 4 * kMiB; // Beyond this, faults are a sma
 std::optional<Revisits::Guess> Revisits::fault(Address instruction, Address address, Range object, Range window,
                                                bool write) {
     if (habit_ != nullptr) {
-        if (object_.holds(address)) {
+        // A fault far from a guess is other business, and does not show that it was too short.
+        const std::size_t distance = std::max(address, firstPage_) - std::min(address, firstPage_);
+        if (object_.holds(address) && (!guessed_ || distance <= 2 * (habit_->before + habit_->after))) {
             reached_ = {std::min(reached_.begin, window.begin), std::max(reached_.end, window.end)};
             written_ = written_ || write;
             ++faults_;

@@ -89,12 +89,15 @@ TEST(Revisits, AGuessIsTrimmedToWhatTheVisitsNeedAndGivenUpWhenTheyGrow) {
     const Range object = Range::clamped(4096 * kMiB, 64 * kMiB);
     Revisits revisits;
     int faults = 0;
+    int visits = 0;
     const auto fetchedFor = [&](std::size_t needed) {
         Address reached = object.begin;
         for (faults = 0; reached < object.begin + needed; ++faults) {
             const Range window = Range::clamped(reached, 200 * kKiB);
             reached = revisits.fault(1, reached, object, window, true).value_or(Revisits::Guess{window}).pages.end;
         }
+        if (++visits == 3) // Only once, and far away.
+            revisits.fault(1, object.end - 1, object, {object.end - kPageBytes, object.end}, true);
         revisits.reset();
         return reached - object.begin;
     };
