@@ -102,6 +102,7 @@ def _run_options() -> argparse.ArgumentParser:
     threads = "the baseline takes the best of these, AIRA the largest (default: half and all of the cores)"
     add("--threads", type=_counts, default=half_and_all, metavar="N,N", help=threads)
     add("--repeats", type=_count, default=3, metavar="N", help="default: %(default)s")
+    add("--once-over", type=_seconds, default=math.inf, metavar="SECONDS", help="repeat no run that takes longer")
     add("--timeout", type=_count, default=120, metavar="SECONDS", help="for each process (default: %(default)s)")
     add("--trace", action="store_true", help="run AIRA once more with a trace, and report launches and copies")
     add("--kernels", action="store_true", help="run aira-gpu and cuda once more, and time their kernels with CUPTI")
@@ -218,6 +219,7 @@ def _execute(options: argparse.Namespace) -> int:
         threads=options.threads,
         repeats=options.repeats,
         timeout=options.timeout,
+        once_over=options.once_over,
         trace=options.trace,
         kernels=options.kernels,
         environment=dict(options.env),

@@ -28,6 +28,7 @@ class Plan:
     threads: Sequence[int]
     repeats: int
     timeout: float
+    once_over: float
     trace: bool
     kernels: bool
     environment: Mapping[str, str]
@@ -55,11 +56,14 @@ def _run_case(case: Case, variants: Sequence[Variant], plan: Plan) -> Iterator[R
     """Variants take turns, in an order that reverses each round, so that a drifting machine favours none of them.
     One that has not passed is not tried again."""
     remaining = list(variants)
+    slow = set()
     for _ in range(plan.repeats):
-        for variant in tuple(remaining):
+        for variant in [variant for variant in remaining if variant.name not in slow]:
             run = run_once(case, variant, plan.timeout)
             if run.outcome != "passed":
                 remaining.remove(variant)
+            if run.seconds > plan.once_over:
+                slow.add(variant.name)
             yield run
         remaining.reverse()
     for variant in remaining:

@@ -105,6 +105,12 @@ class Runner(Scenario):
         self.assertEqual(rows_under("Kernel time, seconds:", report)["a"]["aira"], "1.000")
         self.assertRegex(report, r"\| a \| aira \| 2 gpu \| 0\.500 \| 1\.50. \|")
 
+    def test_a_long_run_need_not_be_repeated(self):
+        self.install("cuda", a="echo ran >>seen\n" + passing(1))
+        for limit, runs in [("1e-9", 1), ("1000", 4)]:
+            self.assertEqual(self.bench("--repeats", "3", "--once-over", limit).status, 0)
+            self.assertEqual(len((self.folder / "seen").read_text().split()), runs)
+
     def test_kernels_are_timed_in_a_run_of_their_own(self):
         for build, seconds in [("aira", 0.5), ("cuda", 0.4)]:
             clocked = f'{passing(9)}echo "device kernels: {seconds} s"'
