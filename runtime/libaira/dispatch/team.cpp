@@ -32,7 +32,8 @@ void relax() {
 template <class Predicate>
 bool Team::Bell::waitUntil(Predicate done, std::optional<std::chrono::milliseconds> patience, bool spin) {
     using Clock = std::chrono::steady_clock;
-    constexpr int kSpins = 8000; // Some hundreds of microseconds: a typical launch, and several futex round trips.
+    // Some milliseconds, as OpenMP's barriers do. A team that has slept may wake several to a core, and stall.
+    constexpr int kSpins = 100'000;
     for (int spins = spin ? kSpins : 1; spins > 0; --spins) {
         if (done())
             return true;

@@ -43,9 +43,23 @@ TEST(Course, ASlowFirstTripIsNotTakenForThePace) {
 TEST(Course, ATeamThatStallsAtItsFirstLaunchesDoesNotStartTheGpu) {
     for (const int stalls : {2, 3}) {
         SimulatedProcess process({{3e-4, 2e-5, {1, 2}}});
-        process.runCounted(400, 8e-3, stalls);
+        process.runCounted(800, 8e-3, stalls);
         EXPECT_FALSE(process.driverLoaded()) << stalls;
     }
+}
+
+TEST(Course, ATeamThatStallsBesideTheStartWaitsForItInstead) {
+    const auto launchesOnCpu = [](double stall) {
+        SimulatedProcess process({{3e-5, 1.5e-5, {1}}});
+        int first = 0;
+        process.runCounted(100000, [&](int step) {
+            first = process.driverLoaded() ? first : step;
+            return process.driverLoaded() && process.gpuLaunches[0] == 0 ? stall : 0;
+        });
+        return 100000 - first - process.gpuLaunches[0];
+    };
+    EXPECT_GT(launchesOnCpu(0), 10000);
+    EXPECT_LT(launchesOnCpu(4e-3), 5);
 }
 
 TEST(Course, TwoLaunchesThatTheModelAgreesWithSpeakForAllTheTripsOfANest) {
@@ -60,12 +74,12 @@ TEST(Course, OneStallDoesNotConfirmAModelThatOverestimates) {
     EXPECT_FALSE(process.driverLoaded());
 }
 
-TEST(Course, AFewLongLaunchesGoToTheGpuAtOnceOrNotAtAll) {
+TEST(Course, AFewLongLaunchesStartTheGpuAtOnceOrNotAtAll) {
     for (int steps = 1; steps < 8; ++steps) {
         SimulatedProcess process({{0.3, 1e-3, {1, 2}}});
         process.divisible = true;
         process.runCounted(steps);
-        EXPECT_EQ(process.driverLoaded(), steps > 2) << steps;
+        EXPECT_EQ(process.driverLoaded(), steps > 1) << steps;
         EXPECT_LT(process.clock, std::min(steps * 0.3, SimulatedProcess::kStartSeconds) + 0.25) << steps;
     }
 }

@@ -72,7 +72,7 @@ public:
             for (const ObjectName array : kernel.arrays)
                 touch(array);
             clock += kernel.cpuSeconds + disturbance;
-            placer_.ranOnCpu(id, size, kernel.cpuSeconds + disturbance, true);
+            placer_.ranOnCpu(id, size, kernel.cpuSeconds + disturbance, clock >= readyAt_);
         }
         return decision;
     }

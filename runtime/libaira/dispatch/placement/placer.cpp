@@ -3,6 +3,7 @@
 #include "dispatch/placement/foresight.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <unordered_map>
 #include <utility>
@@ -25,27 +26,30 @@ constexpr double kSurveyInterval = 20e-3; // Surveys are at least this far apart
 constexpr double kSurveyThrift = 200;     // and take at most this fraction of the time, inverted.
 constexpr std::size_t kMaxObjects = 256;  // Enough to recognise shared data, even among 250,000 rows.
 
-constexpr double kStartEarly = 0.5;   // The share of the price at which the GPU is started in the background.
-constexpr double kSure = 1.5;         // Savings of this many prices to come are worth waiting for,
-constexpr double kSureOnAnyWord = 16; // or of this many if they are past or rest on one launch,
-constexpr double kFarFaster = 4;      // if the GPU is this many times faster.
-constexpr double kMaxLead = 4;        // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
-constexpr double kMaxDeficit = 1.5;   // In moves.
-constexpr double kRetryPatience = 50; // See the essay in the header.
-constexpr double kTrialPatience = 25; // The same, where the CPU has never been measured and may be close.
-constexpr double kDoubt = 24;         // A launch may take this many times longer than predicted.
-constexpr double kEarlyDoubt = 6;     // Its first few timings are believed up to this many.
-constexpr double kPartSeconds = 3e-3; // What a measured part should take, as predicted.
+constexpr double kStartEarly = 0.5;     // The share of the price at which the GPU is started in the background.
+constexpr double kSure = 1.5;           // Savings of this many prices to come are worth waiting for,
+constexpr double kSureOnAnyWord = 16;   // or of this many if they are past or rest on one launch,
+constexpr double kFarFaster = 4;        // if the GPU is this many times faster.
+constexpr double kMaxLead = 4;          // In moves: a checkpoint does not end a good stay, but a bad phase soon does.
+constexpr double kMaxDeficit = 1.5;     // In moves.
+constexpr double kRetryPatience = 50;   // See the essay in the header.
+constexpr double kTrialPatience = 25;   // The same, where the CPU has never been measured and may be close.
+constexpr double kDoubt = 24;           // A launch may take this many times longer than predicted.
+constexpr double kEarlyDoubt = 6;       // Its first few timings are believed up to this many,
+constexpr double kStallDoubt = 2;       // or this many if a stall
+constexpr double kStallSeconds = 12e-3; // could explain them.
+constexpr double kPartSeconds = 3e-3;   // What a measured part should take, as predicted.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::size_t kSettledSamples = Samples::kCapacity;
-constexpr std::uint64_t kSamplePeriod = 64;
+constexpr std::uint64_t kSamplePeriod = 64; // Launches between two timed ones,
+constexpr double kSampleSeconds = 20e-3;    // and their time, at least: each empties the GPU's queue.
 
 /// One part decides for the CPU, but the GPU takes a second: the first also pays for creating the team.
 bool needsMeasuring(const SizeTimings& timings, const Decision& decision) {
-    if (decision.onGpu())
+    if (decision.onGpu() || (timings.cpuFromParts && decision.savings > decision.cost))
         return timings.cpuFromParts && timings.partsMeasured == 1;
     return timings.cpu.empty() && timings.partsMeasured == 0 && decision.cpuSeconds > kPartSeconds &&
            decision.cpuSeconds * kDoubt > decision.cost;
@@ -187,8 +191,9 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
     // surprise on the other too. A slow GPU launch may just suit the GPU badly, so it counts for less.
     double cpuError = result.cpuMeasured ? timings.cpu.median() / timings.modelCpu : kernel.cpuError;
     // A new team can stall for milliseconds at each of its first few launches.
-    if (result.cpuMeasured && timings.cpu.size() < kSettledSamples && timings.cpu.median() * size.work < kBeyondDoubt)
-        cpuError = std::min(cpuError, kEarlyDoubt);
+    if (const double seconds = timings.cpu.median() * size.work;
+        result.cpuMeasured && timings.cpu.size() < kSettledSamples && seconds < kBeyondDoubt)
+        cpuError = std::min(cpuError, seconds < kStallSeconds ? kStallDoubt : kEarlyDoubt);
     double gpuError = result.gpuMeasured ? timings.gpu.median() / timings.modelGpu : kernel.gpuError;
     if (!result.cpuMeasured && cpuError == 1 && gpuError > 0)
         cpuError = std::min(gpuError, std::sqrt(gpuError));
@@ -241,9 +246,13 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     const bool staysThere = !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
     decision.split = conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven &&
                      splitPays(decision, staysThere ? 0 : kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
+    besideStart_.active = decision.startGpu || conditions.gpu == Gpu::Opening;
+    kernel.lastCpuSeconds = decision.cpuSeconds;
     decision.dataAway = groups_[kernel.group].onGpu;
     decision.steady = decision.steady && !decision.dataAway && !decision.split;
-    decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % kSamplePeriod == 0;
+    const auto period = std::max(
+        static_cast<std::uint64_t>(kSampleSeconds / std::max(decision.gpuSeconds, kLaunchSeconds)), kSamplePeriod);
+    decision.timed = timings.gpuLaunches <= kEnoughSamples || timings.gpuLaunches % std::bit_floor(period) == 0;
     return decision;
 }
 
@@ -268,11 +277,12 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
     const Foresight ahead = foresee(timings, size, conditions, decision, gain, group.balance);
     decision.savings = std::max(group.balance + std::max(group.foreseen, ahead.likely) + gain, 0.0);
-    decision.cost = conditions.startSeconds + movePrice;
+    const bool waitsAnyway = conditions.gpu == Gpu::Opening && besideStart_.isFutile();
+    decision.cost = (waitsAnyway ? 0 : conditions.startSeconds) + movePrice;
 
     const bool sure = std::max(group.foreseen, ahead.sure) + gain > kSure * decision.cost ||
                       decision.savings > kSureOnAnyWord * decision.cost;
-    const bool worthWaiting = gain > conditions.startSeconds ||
+    const bool worthWaiting = (waitsAnyway && gain > 0) || gain > conditions.startSeconds ||
                               (sure && decision.cpuSeconds > kFarFaster * (decision.gpuSeconds + decision.tollSeconds));
     if (gain > conditions.startSeconds + ownPrice) {
         decision.why = Why::PaysAlone;
@@ -285,7 +295,8 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     } else {
         const Prospect all = prospectOf(forgone_, conditions);
         const bool promising = group.balance > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
-        const bool confirmed = !conditions.outlook && timings.cpu.size() > 1 && ahead.sure > decision.cost;
+        const bool confirmed =
+            !conditions.outlook && timings.cpu.size() > 1 && ahead.sure > 0 && ahead.sure + gain > decision.cost;
         decision.startGpu = conditions.gpu == Gpu::Closed &&
                             (group.foreseen > decision.cost || ((promising || confirmed) && !wasForeseen));
         const bool starting = decision.startGpu || conditions.gpu == Gpu::Opening;
@@ -374,6 +385,7 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     secondsRun_ += seconds;
     kernel.timings.secondsSinceGpu += seconds;
     kernel.timings.secondsSinceCpu = 0;
+    besideStart_.add(kernel.lastCpuSeconds, seconds);
     if (!representative || seconds <= 0)
         return;
     if (std::exchange(timings.cpuFromParts, false))
@@ -398,8 +410,11 @@ void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {
     Kernel& kernel = kernels_[id];
     SizeTimings& timings = kernel.timings.sizes[kernel.lastSize];
     timings.launches += launches;
-    timings.cpuLaunches += launches;
-    timings.cpuSeconds += seconds;
+    besideStart_.add(kernel.lastCpuSeconds * static_cast<double>(launches), seconds);
+    if (!besideStart_.active) {
+        timings.cpuLaunches += launches;
+        timings.cpuSeconds += seconds;
+    }
     kernel.timings.secondsSinceGpu += seconds;
     kernel.secondsRun += seconds;
     secondsRun_ += seconds;

@@ -10,7 +10,7 @@
 /// the GPU, which starts in the background, is started at half the price.
 ///
 /// Working meanwhile slows that start down, and fills pages that must then be moved. So where the GPU is far faster
-/// and the savings are well above the price, the program waits for it instead.
+/// and the savings are well above the price, the program waits for it instead. So it does if that work stalls.
 ///
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
@@ -166,10 +166,25 @@ private:
         double secondsRun = 0; ///< As the CPU did or would have.
         double surveyDueAt = 0;
         SizeClass lastSize;
-        double lastSaving = 0; ///< What its last launch added to the balance.
-        double cpuError = 1;   ///< Measured over predicted, at the size measured last. Guides sizes that are new.
-        double gpuError = 0;   ///< 0 until there is one.
-        bool arrived = false;  ///< It has run since its group moved, so its data is there.
+        double lastSaving = 0;     ///< What its last launch added to the balance.
+        double lastCpuSeconds = 0; ///< What that launch was expected to take.
+        double cpuError = 1;       ///< Measured over predicted, at the size measured last. Guides sizes that are new.
+        double gpuError = 0;       ///< 0 until there is one.
+        bool arrived = false;      ///< It has run since its group moved, so its data is there.
+    };
+
+    /// The CPU's launches while the GPU starts.
+    struct BesideStart {
+        bool active = false;
+        double expected = 0;
+        double taken = 0;
+
+        void add(double expectedSeconds, double seconds) {
+            expected += active ? expectedSeconds : 0;
+            taken += active ? seconds : 0;
+        }
+        /// A team that cannot spare a core takes turns with the start, and stalls at every barrier.
+        [[nodiscard]] bool isFutile() const { return taken > 3 * expected + 6e-3; }
     };
 
     static Decision estimate(const Kernel& kernel, const SizeTimings& timings, Size size);
@@ -183,6 +198,7 @@ private:
 
     std::deque<Kernel> kernels_;
     std::vector<Group> groups_;
+    BesideStart besideStart_;
     double forgone_ = 0; ///< The balances of all groups, which pay together for starting the GPU.
     double secondsRun_ = 0;
     std::uint64_t moves_ = 0;
