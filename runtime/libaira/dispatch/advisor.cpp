@@ -181,6 +181,7 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
         advice.decision.steady && advice.decision.cpuSeconds < kCoastSeconds && !process.trace().enabled();
     update(binding.hints.coastingWidth, coast ? widthOf(loop) : 0);
     update(moves_, placer_.moves());
+    update(binding.hints.dataAway, advice.decision.dataAway);
     update(binding.hints.largestWork, std::max(binding.hints.largestWork.load(), size.work));
     const bool moved = update(binding.hints.cpuSinceMove, onGpu ? kNever : placer_.moves());
     advice.fetchData = !onGpu && (moved || advice.decision.dataAway);
@@ -232,7 +233,8 @@ void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::option
 }
 
 bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {
-    if (loop.done > 0 || binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
+    if (loop.done > 0 || binding.hints.dataAway.load(kRelaxed) ||
+        binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
         return true;
     if (mayCoast(binding, loop))
         return false;

@@ -32,15 +32,16 @@ struct LoadedImage {
 /// What one site's launches have shown, kept where threads can read it without a lock.
 struct SiteHints {
     std::atomic<std::uint64_t> cpuSinceMove{0}; ///< Placer::moves() when placement last chose the CPU for it.
-    std::atomic<double> largestWork{0};         ///< That placement has seen.
-    std::atomic<double> cpuSeconds{0};          ///< Of its last launch there.
+    std::atomic<bool> dataAway{false};     ///< Its group was on the GPU then, so a launch of another size may go there.
+    std::atomic<double> largestWork{0};    ///< That placement has seen.
+    std::atomic<double> cpuSeconds{0};     ///< Of its last launch there.
     std::atomic<int> coastingWidth{0};     ///< The bits in the iteration counts of launches that may coast; 0 for none.
     std::atomic<int> meetingsCalledOff{0}; ///< In a row.
     std::atomic<double> meetAgainAt{0};
     std::atomic<double> retryAt{0};            ///< Until then placement leaves it alone, because of
     std::atomic<const char*> refusal{nullptr}; ///< this, which is never freed.
     std::atomic<int> timesGivenUp{0};
-    std::atomic<bool> needsNoTeam{false}; ///< A region that was short last time, and whose loops all ran on a device.
+    std::atomic<int> regionsWithoutTeam{0}; ///< Above 0 if it has lately been short, with all its loops on a device.
     std::atomic<bool> reportedDifference{false};
 
     // These change at every launch, so they have a cache line of their own.

@@ -240,7 +240,7 @@ void aira_region_begin(aira_region* region) {
     launch.stay(binding.reason);
     if (binding.openmp.get_level() == 0) {
         state.fullTeam = binding.anyTeam && region->threads == 0 ? threads : 0;
-        if (state.fullTeam > 1 && binding.hints.needsNoTeam.load(std::memory_order_relaxed))
+        if (state.fullTeam > 1 && binding.hints.regionsWithoutTeam.load(std::memory_order_relaxed) > 0)
             launch.dispenseWithTeam();
         else
             launch.claimCores(state.fullTeam > 0);
@@ -255,10 +255,12 @@ void aira_region_end(aira_region* region) {
     auto& state = stateOf<RegionState>(region);
     // Should the next one's loops come back to the CPU, they have one thread. So it must be short, or the cores taken.
     constexpr double kShortRegionSeconds = 2e-3;
-    if (state.fullTeam > 0)
-        bind(*region->site, nullptr).hints.needsNoTeam =
-            state.heldLoop && !state.usedCpu &&
-            (state.launch->secondsOnCpu() < kShortRegionSeconds || client::wasContended());
+    if (state.fullTeam > 0) {
+        // One long region is forgiven, since it may have waited for the launches of many before it.
+        std::atomic<int>& credit = bind(*region->site, nullptr).hints.regionsWithoutTeam;
+        const bool isShort = state.launch->secondsOnCpu() < kShortRegionSeconds || client::wasContended();
+        credit = !state.heldLoop || state.usedCpu ? 0 : isShort ? 2 : std::max(credit - 1, 0);
+    }
     // Its loops have their own events, and time must not be counted twice.
     state.launch->endOnCpu(nullptr, !state.heldLoop);
     if (state.heldLoop)

@@ -88,4 +88,11 @@ Ranges subtract(const Ranges& a, const Ranges& b);
 Ranges outward(const Ranges& ranges, std::size_t unit = kPageBytes);
 std::size_t totalSize(const Ranges& ranges);
 
+/// Calls `visit` with each page's share of a range.
+template <class Visit>
+void forEachPage(Range bytes, Visit visit) {
+    for (Address page = roundDown(bytes.begin, kPageBytes); page < bytes.end; page += kPageBytes)
+        visit(page, Range{page, page + kPageBytes} & bytes);
+}
+
 } // namespace aira::memory

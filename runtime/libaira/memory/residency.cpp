@@ -5,6 +5,8 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
+
 namespace aira::memory {
 namespace {
 
@@ -40,6 +42,7 @@ void Residency::setState(Range pages, std::optional<State> state) {
     } else {
         states_.erase(pages);
         endWatches(pages);
+        watchedPages_.erase(watchedPages_.lower_bound(pages.begin), watchedPages_.lower_bound(pages.end));
     }
     ++epoch_;
 }
@@ -182,8 +185,21 @@ std::optional<std::uint64_t> Residency::watch(Range bytes) {
     for (const Range fresh : subtract({bytes}, watches_.within({bytes}))) {
         watches_.assign(fresh, watchesEnded_);
         ++watchesBegun_;
+        if (heap::kSlabZone.covers(fresh))
+            forEachPage(fresh, [&](Address page, Range part) {
+                std::memcpy(&watchedPages_[page].at(part.begin - page), pointerTo(part.begin), part.size());
+            });
     }
     return watchesEnded_;
+}
+
+bool Residency::readWatched(Range bytes, std::byte* to) const {
+    if (!heap::kSlabZone.covers(bytes) || !watchedSince(bytes, watchesEnded_))
+        return false;
+    forEachPage(bytes, [&](Address page, Range part) {
+        std::memcpy(to + (part.begin - bytes.begin), &watchedPages_.at(page).at(part.begin - page), part.size());
+    });
+    return true;
 }
 
 bool Residency::watchedSince(Range bytes, std::uint64_t stamp) const {

@@ -19,6 +19,9 @@
 #include "memory/range_map.hpp"
 #include "memory/wiring.hpp"
 
+#include <array>
+#include <map>
+
 namespace aira::memory {
 
 class Residency {
@@ -53,6 +56,9 @@ public:
     /// host takes a page back, or when a kernel may write those very bytes; other writes to the page do not matter.
     /// Returns a stamp, or nothing if the bytes are not all resident.
     std::optional<std::uint64_t> watch(Range bytes);
+    /// Among small allocations, rows share pages with their tables and take them to the device. So a watch keeps a copy
+    /// there, which this reads. False if not all the bytes are watched. Their pages must be on the host for `watch`.
+    bool readWatched(Range bytes, std::byte* to) const;
     [[nodiscard]] bool watchedSince(Range bytes, std::uint64_t stamp) const;
     void endWatches(Range bytes);
     /// Change whenever some watch ends, and whenever one begins.
@@ -72,7 +78,8 @@ private:
     RangeMap<State> states_;
     std::size_t devicePageBytes_ = 0;
     std::uint64_t epoch_ = 1;
-    RangeMap<std::uint64_t> watches_; ///< what `watchesEnded_` was when each began
+    RangeMap<std::uint64_t> watches_;                                   ///< what `watchesEnded_` was when each began
+    std::map<Address, std::array<std::byte, kPageBytes>> watchedPages_; ///< right only where they are watched
     std::uint64_t watchesEnded_ = 1;
     std::uint64_t watchesBegun_ = 1;
 };

@@ -1,6 +1,7 @@
 #include "memory/tables.hpp"
 
 #include "memory/foreign.hpp"
+#include "memory/heap/arena.hpp"
 
 #include <array>
 #include <cstring>
@@ -23,16 +24,24 @@ constexpr std::size_t kWordsPerPart = kPageBytes / sizeof(Address);
 
 void Tables::load(Part& part, Address* words) {
     const Range bytes = part.bytes();
+    std::array<std::byte, kPageBytes> copy;
+    if (!part.careful && residency_->readWatched(bytes, copy.data())) {
+        part.watchedSince = residency_->watchesEnded();
+        return gather(copy.data(), part.stride, {words, part.count});
+    }
     // Tables that lie among the rows which a kernel has written would otherwise come home a page at a time.
     for (const Range away : residency_->states().within({bytes.outward()}, Residency::State::Device))
         residency_->fetch(windows_.choose(away.begin, kEverywhere), CopyCause::Launch);
     residency_->fetch(bytes.outward(), CopyCause::Launch);
     if (part.careful) {
-        std::array<std::byte, kPageBytes> copy{};
+        copy = {};
         readCarefully(bytes, copy.data());
         gather(copy.data(), part.stride, {words, part.count});
     } else {
-        part.watchedSince = residency_->watch(bytes);
+        // Other kernels may read a little more of the same table.
+        const auto location = heap::kSlabZone.covers(bytes) ? space_->locate(bytes.begin) : std::nullopt;
+        part.watchedSince =
+            residency_->watch(location && location->object.covers(bytes) ? location->object & bytes.outward() : bytes);
         gather(pointerTo(part.first), part.stride, {words, part.count});
     }
 }

@@ -55,13 +55,6 @@ void storeChanges(std::byte* page, const std::byte* fresh, const std::byte* twin
     }
 }
 
-/// Calls `visit` with each page's share of a range.
-template <class Visit>
-void forEachPage(Range bytes, Visit visit) {
-    for (Address page = roundDown(bytes.begin, kPageBytes); page < bytes.end; page += kPageBytes)
-        visit(page, Range{page, page + kPageBytes} & bytes);
-}
-
 } // namespace
 
 std::byte* Twins::allocatePage() {

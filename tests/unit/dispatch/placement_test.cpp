@@ -152,6 +152,20 @@ TEST(Placement, AKernelThatLosesMoreThanARoundTripComesHomeForItsTurn) {
     EXPECT_EQ(process.gpuLaunches[1], 0);
 }
 
+TEST(Placement, ASmallLaunchDoesNotMakeALargeOneOfItsKernelLookCheapToBringHome) {
+    Placer placer;
+    const auto solver = placer.addKernel({});
+    const auto border = placer.addKernel({});
+    const std::vector<ObjectName> arrays{1};
+    const Size large{1e9, 16};
+    const Conditions ready{.gpu = Conditions::Gpu::Ready};
+    placer.surveyed(solver, large, {{1, 1e-3}, arrays, 200e6});
+    placer.surveyed(border, large, {{5e-4, 8e-4}, arrays, 200e6});
+    placer.surveyed(border, {1e3, 16}, {{1e-6, 1e-5}, arrays, 1e3});
+    ASSERT_TRUE(placer.decide(solver, large, ready).onGpu());
+    EXPECT_TRUE(placer.decide(border, large, ready).onGpu());
+}
+
 TEST(Placement, APartnerThatLosesMoreThanIsGainedKeepsTheGroupOnTheCpu) {
     SimulatedProcess process({kStencil, {1e-3, 1e-2, {2}}});
     process.run(2000);

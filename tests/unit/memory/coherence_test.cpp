@@ -125,6 +125,24 @@ TEST_F(Coherence, ATableIsReadAgainOnlyWhenItChanges) {
     EXPECT_EQ(a_[299], 1);
 }
 
+TEST_F(Coherence, ATableAmongItsRowsIsNotFetchedForAnotherKernel) {
+    constexpr std::size_t kRows = 40;
+    constexpr std::size_t kLength = kRows * sizeof(void*);
+    std::uint8_t* before = zeroed(kLength);
+    auto** rows = reinterpret_cast<std::uint8_t**>(zeroed(kLength));
+    std::generate_n(rows, kRows, [] { return zeroed(kLength); });
+    rows[0] = before;
+    incrementRows(rows, kRows - 1, kLength);
+    incrementRows(rows + 1, kRows - 1, kLength - 1);
+    EXPECT_EQ(bytesDownloaded, 0);
+    rows[1] = a_;
+    incrementRows(rows + 1, 2, kLength);
+    EXPECT_EQ(a_[0], 1);
+    EXPECT_EQ(before[0], 1);
+    EXPECT_EQ(rows[2][0], 3);
+    EXPECT_EQ(rows[kRows - 1][0], 1);
+}
+
 TEST_F(Coherence, ATableOnPagesThatAKernelWroteComesHomeInAFewPieces) {
     constexpr std::size_t kRows = kBytes / sizeof(void*);
     std::uint8_t* row = zeroed(300);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -104,8 +105,10 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
     timings.modelCpu = survey.predicted.cpuSeconds / size.work;
     timings.modelGpu = survey.predicted.gpuSeconds / size.work;
-    kernel.moveSeconds = transferSeconds(survey.moveBytes);
-    kernel.everyLaunchSeconds = transferSeconds(survey.everyLaunchBytes);
+    timings.moveSeconds = transferSeconds(survey.moveBytes);
+    kernel.moveSeconds =
+        std::ranges::max(kernel.timings.sizes | std::views::values | std::views::transform(&SizeTimings::moveSeconds));
+    timings.everyLaunchSeconds = transferSeconds(survey.everyLaunchBytes);
     kernel.unreachedBytes = survey.unreachedBytes;
     kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
 
@@ -195,6 +198,9 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
         result.cpuMeasured && timings.cpu.size() < kSettledSamples && seconds < kBeyondDoubt)
         cpuError = std::min(cpuError, seconds < kStallSeconds ? kStallDoubt : kEarlyDoubt);
     double gpuError = result.gpuMeasured ? timings.gpu.median() / timings.modelGpu : kernel.gpuError;
+    // A first launch's parts also pay for touching its pages, which no later launch will.
+    if (timings.cpuFromParts && result.gpuMeasured)
+        cpuError = std::min(cpuError, kStallDoubt * std::max(gpuError, 1.0));
     if (!result.cpuMeasured && cpuError == 1 && gpuError > 0)
         cpuError = std::min(gpuError, std::sqrt(gpuError));
     if (gpuError == 0)
@@ -204,7 +210,7 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
     const double fixed = std::min(modelGpu, kLaunchSeconds);
     result.cpuSeconds = timings.modelCpu * size.work * cpuError;
     result.gpuSeconds =
-        result.gpuMeasured ? modelGpu * gpuError : fixed + (modelGpu - fixed) * gpuError + kernel.everyLaunchSeconds;
+        result.gpuMeasured ? modelGpu * gpuError : fixed + (modelGpu - fixed) * gpuError + timings.everyLaunchSeconds;
     return result;
 }
 
@@ -239,13 +245,13 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
     decision.gpuSeconds *= conditions.gpuSlowdown;
     const bool wasOnGpu = groups_[kernel.group].onGpu;
     if (wasOnGpu)
-        decideOnGpu(kernel, decision);
+        decideOnGpu(kernel, timings, decision);
     else
         decideOnCpu(kernel, timings, size, conditions, decision);
     // Data that is going to the GPU for later launches is not spared its move by splitting this one.
     const bool staysThere = !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
     decision.split = conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven &&
-                     splitPays(decision, staysThere ? 0 : kernel.moveSeconds, wasOnGpu, conditions.startSeconds);
+                     splitPays(decision, staysThere ? 0 : timings.moveSeconds, wasOnGpu, conditions.startSeconds);
     besideStart_.active = decision.startGpu || conditions.gpu == Gpu::Opening;
     kernel.lastCpuSeconds = decision.cpuSeconds;
     decision.dataAway = groups_[kernel.group].onGpu;
@@ -262,19 +268,19 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     decision.tollSeconds = kernel.timings.toll * decision.cpuSeconds / conditions.cpuSlowdown;
     // However badly a kernel suits the GPU, it can always come home for its turn.
     const double gain =
-        std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * kernel.moveSeconds);
+        std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * timings.moveSeconds);
     const bool wasForeseen = timings.launches <= timings.launchesLastRun && group.retreats == 0;
     // Launches can be so uneven that their median says little of their sum.
     const double usualGain =
         timings.mean() > 0
-            ? std::max(gain + timings.mean() * conditions.cpuSlowdown - decision.cpuSeconds, -2 * kernel.moveSeconds)
+            ? std::max(gain + timings.mean() * conditions.cpuSlowdown - decision.cpuSeconds, -2 * timings.moveSeconds)
             : gain;
     const double toCome = wasForeseen ? usualGain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
     group.foreseen += toCome - std::exchange(timings.foreseenGain, toCome);
 
     const double backoff = std::exp2(group.retreats);
     const double movePrice = group.moveSeconds * backoff;
-    const double ownPrice = (kSettlingSeconds + kernel.moveSeconds) * backoff;
+    const double ownPrice = (kSettlingSeconds + timings.moveSeconds) * backoff;
     const Foresight ahead = foresee(timings, size, conditions, decision, gain, group.balance);
     decision.savings = std::max(group.balance + std::max(group.foreseen, ahead.likely) + gain, 0.0);
     const bool waitsAnyway = conditions.gpu == Gpu::Opening && besideStart_.isFutile();
@@ -328,7 +334,7 @@ void Placer::addSaving(Group& group, double seconds) {
     forgone_ += balance - std::exchange(group.balance, balance);
 }
 
-void Placer::decideOnGpu(Kernel& kernel, Decision& decision) {
+void Placer::decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& decision) {
     Group& group = groups_[kernel.group];
     const double gain = decision.cpuSeconds - decision.gpuSeconds;
     decision.cost = group.moveSeconds;
@@ -340,7 +346,7 @@ void Placer::decideOnGpu(Kernel& kernel, Decision& decision) {
         return;
     }
     // A kernel that comes home is charged through the transfers that it causes.
-    const double roundTrip = 2 * kernel.moveSeconds + kCopySeconds;
+    const double roundTrip = 2 * timings.moveSeconds + kCopySeconds;
     const double patience = kTrialPatience * std::clamp(decision.cpuSeconds / decision.gpuSeconds / 2, 1.0, 8.0);
     const bool onlyPredicted = !decision.cpuMeasured && kernel.cpuError == 1;
     if (-gain > roundTrip)
@@ -465,7 +471,7 @@ void Placer::ranSplit(KernelId id, Size size, const SplitTimes& times) {
     if (times.cpuSeconds > 0)
         ranOnCpu(id, size, times.cpuSeconds, true);
     if (times.gpuSeconds > 0)
-        ranOnGpu(id, size, times.gpuSeconds + (times.withTransfers ? 0 : kernel.everyLaunchSeconds), {});
+        ranOnGpu(id, size, times.gpuSeconds + (times.withTransfers ? 0 : timings.everyLaunchSeconds), {});
 }
 
 void Placer::pulledBack(ObjectName object, double seconds) {

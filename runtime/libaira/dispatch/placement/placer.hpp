@@ -159,8 +159,7 @@ private:
         KernelTimings timings;
         std::size_t group = 0;
         std::vector<ObjectName> objects;
-        double moveSeconds = 0;
-        double everyLaunchSeconds = 0;
+        double moveSeconds = 0; ///< At the size that has most to move.
         double unreachedBytes = 0;
         double lateBytes = 0;  ///< Of those, what it has sent since its group moved.
         double secondsRun = 0; ///< As the CPU did or would have.
@@ -189,7 +188,7 @@ private:
 
     static Decision estimate(const Kernel& kernel, const SizeTimings& timings, Size size);
     void decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions, Decision& decision);
-    void decideOnGpu(Kernel& kernel, Decision& decision);
+    void decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& decision);
     void expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions);
     void addSaving(Group& group, double seconds);
     void move(std::size_t group, bool toGpu);

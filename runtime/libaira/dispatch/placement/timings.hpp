@@ -61,6 +61,8 @@ struct SizeTimings {
     bool cpuFromParts = false; ///< `cpu` holds only what those suggest.
     double modelCpu = 0;       ///< 0 until the model has been asked.
     double modelGpu = 0;
+    double moveSeconds = 0; ///< These two are for a whole launch.
+    double everyLaunchSeconds = 0;
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.
     int splitsLost = 0;
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
