@@ -43,7 +43,7 @@ struct Grid {
 };
 
 struct CountingGrid : Grid<int> {
-    int columns() { return ++asked > 0 ? 6 : 0; }
+    int columns() { return __atomic_add_fetch(&asked, 1, __ATOMIC_RELAXED) > 0 ? 6 : 0; }
 };
 
 template <typename AnyGrid>
