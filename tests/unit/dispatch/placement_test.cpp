@@ -215,6 +215,26 @@ TEST(Placement, AKernelThatWentOnTheModelsWordAloneIsTriedOnTheCpu) {
     EXPECT_LT(process.gpuLaunches[0], 400);
 }
 
+TEST(Placement, WhatATrialOnTheCpuMovesDoesNotEndAStay) {
+    Placer placer;
+    const auto kernel = placer.addKernel({});
+    const Size size{1e9, 16};
+    placer.surveyed(kernel, size, {{0.01, 0.005}, std::vector<ObjectName>{1}, 1e6});
+    int trials = 0;
+    double moving = 0;
+    for (int launch = 0; launch < 300; ++launch) {
+        if (placer.decide(kernel, size, {.gpu = Conditions::Gpu::Ready}).onGpu()) {
+            placer.ranOnGpu(kernel, size, 0.005, {std::exchange(moving, 0)});
+        } else {
+            ++trials;
+            placer.ranOnCpu(kernel, size, 0.01, true);
+            placer.pulledBack(1, moving = 0.1);
+        }
+    }
+    EXPECT_GT(trials, 0);
+    EXPECT_EQ(placer.moves(), 1U);
+}
+
 TEST(Placement, OneSlowGpuLaunchDoesNotBanTheGpu) {
     SimulatedProcess process({{1, 0.01, {1}}});
     ASSERT_TRUE(process.launch(0, 20).onGpu());

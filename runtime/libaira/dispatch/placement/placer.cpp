@@ -35,6 +35,7 @@ constexpr double kMaxLead = 4;          // In moves: a checkpoint does not end a
 constexpr double kMaxDeficit = 1.5;     // In moves.
 constexpr double kRetryPatience = 50;   // See the essay in the header.
 constexpr double kTrialPatience = 25;   // The same, where the CPU has never been measured and may be close.
+constexpr double kCloseCall = 3;        // Within this factor, that is.
 constexpr double kDoubt = 24;           // A launch may take this many times longer than predicted.
 constexpr double kEarlyDoubt = 6;       // Its first few timings are believed up to this many,
 constexpr double kStallDoubt = 2;       // or this many if a stall
@@ -347,7 +348,8 @@ void Placer::decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& d
     }
     // A kernel that comes home is charged through the transfers that it causes.
     const double roundTrip = 2 * timings.moveSeconds + kCopySeconds;
-    const double patience = kTrialPatience * std::clamp(decision.cpuSeconds / decision.gpuSeconds / 2, 1.0, 8.0);
+    const double lead = std::max(decision.cpuSeconds / decision.gpuSeconds / kCloseCall, 1.0);
+    const double patience = kTrialPatience * lead * lead;
     const bool onlyPredicted = !decision.cpuMeasured && kernel.cpuError == 1;
     if (-gain > roundTrip)
         decision.why = Why::CpuFaster;
@@ -355,6 +357,12 @@ void Placer::decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& d
         decision.why = Why::CpuTrial;
     else
         decision.why = Why::DataIsThere;
+    // What a trial moves is our doing, and says nothing of the program.
+    group.onTrial = decision.why == Why::CpuTrial;
+    if (group.onTrial) {
+        for (Kernel& other : kernels_)
+            other.arrived = other.arrived && other.group != kernel.group;
+    }
     group.lead = std::min(group.lead, kMaxLead * group.moveSeconds) + (decision.onGpu() ? gain : 0);
     decision.savings = group.lead;
 }
@@ -481,7 +489,7 @@ void Placer::pulledBack(ObjectName object, double seconds) {
         return;
     Kernel& kernel = user != kernels_.end() ? *user : kernels_[lastGpuKernel_];
     Group& group = groups_[kernel.group];
-    if (!group.onGpu)
+    if (!group.onGpu || group.onTrial)
         return;
     group.lead -= seconds;
     group.stayTollSeconds += seconds;

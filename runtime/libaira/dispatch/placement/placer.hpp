@@ -146,6 +146,7 @@ public:
 private:
     struct Group {
         bool onGpu = false;
+        bool onTrial = false; ///< Its last launch was a Why::CpuTrial.
         double moveSeconds = 0;
         int retreats = 0;
         double balance = 0;         ///< On the CPU: savings forgone.
