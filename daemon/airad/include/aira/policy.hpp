@@ -13,7 +13,7 @@
 namespace aira::airad {
 
 /// Changes whenever this header's types do. airad refuses a library that was built with another.
-inline constexpr int kPolicyInterfaceVersion = 1;
+inline constexpr int kPolicyInterfaceVersion = 2;
 
 /// In place of an index.
 inline constexpr int kNone = -1;

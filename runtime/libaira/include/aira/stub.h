@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* The first field of every site and image. libaira leaves on the CPU what a newer compiler wrote. */
-#define AIRA_ABI_VERSION 1
+#define AIRA_ABI_VERSION 2
 
 enum aira_site_kind {
     AIRA_SITE_PARALLEL_LOOP, /* `parallel for`: the encountering thread calls the stub, before there is a team */
