@@ -74,10 +74,6 @@ private:
     const BlockFrequencyInfo& frequencies_;
 };
 
-bool isMathCall(const Instruction& instruction) {
-    return isa<CallBase>(instruction) && !mathFunction(cast<CallBase>(instruction)).empty();
-}
-
 } // namespace
 
 Expression sumOverIteration(Kernel& kernel, Function& body, Ranges& ranges, function_ref<double(Instruction&)> weight,

@@ -174,6 +174,10 @@ std::string mathFunction(const CallBase& call) {
     return isMathName(name) ? (name + (type->isFloatTy() ? "f" : "")).str() : "";
 }
 
+bool isMathCall(const Instruction& instruction) {
+    return isa<CallBase>(instruction) && !mathFunction(cast<CallBase>(instruction)).empty();
+}
+
 bool isDeviceCall(const CallBase& call) {
     if (isMarker(&call) || !mathFunction(call).empty())
         return true;

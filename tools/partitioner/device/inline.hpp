@@ -24,5 +24,6 @@ bool isDeviceCall(const llvm::CallBase& call);
 /// The function of libm that `call` stands for, such as "expf"; empty for other calls and for exact operations that
 /// every back end has an instruction for.
 std::string mathFunction(const llvm::CallBase& call);
+bool isMathCall(const llvm::Instruction& instruction);
 
 } // namespace aira

@@ -58,11 +58,6 @@ struct Shape {
     }
 };
 
-bool callsMath(const Instruction& instruction) {
-    const auto* call = dyn_cast<CallBase>(&instruction);
-    return call != nullptr && !mathFunction(*call).empty();
-}
-
 class Chooser {
 public:
     Chooser(Kernel& kernel, const Variant& variant)
@@ -71,7 +66,7 @@ public:
         Origins origins(kernel, body_);
         Ranges ranges(kernel, body_, variant.counts);
         for (const Instruction& instruction : instructions(body_)) {
-            if (callsMath(instruction))
+            if (isMathCall(instruction))
                 costs_[&instruction] = instruction.getType()->isFloatTy() ? kMathCost / 2 : kMathCost;
             else if (!isMarker(&instruction) && !isFree(instruction))
                 costs_[&instruction] = 1;
@@ -139,7 +134,7 @@ private:
         double size = 0;
         DenseMap<const BasicBlock*, std::uint64_t> carried;
         for (const Instruction& instruction : instructions(body_)) {
-            const double length = callsMath(instruction) ? kMathCost : std::min(costs_.lookup(&instruction), 1.0);
+            const double length = isMathCall(instruction) ? kMathCost : std::min(costs_.lookup(&instruction), 1.0);
             size += length * jam.copiesOf(&instruction, lengths);
             if (isa<PHINode>(instruction))
                 carried[instruction.getParent()] += body_.getDataLayout().getTypeSizeInBits(instruction.getType()) *
