@@ -2,6 +2,7 @@
 
 #include "client/cpu_order.hpp"
 #include "client/openmp_runtime.hpp"
+#include "device/thread_binding.hpp"
 
 #include <pthread.h>
 #include <sched.h>
@@ -56,9 +57,9 @@ std::vector<int> cpusFromHere() {
     return order;
 }
 
+/// OMP_PROC_BIND=false counts too: it asks that threads be left free.
 bool userPlacesThreads() {
-    return std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr ||
-           std::getenv("GOMP_CPU_AFFINITY") != nullptr;
+    return openMpBindsThreads() || std::getenv("OMP_PROC_BIND") != nullptr;
 }
 
 } // namespace
