@@ -218,6 +218,8 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
             site.plan.obstacle = Obstacle{Cause::Dialect, reading->dialect, site.plan.where, {}};
         result.unit.kernels.push_back(site.plan);
     }
+    if (result.unit.unprotected)
+        plan.stackArrays.clear();
     if (options.versions > 0)
         result.versionNotes = chooseVersions(plan, parser->host(), {options.versions, options.strict, file.flags});
 
@@ -259,7 +261,7 @@ Expected<Partition> partition(const SourceFile& file, const PartitionOptions& op
     const HostSourceStyle style{result.cxx, options.standalone, parser->host().defines("__FAST_MATH__")};
     result.hostSource = prelude + emitHostSource(file.path, text, plan, style) + aliases;
     result.unchanged = plan.sites.empty() && plan.airaPragmas.empty() && plan.components.empty() &&
-                       plan.staticLocals.empty() && aliases.empty();
+                       plan.staticLocals.empty() && plan.stackArrays.empty() && aliases.empty();
     return result;
 }
 

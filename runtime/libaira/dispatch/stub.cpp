@@ -6,6 +6,7 @@
 #include "dispatch/program_state.hpp"
 #include "dispatch/team_loop.hpp"
 #include "dispatch/tuning/kernel_tuning.hpp"
+#include "memory/local_arrays.hpp"
 
 #include <aira/versions.h>
 
@@ -292,6 +293,16 @@ int aira_trip(unsigned long id, double counter, double bound, double step, int g
     else
         threadsCourse.leave(id);
     return goesOn;
+}
+
+void* aira_array_take(unsigned long bytes, int zeroed) {
+    const ProgramState program;
+    return Process::get().mayHaveDevice() ? memory::takeLocalArray(bytes, AIRA_ARRAY_ALIGNMENT, zeroed != 0) : nullptr;
+}
+
+void aira_array_release(void* array) {
+    const ProgramState program;
+    memory::releaseLocalArray(array);
 }
 
 void aira_image_add(const aira_image* image) {

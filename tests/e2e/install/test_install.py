@@ -26,6 +26,7 @@ PROMISED = {
     ),
     *("aira_loop_begin", "aira_loop_end", "aira_region_begin", "aira_region_end"),
     *("aira_region_join", "aira_region_leave", "aira_trip", "aira_variant_add", "aira_variant_remove"),
+    *("aira_array_take", "aira_array_release"),
     *("aira_call_component", "aira_call_chain", "aira_call_library", "aira_train"),
     *("aira_model_record", "aira_model_predict", "aira_marked_begin", "aira_marked_end"),
 }

@@ -22,8 +22,9 @@ using Lines = std::vector<std::string>;
 
 class StubWriter {
 public:
-    StubWriter(const Site& site, std::string_view text, HostSourceStyle style, TextEdits& edits)
-        : site_(site), plan_(site.plan), text_(text), style_(style), edits_(edits) {}
+    StubWriter(const Site& site, std::string_view text, llvm::ArrayRef<StackArray> arrays, HostSourceStyle style,
+               TextEdits& edits)
+        : site_(site), plan_(site.plan), text_(text), arrays_(arrays), style_(style), edits_(edits) {}
 
     void writeLoop() const {
         const std::string loop = site_.local("loop");
@@ -56,7 +57,7 @@ public:
         const char* barrier = plan_.kind == SiteKind::TeamLoop ? "{ _Pragma(\"omp barrier\") }" : "{}";
         lines.push_back(formatv("if ({0}) {1} else {{", site_.local("outcome"), barrier));
         if (site_.versions)
-            lines.push_back(emitVersions(site_, text_, {style_.cxx, style_.fastMath}));
+            lines.push_back(emitVersions(site_, text_, arrays_, {style_.cxx, style_.fastMath}));
         edits_.open(site_.pragma.begin, layOut(lines));
         std::string ending = formatv(" AIRA_THEN {0}if (aira_loop_end) aira_loop_end(&{1}); ", refreshResults(), loop);
         // The parts give the threads other iterations than the whole would, so a `nowait` no longer holds.
@@ -199,9 +200,24 @@ private:
     const Site& site_;
     const KernelPlan& plan_;
     std::string_view text_;
+    llvm::ArrayRef<StackArray> arrays_;
     HostSourceStyle style_;
     TextEdits& edits_;
 };
+
+void moveArray(const StackArray& array, TextEdits& edits) {
+    const auto rename = [&](unsigned offset, std::string name) {
+        edits.replace({offset, offset + static_cast<unsigned>(array.name.size())}, std::move(name));
+    };
+    rename(array.declarator, formatv("(*aira_shape_{0})", array.number));
+    if (array.zeros)
+        edits.replace(*array.zeros, "{0}");
+    edits.close(array.scope.begin, formatv(" AIRA_MOVE({0}, {1})\n#define {2} (*{3}){4}", array.number,
+                                           array.zeros ? 1 : 0, array.name, array.pointer(), array.resumeAtBegin));
+    for (const unsigned offset : array.inClauses)
+        rename(offset, array.pointer());
+    edits.open(array.scope.end, "\n#undef " + array.name + array.resumeAtEnd);
+}
 
 } // namespace
 
@@ -218,10 +234,12 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
             formatv(" AIRA_QUIET_BEGIN static struct aira_array aira_array_{0} AIRA_LISTED = {{(const void*)&{1}, "
                     "sizeof {1}}; AIRA_QUIET_END{2}",
                     index, local.name, local.resume));
+    for (const StackArray& array : plan.stackArrays)
+        moveArray(array, edits);
     for (const Site& site : plan.sites) {
         if (!site.hasStub)
             continue;
-        const StubWriter writer(site, text, style, edits);
+        const StubWriter writer(site, text, plan.stackArrays, style, edits);
         if (site.plan.kind == SiteKind::Region)
             writer.writeRegion();
         else

@@ -7,6 +7,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <map>
+
 namespace aira {
 
 using llvm::formatv;
@@ -56,8 +58,11 @@ std::string bodyText(std::string_view text, TextSpan body, const VersionPlan& pl
 
 class VersionWriter {
 public:
-    VersionWriter(const Site& site, std::string_view text, VersionStyle style)
+    VersionWriter(const Site& site, std::string_view text, llvm::ArrayRef<StackArray> arrays, VersionStyle style)
         : site_(site), plan_(*site.versions), style_(style), choice_(site.local("version")) {
+        for (const StackArray& array : arrays)
+            if (array.scope.begin <= site.pragma.begin && site.pragma.begin < array.scope.end)
+                moved_[array.name] = "(*" + array.pointer() + ")";
         describeLoops();
         describeVariables();
         const LoopText& inner = site.loops.back();
@@ -73,6 +78,9 @@ public:
             functions += guard + define(id) + "\n#endif\n";
             calls += guard + formatv("case {0}: {1}; break;\n#endif\n", id, call(id)).str();
         }
+        // A moved array's name is a macro, and is also that of a parameter.
+        for (const auto& [name, array] : moved_)
+            functions = formatv("#undef {0}\n{1}#define {0} {2}\n", name, functions, array);
         return formatv("\n#ifndef AIRA_NO_VERSIONS\nAIRA_QUIET_BEGIN AIRA_IGNORE(\"-Wshadow\")\n{0}"
                        "int {1} = aira_chosen_version ? aira_chosen_version(&{2}) : -1;\n"
                        "if ({1} >= 0) {{\n{3}{4}{{ {5}switch ({1}) {{\n{6}default: break; } {7}}\n"
@@ -148,7 +156,7 @@ private:
                 pass(formatv("__typeof__({0}) {1} {0}", name, kMayRestrict), name);
                 break;
             case Way::Elements:
-                pass(formatv("__typeof__(&{0}[0]) {0}", name), name);
+                pass(formatv("__typeof__(&{1}[0]) {0}", name, moved_.contains(name) ? moved_.at(name) : name), name);
                 break;
             case Way::InAndOut:
                 pass(formatv("__typeof__({0})* {1}", name, copy), "&" + copy);
@@ -208,6 +216,7 @@ private:
     const Site& site_;
     const VersionPlan& plan_;
     VersionStyle style_;
+    std::map<std::string, std::string> moved_; ///< What the name of each moved array in scope stands for.
     std::string choice_;
     std::vector<std::string> parameters_;
     std::vector<std::string> arguments_;
@@ -227,8 +236,9 @@ std::string emitVersionOffer(const Site& site) {
                    site.resumeAtPragma);
 }
 
-std::string emitVersions(const Site& site, std::string_view text, VersionStyle style) {
-    return VersionWriter(site, text, style).write();
+std::string emitVersions(const Site& site, std::string_view text, llvm::ArrayRef<StackArray> arrays,
+                         VersionStyle style) {
+    return VersionWriter(site, text, arrays, style).write();
 }
 
 } // namespace aira

@@ -2,6 +2,8 @@
 
 #include "plan/site.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
+
 /// A loop's other versions, as text for its stub.
 ///
 /// Two kinds of macro let aira-cc change its mind without asking again. AIRA_NO_VERSIONS leaves all of them out.
@@ -18,6 +20,7 @@ struct VersionStyle {
 std::string emitVersionOffer(const Site& site);
 
 /// The versions, and the choice among them. It ends in `else`, for the original loop to follow.
-std::string emitVersions(const Site& site, std::string_view text, VersionStyle style);
+std::string emitVersions(const Site& site, std::string_view text, llvm::ArrayRef<StackArray> arrays,
+                         VersionStyle style);
 
 } // namespace aira

@@ -4,6 +4,7 @@
 #include "plan/components.hpp"
 #include "plan/directions.hpp"
 #include "plan/oblivious_region.hpp"
+#include "plan/stack_arrays.hpp"
 #include "plan/static_locals.hpp"
 #include "plan/time_loops.hpp"
 #include "plan/variable_uses.hpp"
@@ -257,8 +258,12 @@ SourcePlan planSites(const ParsedSource& parsed, SourceText& text, const std::st
         result.airaPragmas.push_back({span.begin, span.end});
     }
     result.staticLocals = findStaticLocals(parsed, text);
-    if (llvm::any_of(result.sites, [](const Site& site) { return !site.plan.obstacle; }))
+    const bool mayOffload = llvm::any_of(result.sites, [](const Site& site) { return !site.plan.obstacle; });
+    if (mayOffload)
         result.timeLoops = findTimeLoops(index);
+    // A region that has variants becomes a function, whose parameters have the variables' names.
+    if ((mayOffload || result.sites.empty()) && result.components.empty())
+        result.stackArrays = findStackArrays(parsed, index, text);
     llvm::erase_if(result.timeLoops,
                    [&](const TimeLoop& loop) { return text.counts({loop.condition.begin, loop.condition.end}); });
     return result;

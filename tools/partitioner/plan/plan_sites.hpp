@@ -11,6 +11,7 @@ struct SourcePlan {
     std::vector<Site> sites;           ///< In source order.
     std::vector<TextSpan> airaPragmas; ///< The host compiler must not see these.
     std::vector<StaticLocal> staticLocals;
+    std::vector<StackArray> stackArrays;
     std::vector<TimeLoop> timeLoops;
     std::vector<ComponentPlan> components;
     std::string errors; ///< Diagnostics for wrong pragmas.

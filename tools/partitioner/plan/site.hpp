@@ -26,6 +26,20 @@ struct StaticLocal {
     std::string resume;
 };
 
+/// A local array that libaira may put on the heap.
+struct StackArray {
+    std::string name;
+    unsigned number = 0;             ///< Makes its helpers' names unique in the file.
+    unsigned declarator = 0;         ///< Where its name is.
+    std::optional<TextSpan> zeros{}; ///< Its initialiser.
+    TextSpan scope;                  ///< From the end of its declaration to that of its block.
+    std::string resumeAtBegin;
+    std::string resumeAtEnd;
+    std::vector<unsigned> inClauses{}; ///< Where `shared` names it.
+
+    [[nodiscard]] std::string pointer() const { return "aira_moved_" + std::to_string(number); }
+};
+
 /// A serial loop that launches kernels until its counter reaches its bound.
 struct TimeLoop {
     TextSpan condition;

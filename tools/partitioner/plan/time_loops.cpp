@@ -1,5 +1,7 @@
 #include "plan/time_loops.hpp"
 
+#include "plan/directive_reach.hpp"
+
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -10,15 +12,19 @@ using namespace clang;
 
 namespace {
 
+bool sharesOutWork(OpenMPDirectiveKind kind) {
+    return isOpenMPWorksharingDirective(kind) && kind != llvm::omp::OMPD_single;
+}
+
 class TimeLoopFinder {
 public:
     explicit TimeLoopFinder(const SyntaxIndex& index)
-        : index_(index), ast_(index.context()), sources_(ast_.getSourceManager()) {}
+        : index_(index), ast_(index.context()), sources_(ast_.getSourceManager()), launches_(ast_, sharesOutWork) {}
 
     std::vector<TimeLoop> run() {
         std::vector<TimeLoop> found;
         for (const FunctionDecl* function : index_.functions()) {
-            if (function->isConstexpr() || !launches(function))
+            if (function->isConstexpr() || !launches_.from(function))
                 continue;
             forEachStatement(function->getBody(), [&](const Stmt* statement) {
                 if (const auto loop = read(statement))
@@ -29,30 +35,6 @@ public:
     }
 
 private:
-    bool launches(const FunctionDecl* function) {
-        if (function == nullptr)
-            return false;
-        if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern())
-            function = pattern;
-        const Stmt* body = function->getBody();
-        if (body == nullptr || !sources_.isWrittenInMainFile(sources_.getExpansionLoc(body->getBeginLoc())))
-            return false;
-        if (const auto [known, added] = launching_.try_emplace(body, false); !added)
-            return known->second;
-        const bool result = launches(body);
-        return launching_[body] = result;
-    }
-
-    bool launches(const Stmt* code) {
-        return anyStatement(code, [&](const Stmt* statement) {
-            if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement))
-                return isOpenMPWorksharingDirective(directive->getDirectiveKind()) &&
-                       !isa<OMPSingleDirective>(directive);
-            const auto* call = dyn_cast<CallExpr>(statement);
-            return call != nullptr && launches(call->getDirectCallee());
-        });
-    }
-
     /// Whether `code` can end the loop round it. `breaks` is false inside an inner loop or a switch.
     static bool leaves(const Stmt* code, bool breaks) {
         if (isa<ReturnStmt, GotoStmt, IndirectGotoStmt>(code) || (breaks && isa<BreakStmt>(code)))
@@ -134,7 +116,7 @@ private:
             steps = writtenChildren(body);
         }
         const auto* test = condition != nullptr ? dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts()) : nullptr;
-        if (test == nullptr || (!test->isRelationalOp() && test->getOpcode() != BO_NE) || !launches(body) ||
+        if (test == nullptr || (!test->isRelationalOp() && test->getOpcode() != BO_NE) || !launches_.from(body) ||
             leaves(body, true) || !isPlainlySerial(loop) || !canRepeat(test->getLHS()) || !canRepeat(test->getRHS()))
             return std::nullopt;
         const auto whole = spanOf(test);
@@ -151,7 +133,7 @@ private:
     const SyntaxIndex& index_;
     const ASTContext& ast_;
     const SourceManager& sources_;
-    llvm::DenseMap<const Stmt*, bool> launching_;
+    DirectiveReach launches_;
 };
 
 } // namespace

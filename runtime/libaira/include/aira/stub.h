@@ -107,6 +107,34 @@ AIRA_STUB_ENTRY int aira_trip(unsigned long aira_id, double aira_counter, double
 #define AIRA_TRIP(id, counter, bound, step, condition)                                                                 \
     (aira_trip ? aira_trip(id, (double)(counter), (double)(bound), step, (condition) != 0) != 0 : (condition))
 
+/* Memory on the heap for a local array. Null where it is better left on the stack. */
+AIRA_STUB_ENTRY __attribute__((__malloc__)) void* aira_array_take(unsigned long aira_bytes, int aira_zeroed);
+AIRA_STUB_ENTRY void aira_array_release(void* aira_memory);
+#define AIRA_LEAST_ARRAY_BYTES 16384
+#define AIRA_ARRAY_ALIGNMENT 64
+
+#ifndef AIRA_BUILDING_RUNTIME
+static __inline__ __attribute__((__always_inline__, __no_instrument_function__)) void aira_let_go(void** aira_held) {
+    if (*aira_held)
+        aira_array_release(*aira_held);
+}
+#endif
+
+/* Follows the declaration of aira_shape_N, which has the type of a pointer to the array. aira_moved_N then points to
+ * memory that lasts until the end of the block. A jump by longjmp leaks it, and does no other harm. */
+#define AIRA_MOVE(n, zeroed)                                                                                           \
+    AIRA_QUIET_BEGIN                                                                                                   \
+    const unsigned long aira_bytes_##n = sizeof *aira_shape_##n;                                                       \
+    void* const aira_heap_##n =                                                                                        \
+        aira_bytes_##n >= AIRA_LEAST_ARRAY_BYTES && aira_array_take ? aira_array_take(aira_bytes_##n, zeroed) : 0;     \
+    void* aira_held_##n __attribute__((__cleanup__(aira_let_go))) = aira_heap_##n;                                     \
+    char aira_room_##n[aira_heap_##n ? 1 : aira_bytes_##n] __attribute__((__aligned__(AIRA_ARRAY_ALIGNMENT)));         \
+    __typeof__(aira_shape_##n) const aira_moved_##n =                                                                  \
+        (__typeof__(aira_shape_##n))(aira_heap_##n ? aira_heap_##n                                                     \
+                                     : (zeroed)    ? __builtin_memset(aira_room_##n, 0, aira_bytes_##n)                \
+                                                   : (void*)aira_room_##n);                                               \
+    AIRA_QUIET_END
+
 #ifdef __cplusplus
 }
 

@@ -1,0 +1,34 @@
+#include "plan/directive_reach.hpp"
+
+#include "kernel/syntax_index.hpp"
+
+#include <clang/Basic/SourceManager.h>
+
+namespace aira {
+
+using namespace clang;
+
+bool DirectiveReach::from(const FunctionDecl* function) {
+    if (function == nullptr)
+        return false;
+    if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern())
+        function = pattern;
+    const Stmt* body = function->getBody();
+    if (body == nullptr || !sources_.isWrittenInMainFile(sources_.getExpansionLoc(body->getBeginLoc())))
+        return false;
+    if (const auto [known, added] = bodies_.try_emplace(body, false); !added)
+        return known->second;
+    const bool result = from(body);
+    return bodies_[body] = result;
+}
+
+bool DirectiveReach::from(const Stmt* code) {
+    return anyStatement(code, [&](const Stmt* statement) {
+        if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement))
+            return test_(directive->getDirectiveKind());
+        const auto* call = dyn_cast<CallExpr>(statement);
+        return call != nullptr && from(call->getDirectCallee());
+    });
+}
+
+} // namespace aira
