@@ -6,8 +6,8 @@ find_program(AIRA_CLANG clang PATHS ${AIRA_LLVM_PREFIX}/bin NO_DEFAULT_PATH REQU
 
 # Linked statically, since aira-partition starts once for each file: loading the shared libraries takes 30 ms, against 3.
 execute_process(
-    COMMAND ${AIRA_LLVM_CONFIG} --link-static --libfiles nvptx x86codegen passes linker bitwriter option coverage lto
-            frontendopenmp frontenddriver frontendhlsl windowsdriver
+    COMMAND ${AIRA_LLVM_CONFIG} --link-static --libfiles nvptx x86codegen x86asmparser passes linker bitwriter option
+            coverage lto frontendopenmp frontenddriver frontendhlsl windowsdriver
     OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 separate_arguments(llvm_archives)
 list(FILTER llvm_archives EXCLUDE REGEX Polly) # It is packaged apart, and --gc-sections drops its callers.

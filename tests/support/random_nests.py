@@ -3,8 +3,9 @@
 
 Each iteration of a worksharing loop owns one row of `out` and writes no other, so there is no data race and the plain
 compiler's answer is the only right one. Within its row an iteration does as it likes: an inner loop may read what an
-earlier turn wrote, directly or through `alias`, which points into `out` in some calls and elsewhere in others. All
-arithmetic is unsigned, so nothing overflows or rounds.
+earlier turn wrote, directly or through `alias`, which points into `out` in some calls and elsewhere in others. Rows
+lie one after another, or in columns, or behind a table of pointers. All arithmetic is unsigned, so nothing overflows or
+rounds.
 """
 
 import argparse
@@ -26,6 +27,12 @@ static unsigned in[{INPUTS}], bins[8], *cells, *spare;
 static volatile int zero;
 
 static unsigned mix(unsigned a, unsigned b) {{ return (a ^ b >> 3) * 2654435761u + b; }}
+
+static unsigned** rows_of(unsigned* first, unsigned* second) {{
+    static unsigned* table[2 * {MOST_ROWS}];
+    for (int i = 0; i < {MOST_ROWS}; i++) table[i] = first + i * {WIDTH}, table[{MOST_ROWS} + i] = second + i * {WIDTH};
+    return table;
+}}
 
 static void show(const char* name, int used) {{
     unsigned hash = 0;
@@ -98,14 +105,17 @@ class Case:
         self.loops = [random_loop(chance, "abc"[level], (150, 30, 12)[depth - 1]) for level in range(depth)]
         self.collapsed = chance.randint(1, depth)
         self.rows = max(1, math.prod(loop.span for loop in self.loops))
-        self.column_stride = chance.choice([1, 1, self.rows])
+        self.is_jagged = chance.random() < 0.4
+        self.has_one_table = self.is_jagged and chance.random() < 0.5
+        self.column_stride = 1 if self.is_jagged else chance.choice([1, 1, self.rows])
         self.reduction = chance.choice([*REDUCTIONS, *[""] * 5])
         self.has_lastprivate = chance.random() < 0.3 and not any(loop.is_empty for loop in self.loops)
 
     def definition(self) -> list[str]:
         """The function."""
+        kind = "unsigned**" if self.is_jagged else "unsigned*"
         lines = [
-            f"static void {self.name}(unsigned* out, unsigned* alias, int z, unsigned seed) {{",
+            f"static void {self.name}({kind} out, {kind} alias, int z, unsigned seed) {{",
             f"    unsigned r = {self.chance.choice([0, 1, 5, 0xFFFFFF00])}u, last = 0, t;",
         ]
         clauses = self._clauses()
@@ -121,7 +131,10 @@ class Case:
     def calls(self) -> list[str]:
         """With `alias` apart from `out`, then shifted along its rows."""
         aliases = ["spare", f"cells + {self.chance.randint(-2, 2) * self.column_stride}"]
-        return [f"    {self.name}(cells, {alias}, zero, {self.chance.getrandbits(16)});" for alias in aliases]
+        arguments = [f"cells, {alias}" for alias in aliases]
+        if self.is_jagged:
+            arguments = [f"rows_of({both}), rows_of({both}) + {MOST_ROWS}" for both in arguments]
+        return [f"    {self.name}({both}, zero, {self.chance.getrandbits(16)});" for both in arguments]
 
     def _clauses(self) -> str:
         schedule = self.chance.choice(["static", "static, 2", "dynamic", "guided"])
@@ -181,6 +194,7 @@ class Case:
                 self._cell("out", self._near(column)),
                 self._cell("alias", column),
                 self._cell("alias", self._near(column)),
+                self._cell(self.chance.choice(["out", "alias"]), self._column()),
                 f"in[{column}]",
                 f"in[(row * 7 + {column}) % {INPUTS}]",
                 "seed",
@@ -195,6 +209,10 @@ class Case:
         return f"{column} {self.chance.choice('+-')} {self.chance.randint(1, 2)}"
 
     def _cell(self, array: str, column: str) -> str:
+        if self.has_one_table and array == "alias":
+            return f"out[{MOST_ROWS} + row][{column}]"
+        if self.is_jagged:
+            return f"{array}[row][{column}]"
         if self.column_stride == 1:
             return f"{array}[row * {WIDTH} + {column}]"
         return f"{array}[({column}) * {self.column_stride} + row]"

@@ -5,7 +5,7 @@ aira_compiler_library(aira_device_passes
         dependence.cpp device_memory.cpp entry.cpp expressions.cpp filling.cpp folds.cpp footprint.cpp forwarding.cpp
         gpu_instructions.cpp hoist.cpp host_costs.cpp inline.cpp
         interleaving.cpp jam.cpp kernel.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp mapping.cpp
-        markers.cpp origins.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
+        markers.cpp origins.cpp overlaps.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp ranges.cpp roles.cpp
         shared_loop.cpp shares.cpp stages.cpp state.cpp support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp
         transactions.cpp unit.cpp unrolled.cpp update.cpp variable_cells.cpp variables.cpp
     LIBRARIES aira_features aira_plan)
@@ -19,8 +19,8 @@ function(aira_bitcode name)
         COMMAND ${AIRA_CLANG} -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno
                 -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
-        DEPENDS library/${name}.c library/byte_operation.h library/skeleton.h library/stage.h library/stage_layout.h
-                ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
+        DEPENDS library/${name}.c library/byte_operation.h library/lane_pair.h library/lane_ways.h library/skeleton.h
+                library/stage.h library/stage_layout.h ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
         COMMAND_EXPAND_LISTS)
     add_custom_target(aira_${name}_bitcode DEPENDS ${output})
     add_dependencies(aira_device_passes aira_${name}_bitcode)

@@ -32,6 +32,7 @@ public:
         std::call_once(initialised, [] {
             InitializeNativeTarget();
             InitializeNativeTargetAsmPrinter();
+            InitializeNativeTargetAsmParser();
             LLVMInitializeNVPTXTargetInfo();
             LLVMInitializeNVPTXTarget();
             LLVMInitializeNVPTXTargetMC();

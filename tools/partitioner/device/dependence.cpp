@@ -176,10 +176,27 @@ std::vector<Shared> joinNeighbours(ArrayRef<Shared> accesses, Ranges& ranges) {
     return joined;
 }
 
+/// Whether both count from a pointer that is the same for all the threads.
+bool haveOneBase(Kernel& kernel, Ranges& ranges, const MemoryAccess& a, const MemoryAccess& b, const Loop* scope) {
+    Value* base = ranges.baseOf(a.pointer());
+    const auto* computed = dyn_cast_or_null<Instruction>(base);
+    const Loop* loop =
+        computed != nullptr
+            ? kernel.pipeline.get<LoopAnalysis>(*a.instruction->getFunction()).getLoopFor(computed->getParent())
+            : nullptr;
+    return base != nullptr && base == ranges.baseOf(b.pointer()) &&
+           (loop == nullptr || (scope != nullptr && !scope->contains(loop)));
+}
+
+bool staysInPlace(const Shared& shared, Ranges& ranges) {
+    return shared.loop != nullptr &&
+           ranges.offsetOf(shared.access.pointer(), {}).factor(ranges.counterOf(shared.loop, {})).first.terms.empty();
+}
+
 } // namespace
 
 Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& ranges, ArrayRef<Shared> each,
-                                 const Loop* scope) {
+                                 const Loop* scope, const Assurances& assurances) {
     const std::vector<Shared> accesses = joinNeighbours(each, ranges);
     Expressions& e = kernel.expressions;
     PairTest test(kernel, ranges);
@@ -189,7 +206,7 @@ Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& range
         if (!write.access.writes || (!write.common && !origins.mayBeOnHost(write.access.pointer())))
             continue;
         for (const Shared& other : accesses) {
-            if (origins.groupOf(other.access.pointer()) != origins.groupOf(write.access.pointer()) ||
+            if (!origins.mayMeet(write.access.pointer(), other.access.pointer(), assurances.disjoint) ||
                 (other.access.writes && &other < &write) ||
                 (write.loop == nullptr && other.loop == nullptr && other.access.writes) ||
                 commute(write.access.instruction, other.access.instruction))
@@ -199,17 +216,17 @@ Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& range
             if (scope == nullptr && first != second && !isPotentiallyReachable(first, second) &&
                 !isPotentiallyReachable(second, first))
                 continue;
-            Value* base = ranges.baseOf(write.access.pointer());
-            const auto* computed = dyn_cast_or_null<Instruction>(base);
-            const Loop* loop =
-                computed != nullptr
-                    ? kernel.pipeline.get<LoopAnalysis>(*first->getFunction()).getLoopFor(computed->getParent())
-                    : nullptr;
-            if (base == nullptr || base != ranges.baseOf(other.access.pointer()) || ++pairs > kMaxPairs ||
-                (loop != nullptr && (scope == nullptr || scope->contains(loop))))
+            if (++pairs > kMaxPairs)
                 return kUnknown;
-            conditions.insert(test.run(write, other, scope));
-            if (conditions.contains(kUnknown))
+            const bool related = haveOneBase(kernel, ranges, write.access, other.access, scope);
+            const Expression condition = related ? test.run(write, other, scope) : kUnknown;
+            if (condition != kUnknown && (assurances.conditions || e.constantValue(condition))) {
+                conditions.insert(condition);
+                continue;
+            }
+            // Two walks along one array that are unlikely to be apart are a recurrence, and no comparison will help.
+            const bool hopeless = related && condition == kUnknown && !staysInPlace(other, ranges) && &other != &write;
+            if (hopeless || !assurances.compare || !assurances.compare(write.access, other.access))
                 return kUnknown;
         }
     }

@@ -3,6 +3,7 @@
 #include "device/arithmetic.hpp"
 #include "device/byte_sums.hpp"
 #include "device/device_memory.hpp"
+#include "device/library/lane_ways.h"
 #include "device/state.hpp"
 #include "device/support.hpp"
 #include "device/tallies.hpp"
@@ -45,6 +46,8 @@ public:
             return state;
         };
         const auto tallies = lowerTallies(*item);
+        if (variant.lanes != kUnknown)
+            item = wrapForLanes(*item, variant);
         if (tallies)
             callLibrary(builder, "aira_tallies_begin", builder.getVoidTy(), {})->setConvergent();
         callLibrary(builder, "aira_run", builder.getVoidTy(),
@@ -235,6 +238,20 @@ private:
         });
         loadValues(*item);
         return item;
+    }
+
+    Function* wrapForLanes(Function& item, const Variant& variant) {
+        Function* wrapper =
+            Function::Create(item.getFunctionType(), GlobalValue::InternalLinkage, "aira.lanes", kernel_.module());
+        IRBuilder<> builder(BasicBlock::Create(item.getContext(), "", wrapper));
+        SmallVector<Value*> arguments(make_pointer_range(wrapper->args()));
+        arguments.append({&item, parameter(builder, variant.lanes, builder.getInt64Ty()),
+                          builder.getInt32(kernel_.stateBytes / 4),
+                          builder.getInt32((variant.commonArrays.empty() ? 0 : AIRA_LANES_SHARE_SCRATCH) |
+                                           (variant.lanesSumReals ? AIRA_LANES_REORDER : 0))});
+        callLibrary(builder, "aira_lanes_item", builder.getVoidTy(), arguments)->setConvergent();
+        builder.CreateRetVoid();
+        return wrapper;
     }
 
     Kernel& kernel_;

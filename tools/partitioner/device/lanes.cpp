@@ -5,6 +5,7 @@
 #include "device/costs.hpp"
 #include "device/dependence.hpp"
 #include "device/entry.hpp"
+#include "device/overlaps.hpp"
 #include "device/shared_loop.hpp"
 #include "device/support.hpp"
 
@@ -93,9 +94,17 @@ private:
         for (const MemoryAccess& access : accesses_)
             if (loop->contains(access.instruction))
                 inside.push_back({access, loop, reachesAny(access, privates)});
-        const Expression condition = independenceCondition(kernel_, origins_, ranges_, inside, loop);
+        Overlaps overlaps(loop, evolution_);
+        const auto compare = [&](const MemoryAccess& write, const MemoryAccess& other) {
+            return !origins_.mayBe(write.pointer(), Origins::Kind::Private) &&
+                   !origins_.mayBe(other.pointer(), Origins::Kind::Private) && overlaps.add(write, other);
+        };
+        const Expression condition = independenceCondition(kernel_, origins_, ranges_, inside, loop,
+                                                           {variant_.disjoint, !variant_.fallback, compare});
         if (condition == kUnknown)
             return false;
+        if (!overlaps.empty())
+            overlaps_.emplace(loop, std::move(overlaps));
         condition_ = e.both(condition_, condition);
         chosen_.push_back(std::move(*shared));
         common_.merge(privates);
@@ -192,14 +201,14 @@ private:
         return fromWord(builder, total, type);
     }
 
-    void share(SharedLoop& shared, bool writes) {
+    void share(SharedLoop& shared, bool writes, std::optional<SharedLoop::Stretch> serial) {
         BasicBlock* before = shared.loop()->getLoopPreheader();
         Instruction* after = &*shared.loop()->getExitBlock()->getFirstInsertionPt();
         IRBuilder<> builder(before->getTerminator());
-        if (writes) {
+        if (writes)
             synchronise(before->getTerminator());
+        if (writes && !serial)
             synchronise(after);
-        }
         for (const SharedLoop::Total& total : shared.totals())
             total.running->setIncomingValueForBlock(
                 before, builder.CreateSelect(leads_, total.running->getIncomingValueForBlock(before),
@@ -208,7 +217,9 @@ private:
         const auto renumber = [&](IRBuilderBase& at, Value* trip, Value* trips) -> Value* {
             return sumsReals(shared) ? trip : callLibrary(at, "aira_lanes_trip", at.getInt64Ty(), {trip, trips});
         };
-        const std::vector<PHINode*> parts = shared.restrict(lane_, lanes_, renumber);
+        const std::vector<PHINode*> parts =
+            serial ? shared.restrictAround(*serial, lane_, lanes_, renumber, [&](Instruction* at) { synchronise(at); })
+                   : shared.restrict(lane_, lanes_, renumber);
         for (const auto& [part, total] : zip(parts, shared.totals())) {
             const SmallVector<Use*> uses(make_pointer_range(part->uses()));
             builder.SetInsertPoint(part->getParent()->getFirstInsertionPt());
@@ -222,7 +233,7 @@ private:
     bool otherLanesMayReach(const MemoryAccess& write) {
         return any_of(accesses_, [&](const MemoryAccess& other) {
             return (other.reads || chosenRound(other.instruction) != nullptr) &&
-                   origins_.groupOf(other.pointer()) == origins_.groupOf(write.pointer());
+                   origins_.mayMeet(write.pointer(), other.pointer(), variant_.disjoint);
         });
     }
 
@@ -252,13 +263,17 @@ private:
             if (otherLanesMayReach(access))
                 watched.push_back(access.instruction);
         }
+        std::map<const SharedLoop*, std::optional<SharedLoop::Stretch>> serial;
         for (SharedLoop& shared : chosen_) {
             // Rows of unknown length end at different trips, which an unrolled loop's remainders make worse.
             if (ranges_.tripsOf(shared.loop()) == kUnknown)
                 shared.loop()->setLoopAlreadyUnrolled();
             else
                 variant_.longLoops = body_.getInstructionCount() <= kSmallBody;
+            variant_.lanesSumReals |= sumsReals(shared);
             shared.prepare(evolution_);
+            if (const auto doubts = overlaps_.find(shared.loop()); doubts != overlaps_.end())
+                serial[&shared] = doubts->second.findSerialTrips(shared.trips());
         }
 
         IRBuilder<> entry(&body_.getEntryBlock().front());
@@ -267,7 +282,7 @@ private:
                              {Kernel::valueOf(entry, variant_.lanes, entry.getInt64Ty())});
         leads_ = entry.CreateIsNull(lane_);
         for (SharedLoop& shared : chosen_)
-            share(shared, writing.contains(&shared));
+            share(shared, writing.contains(&shared), serial[&shared]);
         for (Instruction* write : watched) {
             synchronise(write);
             synchronise(write->getNextNode());
@@ -286,6 +301,7 @@ private:
     Ranges ranges_;
     std::vector<MemoryAccess> accesses_;
     std::vector<SharedLoop> chosen_;
+    std::map<const Loop*, Overlaps> overlaps_;
     std::set<int> common_; ///< Private sources that the chosen loops pass data through.
     Expression condition_;
     Value* lane_ = nullptr;

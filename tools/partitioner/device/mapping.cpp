@@ -130,6 +130,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     if (!complete) {
         chooseFastest(kernel, variants.emplace_back(copyOf(kernel)));
         variants.back().fallback = variants.size() > 1;
+        if (variants.back().fallback)
+            shareAmongLanes(kernel, variants.back());
     }
     kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
     kernel.image.usesLanes = variants.front().lanes != kUnknown;

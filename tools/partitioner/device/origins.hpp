@@ -70,6 +70,11 @@ public:
         return of(pointer).empty() ? -1 : groupOf(of(pointer).begin()->first);
     }
 
+    /// Whether two pointers can lead to one byte. With `disjoint`, AIRA_VARIANT_DISJOINT holds.
+    [[nodiscard]] bool mayMeet(llvm::Value* a, llvm::Value* b, bool disjoint) {
+        return groupOf(a) == groupOf(b) || (!disjoint && mayBeOnHost(a) && mayBeOnHost(b));
+    }
+
     /// The root from which a source on the host is reached.
     [[nodiscard]] Expression rootOf(int source) const;
 

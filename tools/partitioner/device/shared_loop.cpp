@@ -16,6 +16,12 @@ const SCEV* stepOf(PHINode& phi, const Loop* loop, ScalarEvolution& evolution) {
                                                                                             : nullptr;
 }
 
+Value* advance(IRBuilderBase& builder, Value* counter, Value* step, Value* trips) {
+    Value* distance = builder.CreateMul(builder.CreateTrunc(trips, step->getType()), step);
+    return counter->getType()->isPointerTy() ? builder.CreatePtrAdd(counter, distance)
+                                             : builder.CreateAdd(counter, distance);
+}
+
 } // namespace
 
 std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evolution) {
@@ -66,8 +72,7 @@ void SharedLoop::prepare(ScalarEvolution& evolution) {
         step = expander.expandCodeFor(stepOf(*phi, loop_, evolution), nullptr, before);
 }
 
-std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
-                                           function_ref<Value*(IRBuilderBase&, Value*, Value*)> renumber) {
+std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber renumber) {
     BasicBlock* before = loop_->getLoopPreheader();
     BasicBlock* header = loop_->getHeader();
     BasicBlock* latch = loop_->getLoopLatch();
@@ -117,11 +122,53 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride,
 
     builder.SetInsertPoint(header->getFirstInsertionPt());
     Value* number = renumber ? renumber(builder, trip, trips_) : trip;
-    for (const auto& [phi, step] : counters_) {
-        Value* start = phi->getIncomingValueForBlock(before);
-        Value* distance = builder.CreateMul(builder.CreateTrunc(number, step->getType()), step);
-        replaceAndErase(phi, phi->getType()->isPointerTy() ? builder.CreatePtrAdd(start, distance)
-                                                           : builder.CreateAdd(start, distance));
+    for (const auto& [phi, step] : counters_)
+        replaceAndErase(phi, advance(builder, phi->getIncomingValueForBlock(before), step, number));
+    return results;
+}
+
+std::vector<PHINode*> SharedLoop::restrictAround(Stretch serial, Value* first, Value* stride, Renumber renumber,
+                                                 function_ref<void(Instruction*)> wait) {
+    BasicBlock* before = loop_->getLoopPreheader();
+    BasicBlock* exit = loop_->getExitBlock();
+    BasicBlock* again = before->splitBasicBlock(before->getTerminator(), "stretch");
+    BasicBlock* after = exit->splitBasicBlock(exit->getFirstInsertionPt());
+
+    IRBuilder<> builder(again->getTerminator());
+    const auto carry = [&](Value* initial) {
+        PHINode* phi = builder.CreatePHI(initial->getType(), 2);
+        phi->addIncoming(initial, before);
+        return phi;
+    };
+    PHINode* begin = carry(builder.getInt64(0));
+    PHINode* end = carry(serial.begin);
+    PHINode* isSerial = carry(builder.getFalse());
+    std::vector<PHINode*> carried;
+    for (const Total& total : totals_) {
+        carried.push_back(carry(total.running->getIncomingValueForBlock(again)));
+        total.running->setIncomingValueForBlock(again, carried.back());
+    }
+    for (const auto& [phi, step] : counters_)
+        phi->setIncomingValueForBlock(again, advance(builder, phi->getIncomingValueForBlock(again), step, begin));
+    Value* all = std::exchange(trips_, builder.CreateSub(end, begin));
+    Value* ownFirst = builder.CreateSelect(builder.CreateAnd(isSerial, builder.CreateIsNotNull(first)), trips_, first);
+    std::vector<PHINode*> results = restrict(ownFirst, builder.CreateSelect(isSerial, builder.getInt64(1), stride),
+                                             [&](IRBuilderBase& at, Value* trip, Value* trips) {
+                                                 return at.CreateSelect(isSerial, trip, renumber(at, trip, trips));
+                                             });
+
+    wait(exit->getTerminator());
+    builder.SetInsertPoint(exit->getTerminator());
+    begin->addIncoming(end, exit);
+    end->addIncoming(builder.CreateSelect(isSerial, all, serial.end), exit);
+    isSerial->addIncoming(builder.CreateNot(isSerial), exit);
+    builder.CreateCondBr(builder.CreateICmpEQ(end, all), after, again);
+    exit->back().eraseFromParent();
+    for (auto&& [phi, result] : zip(carried, results)) {
+        PHINode* last = PHINode::Create(result->getType(), 1, "", after->begin());
+        result->replaceAllUsesWith(last);
+        last->addIncoming(result, exit);
+        phi->addIncoming(std::exchange(result, last), exit);
     }
     return results;
 }

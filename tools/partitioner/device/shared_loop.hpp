@@ -16,6 +16,13 @@ public:
         Fold fold;
     };
 
+    /// Trips by their numbers; the end is exclusive.
+    struct Stretch {
+        llvm::Value* begin;
+        llvm::Value* end;
+    };
+    using Renumber = llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value* trip, llvm::Value* trips)>;
+
     static std::optional<SharedLoop> recognise(llvm::Loop* loop, llvm::ScalarEvolution& evolution);
 
     [[nodiscard]] llvm::Loop* loop() const { return loop_; }
@@ -25,14 +32,19 @@ public:
     /// any.
     void prepare(llvm::ScalarEvolution& evolution);
 
+    [[nodiscard]] llvm::Value* trips() const { return trips_; }
+
     /// Says that the `first` given to `restrict` is always one of its trips.
     void assumeInRange() { inRange_ = true; }
 
     /// Makes the loop run only trips `first`, `first + stride` and so on; with no stride, only `first`. A stride is
     /// a power of two. `renumber` may permute the trips. Returns the phi that holds each total afterwards.
-    std::vector<llvm::PHINode*> restrict(
-        llvm::Value* first, llvm::Value* stride,
-        llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value* trip, llvm::Value* trips)> renumber);
+    std::vector<llvm::PHINode*> restrict(llvm::Value* first, llvm::Value* stride, Renumber renumber);
+
+    /// The same, but in up to three stretches, of which `serial` is the middle one. The thread whose `first` is 0 runs
+    /// all of that, in order. `wait` is given the place where each stretch has ended.
+    std::vector<llvm::PHINode*> restrictAround(Stretch serial, llvm::Value* first, llvm::Value* stride,
+                                               Renumber renumber, llvm::function_ref<void(llvm::Instruction*)> wait);
 
 private:
     llvm::Loop* loop_ = nullptr;

@@ -19,8 +19,8 @@ struct Variant {
     std::int32_t enoughItems = 0; ///< As in aira_variant.
     bool staged = false;          ///< See stages.hpp.
     bool unrolled = false;        ///< See unrolled.hpp.
-    bool longLoops =
-        false;             ///< Its lanes share loops of known length, which gain more from registers than from threads.
+    bool longLoops = false;       ///< Its lanes share loops of known length, which gain more from registers.
+    bool lanesSumReals = false;
     bool tallies = false;  ///< See tallies.hpp.
     bool fallback = false; ///< Seldom needed, so it is left to the driver to assemble.
 };

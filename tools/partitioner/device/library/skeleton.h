@@ -5,6 +5,7 @@
 #define AIRA_SKELETON_H
 
 #include "byte_operation.h"
+#include "lane_ways.h"
 
 #include <aira/image.h>
 
@@ -44,6 +45,9 @@ uint64_t aira_fresh_zero(void);
 /* Has the value worked out by here, though only a later branch needs it. */
 void aira_need(uint64_t value);
 
+/* Runs `item` for this thread, which is one of `lanes`. `ways` are aira_lane_ways. */
+void aira_lanes_item(aira_parameters launch, uint64_t number, aira_word* contribution, char* scratch, aira_item* item,
+                     uint64_t lanes, uint32_t words, uint32_t ways);
 /* How many lanes share an item, where the kernel asks for `wanted`. */
 uint64_t aira_lanes_count(uint64_t wanted);
 /* The trip that a lane runs in place of `trip`. */

@@ -126,6 +126,14 @@ void aira_need(uint64_t value) {
     __asm__ volatile("" : : "l"(value));
 }
 
+void aira_lanes_item(aira_parameters launch, uint64_t number, aira_word* contribution, char* scratch, aira_item* item,
+                     uint64_t lanes, uint32_t words, uint32_t ways) {
+    (void)lanes;
+    (void)words;
+    (void)ways;
+    item(launch, number, contribution, scratch);
+}
+
 uint64_t aira_lanes_count(uint64_t wanted) {
     return wanted;
 }

@@ -1,4 +1,5 @@
 /* The emulated device: a block is one thread, which runs its items last to first. */
+#include "lane_pair.h"
 #include "skeleton.h"
 #include "stage_layout.h"
 
@@ -46,25 +47,6 @@ uint64_t aira_fresh_zero(void) {
 
 void aira_need(uint64_t value) {
     (void)value;
-}
-
-uint64_t aira_lanes_count(uint64_t wanted) {
-    return wanted != 0;
-}
-
-uint64_t aira_lanes_trip(uint64_t trip, uint64_t trips) {
-    return trips - 1 - trip;
-}
-
-void aira_lanes_wait(uint64_t lanes) {
-    (void)lanes;
-}
-
-uint64_t aira_lanes_total(uint64_t value, uint32_t bits, uint64_t lanes, aira_fold* fold) {
-    (void)bits;
-    (void)lanes;
-    (void)fold;
-    return value;
 }
 
 /* It reads the words that a GPU would. */

@@ -1,0 +1,88 @@
+// Inner loops whose independence shows only as they start: jagged rows, one array under two names, and a value that
+// one trip overwrites while all of them read it.
+#include "../../support/show.h"
+
+#include <stdlib.h>
+
+enum { N = 100 };
+static unsigned cells[2][N * N + 8];
+
+static unsigned** rowsOf(unsigned* first, int pitch) {
+    unsigned** rows = malloc(N * sizeof *rows);
+    for (int i = 0; i < N; i++)
+        rows[i] = first + (long)i * pitch;
+    for (unsigned i = 0; i < 2 * (N * N + 8); i++)
+        cells[i % 2][i / 2] = i * 2654435761U >> 20;
+    return rows;
+}
+
+static void eliminate(unsigned** a) {
+    for (int k = 0; k < N - 1; k += 7) {
+#pragma omp parallel for // OFFLOADS
+        for (int i = k + 1; i < N; i++) {
+            a[i][k] *= a[k][k];
+            for (int j = k + 1; j < N; j++)
+                a[i][j] -= a[i][k] * a[k][j];
+        }
+    }
+    SHOW(cells);
+}
+
+static void shortestPaths(unsigned** d) {
+    for (int k = 0; k < N; k++) {
+#pragma omp parallel for // OFFLOADS
+        for (int i = 0; i < N; i++)
+            for (int j = 0; j < N; j++)
+                if (d[i][k] + d[k][j] < d[i][j])
+                    d[i][j] = d[i][k] + d[k][j];
+    }
+    SHOW(cells);
+}
+
+/* Trips before the pivot see its old value, and those after it the new. */
+static void pivots(unsigned* a, int n, int first, int second) {
+    unsigned total = 0;
+#pragma omp parallel for reduction(+ : total) // OFFLOADS
+    for (int i = 0; i < n; i++) {
+        unsigned sum = 1;
+        for (int j = 0; j < n; j++) {
+            a[i * n + j] = 3 * a[i * n + j] + a[i * n + first] + 5 * a[i * n + second];
+            sum += a[i * n + j];
+        }
+        total += sum * sum;
+    }
+    SHOW(cells);
+    SHOW_INT(total);
+}
+
+static void fromRows(unsigned** to, unsigned** from, int step) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < N; i++) {
+        unsigned pairs[N];
+        for (int j = 1; j < N - 3; j++)
+            pairs[j] = from[i][j] + from[i][j + 1];
+        for (int j = N - 5; j > 1; j--)
+            to[i][j] = from[i][j] * 7 + pairs[j - 1] + pairs[j + 1];
+        to[i][2] += from[i][3];
+        for (int j = 0; j < N / 3; j++)
+            to[i][j * step] += from[i][j] + 1;
+    }
+    SHOW(cells);
+}
+
+int main(void) {
+    eliminate(rowsOf(cells[0], N));
+    eliminate(rowsOf(cells[0] + (N - 1) * N, -N));
+    shortestPaths(rowsOf(cells[0], N));
+    for (int first = 0; first < N; first += 33)
+        for (int second = N - 1; second >= 0; second -= 40)
+            pivots(cells[0], N, first, second);
+    for (int step = 0; step < 3; step++) {
+        fromRows(rowsOf(cells[0], N), rowsOf(cells[1], N), step);
+        for (int shift = 0; shift < 3; shift++) {
+            fromRows(rowsOf(cells[0] + shift, N), rowsOf(cells[0], N), step);
+            fromRows(rowsOf(cells[0], N), rowsOf(cells[0] + shift, N), step);
+        }
+    }
+    return 0;
+}
