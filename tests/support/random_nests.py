@@ -21,6 +21,7 @@ INPUTS = 1021
 PROLOGUE = f"""\
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {{ CELLS = {MOST_ROWS} * {WIDTH} }};
 static unsigned in[{INPUTS}], bins[8], *cells, *spare;
@@ -155,7 +156,8 @@ class Case:
             row = f"({row}) * {loop.span} + {loop.position}"
         body = [f"int row = {row};", "t = seed + row;"]
         for _ in range(self.chance.choice([1, 1, 2, 3])):
-            body += self._inner_loop() if self.chance.random() < 0.7 else [self._statement(self._column())]
+            parts = [self._inner_loop, self._row_total, self._block_copy, lambda: [self._statement(self._column())]]
+            body += self.chance.choices(parts, [7, 1, 1, 2])[0]()
         if self.reduction:
             body.append(REDUCTIONS[self.reduction].format("mix(t, row)"))
         if self.has_lastprivate:
@@ -178,6 +180,22 @@ class Case:
         if self.chance.random() < 0.15:
             body.insert(0, f"if ({self._value('j')} % 16 == 0) {self.chance.choice(['break', 'continue'])};")
         return [header, *(f"    {line}" for line in body), "}"]
+
+    def _row_total(self) -> list[str]:
+        """A cell that some trips update, and that is stored to before or after them, or not at all."""
+        cell = self._cell("out", self._column())
+        value = self._value("j")
+        update = self.chance.choice([f"if ({value} % 3) {cell} += {value};", f"if ({value} > {cell}) {cell} = {value};"])
+        loop = f"for (int j = {MARGIN}; j < {WIDTH - MARGIN} + z; j++) {update}"
+        return self.chance.choice([[f"{cell} = t;", loop], [loop, f"{cell} ^= t;"], [loop]])
+
+    def _block_copy(self) -> list[str]:
+        if self.column_stride != 1:
+            return []
+        to, length = "&" + self._cell("out", self._near(str(MARGIN))), f"({self.chance.randrange(WIDTH // 2)} + z)"
+        source = "&" + self._cell(self.chance.choice(["out", "alias"]), self._near(str(MARGIN)))
+        calls = [f"memmove({to}, {source}", f"memcpy({to}, in + row % 9", f"memset({to}, t"]
+        return [f"{self.chance.choice(calls)}, {length} * {self.chance.choice([4, 4, 2, 3])});"]
 
     def _statement(self, column: str) -> str:
         scattered = f"{MARGIN} + in[{column}] % 9"

@@ -112,11 +112,15 @@ void Offload::chooseVariant() {
                    !memory::groupsAreDisjoint(*footprint_)) {
             obstacle = "its arrays overlap";
         } else {
-            constexpr int kBenefitOfDoubt = 4;
-            const std::uint64_t items = values_.count(variant.items);
-            if (items >= enoughItems(variant) / kBenefitOfDoubt)
+            constexpr std::uint64_t kBenefitOfDoubt = 4;
+            const auto suits = [&](std::uint64_t leeway) {
+                return (variant.flags & AIRA_VARIANT_FOR_FEW) != 0
+                           ? loop_.iterations <= enoughItems(variant) * leeway
+                           : values_.count(variant.items) >= enoughItems(variant) / leeway;
+            };
+            if (suits(kBenefitOfDoubt))
                 contenders_ |= 1U << (&variant - kernel().variants);
-            if (items >= enoughItems(variant) && variant_ == nullptr)
+            if (suits(1) && variant_ == nullptr)
                 variant_ = &variant;
             if (variant.enough_items == 0)
                 break;
@@ -152,7 +156,8 @@ Features Offload::features() const {
     features.floatOperations = count(kernel().float_operations);
     features.memoryBytes = count(kernel().memory_bytes);
     features.scattered = count(variant_->scattered);
-    features.deviceItems = count(kernel().variants[std::bit_width(contenders_) - 1].items);
+    features.deviceItems =
+        std::max(count(variant_->items), count(kernel().variants[std::bit_width(contenders_) - 1].items));
     features.cpuThreads = team_;
     features.cpuCycles = count(kernel().cpu_cycles) / AIRA_PARTS_OF_A_CYCLE;
     features.cpuScattered = count(kernel().cpu_scattered);

@@ -62,6 +62,7 @@ public:
         image_.variants.push_back(
             {{nullptr, static_cast<int>(variant.fallback),
               (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
+                  (variant.forFew ? AIRA_VARIANT_FOR_FEW : 0) |
                   (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH),
               condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
               variant.enoughItems, variant.staged ? e.constant(kBlockThreads) : variant.lanes},
@@ -271,7 +272,8 @@ Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::
     EntryBuilder builder(kernel);
     for (Variant& variant : variants)
         builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.tallies ? "_tallied" : "") +
-                                 (variant.unrolled ? "_unrolled" : "") + (variant.fallback ? "_plain" : ""));
+                                 (variant.unrolled ? "_unrolled" : "") + (variant.forFew ? "_wide" : "") +
+                                 (variant.fallback ? "_plain" : ""));
     return builder.finish();
 }
 

@@ -9,7 +9,9 @@
 #include "device/shared_loop.hpp"
 #include "device/support.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace aira {
 
@@ -20,7 +22,8 @@ namespace {
 constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
 constexpr std::int64_t kManyThreads = 1 << 18;
-constexpr unsigned kSmallBody = 300; ///< A larger one could take so many registers that few threads fit.
+constexpr std::int64_t kFewIterations = 8192; ///< Two warps for each multiprocessor of a large GPU.
+constexpr unsigned kSmallBody = 300;          ///< A larger one could take so many registers that few threads fit.
 
 class Sharer {
 public:
@@ -29,10 +32,8 @@ public:
           evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(body_)), origins_(kernel, body_),
           ranges_(kernel, body_, variant.counts), accesses_(memoryAccesses(body_)), condition_(variant.condition) {}
 
-    void run() {
-        // Lanes must take the same path between the loops, so nothing there may depend on other threads.
-        if (any_of(accesses_,
-                   [](const MemoryAccess& a) { return a.instruction->isAtomic() && !a.instruction->use_empty(); }))
+    void gatherAccesses() {
+        if (!canTakeOnePath())
             return;
         for (Loop* loop : loops_)
             choose(loop);
@@ -47,10 +48,43 @@ public:
                 gained += weight * gainOf(access, shared->loop());
         }
         if (gained > 2 * repeated)
-            transform();
+            transform(laneCount());
+    }
+
+    bool fillDevice() {
+        if (!canTakeOnePath())
+            return false;
+        for (Loop* loop : loops_)
+            chooseOutermost(loop);
+        double shared = 0;
+        double repeated = 0;
+        for (const Instruction& instruction : instructions(body_))
+            (chosenRound(&instruction) != nullptr ? shared : repeated) += staticWeight(&instruction, loops_);
+        if (shared < 4 * repeated)
+            return false;
+        Expressions& e = kernel_.expressions;
+        const Expression lanes = fillingLaneCount();
+        condition_ = e.both(condition_, e.atMost(e.constant(2), lanes));
+        if (e.constantValue(condition_).value_or(1) <= 0)
+            return false;
+        transform(lanes);
+        return true;
     }
 
 private:
+    /// Lanes must take the same path between the loops, so nothing there may depend on other threads.
+    [[nodiscard]] bool canTakeOnePath() const {
+        return findMarkers(body_, Marker::GiveUp).empty() && none_of(accesses_, [](const MemoryAccess& access) {
+                   return access.instruction->isAtomic() && !access.instruction->use_empty();
+               });
+    }
+
+    void chooseOutermost(Loop* loop) {
+        if (ranges_.tripsOf(loop) == kUnknown || !tryToShare(loop))
+            for (Loop* inner : loop->getSubLoops())
+                chooseOutermost(inner);
+    }
+
     /// 1 if sharing `loop` gathers a scattered access, -1 if it scatters a gathered one.
     int gainOf(const MemoryAccess& access, const Loop* loop) {
         return static_cast<int>(isScattered(access, ranges_.indexAtom(variant_.fastest), nullptr, origins_, ranges_)) -
@@ -151,19 +185,43 @@ private:
         return mean;
     }
 
+    Expression mostTrips() {
+        Expressions& e = kernel_.expressions;
+        Expression most = e.constant(0);
+        for (const SharedLoop& shared : chosen_) {
+            const Expression trips =
+                e.orElse(ranges_.tripsOf(shared.loop()), meanTrips(shared.loop(), itemsOf(variant_, e)));
+            most = e.max(most, e.orElse(trips, e.constant(kFewTrips)));
+        }
+        return most;
+    }
+
+    /// 1 or 0.
+    Expression reaches(Expression value, std::int64_t least) {
+        Expressions& e = kernel_.expressions;
+        return e.min(e.divide(value, e.constant(least)), e.constant(1));
+    }
+
+    /// As many as the GPU has room for, with several trips each. Where they scatter what one thread gathered, a warp
+    /// must still hold a few neighbouring items, which then read whole sectors between them.
+    Expression fillingLaneCount() {
+        constexpr std::int64_t kTripsEach = 8;
+        Expressions& e = kernel_.expressions;
+        const bool scatters = any_of(chosen_, [&](const SharedLoop& shared) { return gainOf(shared.loop()) < 0; });
+        Expression lanes = e.constant(1);
+        for (std::int64_t count = kWarp / 4; count <= (scatters ? kWarp / 4 : kBlockThreads); count *= 2) {
+            const Expression room = e.subtract(e.constant(1), reaches(itemsOf(variant_, e), kManyThreads / count));
+            lanes = e.max(lanes, e.times(e.multiply(reaches(mostTrips(), kTripsEach * count), room), count));
+        }
+        return lanes;
+    }
+
     /// Lanes cost more than they gather in loops of a few trips. Longer ones get a quarter of a warp, or a whole one.
     /// Where there are too few items to fill a GPU with warps, they get up to a block.
     Expression laneCount() {
         Expressions& e = kernel_.expressions;
-        const auto reaches = [&](Expression value, std::int64_t least) {
-            return e.min(e.divide(value, e.constant(least)), e.constant(1));
-        };
         const Expression items = itemsOf(variant_, e);
-        Expression longest = e.constant(0);
-        for (const SharedLoop& shared : chosen_) {
-            const Expression trips = e.orElse(ranges_.tripsOf(shared.loop()), meanTrips(shared.loop(), items));
-            longest = e.max(longest, e.orElse(trips, e.constant(kFewTrips)));
-        }
+        const Expression longest = mostTrips();
         Expression lanes = e.constant(1);
         for (const auto& [trips, count] : {std::pair(kWarp / 4, kWarp / 8), {kWarp, kWarp / 4}, {2 * kWarp, kWarp}})
             lanes = e.max(lanes, e.times(reaches(longest, trips), count));
@@ -237,8 +295,8 @@ private:
         });
     }
 
-    void transform() {
-        variant_.lanes = laneCount();
+    void transform(Expression lanes) {
+        variant_.lanes = lanes;
         variant_.condition = condition_;
         for (const int source : common_)
             variant_.commonArrays.emplace_back(origins_[source].value);
@@ -313,9 +371,25 @@ private:
 
 void shareAmongLanes(Kernel& kernel, Variant& variant) {
     kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
-    if (findMarkers(*variant.body, Marker::GiveUp).empty())
-        Sharer(kernel, variant).run();
+    Sharer(kernel, variant).gatherAccesses();
     kernel.pipeline.forget();
+}
+
+std::optional<Variant> widen(Kernel& kernel, const Variant& from) {
+    // A nest of two dimensions with so few items is no work for a GPU.
+    if (from.lanes != kUnknown || from.counts.size() > 1 || kernel.pipeline.get<LoopAnalysis>(*from.body).empty())
+        return std::nullopt;
+    Variant variant = from;
+    ValueToValueMapTy copies;
+    variant.body = CloneFunction(from.body, copies);
+    variant.forFew = true;
+    variant.enoughItems = kFewIterations;
+    const bool shared = Sharer(kernel, variant).fillDevice();
+    kernel.pipeline.forget();
+    if (shared)
+        return variant;
+    variant.body->eraseFromParent();
+    return std::nullopt;
 }
 
 } // namespace aira

@@ -11,4 +11,8 @@ namespace aira {
 /// and loops whose results the rest of the iteration needs.
 void shareAmongLanes(Kernel& kernel, Variant& variant);
 
+/// A variant of `from` for launches with too few iterations to fill a GPU. Its lanes share inner loops that one thread
+/// would read as well as they do, but alone. Empty unless those hold nearly all of the work.
+std::optional<Variant> widen(Kernel& kernel, const Variant& from);
+
 } // namespace aira

@@ -3,6 +3,7 @@
 #include "device/allocations.hpp"
 #include "device/arithmetic.hpp"
 #include "device/bind.hpp"
+#include "device/block_copies.hpp"
 #include "device/chunks.hpp"
 #include "device/costs.hpp"
 #include "device/criticals.hpp"
@@ -69,6 +70,8 @@ Verdict isolate(Kernel& kernel, Function& outlined) {
 
 void optimise(Kernel& kernel) {
     matchHostArithmetic(*kernel.body);
+    if (!kernel.image.obstacle)
+        expandBlockCopies(kernel);
     kernel.pipeline.run(*kernel.body, kOptimise);
     if (hoistInvariantLoads(kernel))
         kernel.pipeline.run(*kernel.body, kOptimise);

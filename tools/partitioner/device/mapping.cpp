@@ -6,6 +6,7 @@
 #include "device/costs.hpp"
 #include "device/interleaving.hpp"
 #include "device/lanes.hpp"
+#include "device/running_totals.hpp"
 #include "device/tallies.hpp"
 #include "device/tiles.hpp"
 #include "device/unrolled.hpp"
@@ -119,6 +120,7 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
         kernel.pipeline.run(
             *best.body,
             "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
+        keepTotalsInRegisters(kernel, *best.body);
         while (best.counts.size() < kMaxDimensions && addDimension(kernel, best))
             ;
         chooseFastest(kernel, best);
@@ -135,6 +137,7 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     }
     kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
     kernel.image.usesLanes = variants.front().lanes != kUnknown;
+    const std::optional<Variant> wide = kernel.followsLists ? std::nullopt : widen(kernel, variants.front());
     if (std::optional<Variant> tiled = tile(kernel, variants.front())) {
         kernel.image.tile = tiled->tile;
         kernel.image.staged = tiled->staged;
@@ -143,6 +146,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
         variants.insert(variants.begin(), std::move(*tallied));
     }
     kernel.image.unrolled = !kernel.followsLists && addUnrolled(kernel, variants);
+    if ((kernel.image.widens = wide.has_value()))
+        variants.insert(variants.begin(), *wide);
     for (Variant& variant : variants)
         if (variant.tile == 1)
             restrictToChunk(kernel, variant);

@@ -2,8 +2,8 @@
 
 #include "device/control_flow.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <set>
@@ -114,12 +114,10 @@ Exposure exposureOf(const CellUse& use, Function& body, Pipeline& pipeline) {
     const std::vector<Instruction*> exposed = exposedReads(use, body);
     if (exposed.empty() || use.writes.empty())
         return exposed.empty() ? Exposure::Never : Exposure::Surely;
-    DenseMap<const BasicBlock*, size_t> position;
-    for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&body))
-        position.try_emplace(block, position.size());
+    const DominatorTree& dominators = pipeline.get<DominatorTreeAnalysis>(body);
     for (Instruction* read : exposed) {
         const bool first = all_of(use.writes, [&](const Instruction* write) {
-            return position.lookup(read->getParent()) <= position.lookup(write->getParent());
+            return dominators.dominates(read->getParent(), write->getParent());
         });
         const bool unreachable = none_of(
             use.writes, [&](const Instruction* write) { return write != read && isPotentiallyReachable(write, read); });

@@ -21,6 +21,7 @@ struct Variant {
     bool unrolled = false;        ///< See unrolled.hpp.
     bool longLoops = false;       ///< Its lanes share loops of known length, which gain more from registers.
     bool lanesSumReals = false;
+    bool forFew = false;   ///< See AIRA_VARIANT_FOR_FEW.
     bool tallies = false;  ///< See tallies.hpp.
     bool fallback = false; ///< Seldom needed, so it is left to the driver to assemble.
 };

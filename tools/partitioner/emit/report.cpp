@@ -39,6 +39,8 @@ std::string mappingOf(const KernelImage& kernel) {
                     .str();
     if (kernel.unrolled)
         text += ", with short loops written out";
+    if (kernel.widens)
+        text += ", or a group of threads where there are few";
     return kernel.usesLanes
                ? "a group of threads" + text.substr(std::string_view("a thread").size()) + ", sharing its inner loops"
                : text;

@@ -127,7 +127,9 @@ enum aira_variant_flags {
     /* Each block has a fixed cost, so no more are launched than the device runs at once. */
     AIRA_VARIANT_ONE_WAVE = 2,
     /* Its scratch memory is for all the lanes of an item together. */
-    AIRA_VARIANT_LANES_SHARE_SCRATCH = 4
+    AIRA_VARIANT_LANES_SHARE_SCRATCH = 4,
+    /* It is for short loops: `enough_items` is the number of iterations from which the next variant serves better. */
+    AIRA_VARIANT_FOR_FEW = 8
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.

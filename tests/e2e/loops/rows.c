@@ -1,0 +1,105 @@
+// Work on whole rows that threads can share: block copies, totals in memory, and long loops in few iterations.
+#include "../../support/show.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS = 40, WIDTH = 300 };
+static long wide[ROWS][WIDTH], other[ROWS][WIDTH];
+static int totals[3][ROWS];
+
+static void fill(void) {
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < WIDTH; j++)
+            wide[i][j] = (i * 7919L + j * 104729L) % 1001 - 500;
+}
+
+static void blockCopies(int n, int shift) {
+    fill();
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++)
+        memcpy(other[i], wide[ROWS - 1 - i], n * sizeof(long));
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++) {
+        memset(wide[i] + 5, i - 20, (i % 2 ? n : n / 2) * sizeof(int));
+        memcpy((char*)wide[i] + 3, (char*)other[i] + 1, n);
+    }
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++)
+        memmove(other[i] + 2 + shift, other[i] + 2, n * sizeof(long));
+    SHOW(wide);
+    SHOW(other);
+}
+
+static void totalsInMemory(int* sums, int* largest, int* counts, const long* cells, int n) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++) {
+        sums[i] = 3;
+        largest[i] = -1000;
+        for (int j = 0; j < n; j++) {
+            if (j != i)
+                sums[i] += (int)cells[i * WIDTH + j];
+            if (cells[i * WIDTH + j] > largest[i])
+                largest[i] = (int)cells[i * WIDTH + j];
+            if (cells[i * WIDTH + j] % 3 == 0)
+                counts[i]++;
+        }
+        counts[i] *= 2;
+    }
+    SHOW(totals);
+}
+
+/* Only the iteration that finds something may touch the result, which may not even be there. */
+static void unsureStore(int* found, long wanted) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < WIDTH; j++)
+            if (i * WIDTH + j == wanted)
+                found[i - wanted / WIDTH] += j;
+    SHOW_INT(found != NULL ? *found : 0);
+}
+
+static void fewIterations(int count, int n) {
+    long all = 0;
+#pragma omp parallel for reduction(+ : all) // OFFLOADS
+    for (int i = 0; i < count; i++) {
+        int rank = 0;
+        long column = i;
+        for (int j = 0; j < n; j++)
+            rank += wide[0][j] < wide[1][i];
+        for (int j = 0; j < n; j++)
+            column += wide[j % ROWS][i] * rank;
+        totals[0][i] = rank;
+        all += column * column;
+    }
+    SHOW(totals);
+    SHOW_INT(all);
+}
+
+static void lastOfRow(int n) {
+    long last = 0;
+#pragma omp parallel for private(last) // OFFLOADS
+    for (int i = 0; i < ROWS; i++) {
+        for (int j = 0; j < n; j++)
+            last = wide[i][j] += j;
+        totals[1][i] = (int)last;
+    }
+    SHOW(totals);
+}
+
+int main(void) {
+    for (int shift = -2; shift <= 2; shift += 2)
+        for (int n = 0; n < WIDTH - 5; n += 97)
+            blockCopies(n, shift);
+    fill();
+    for (int n = 0; n <= WIDTH; n += 150) {
+        totalsInMemory(totals[0], totals[1], totals[2], wide[0], n);
+        totalsInMemory(totals[0], totals[1], totals[0], wide[0], n);
+        for (int count = 3; count <= ROWS; count *= 3)
+            fewIterations(count, n);
+    }
+    unsureStore(NULL, -1);
+    unsureStore(totals[2], 5 * WIDTH + 7);
+    lastOfRow(WIDTH);
+    return 0;
+}

@@ -1,0 +1,47 @@
+// RUN: aira-partition --report=text %s -- -O2 | FileCheck %s
+#include <string.h>
+
+void eliminate(double** a, int n, int k) {
+    // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration
+#pragma omp parallel for
+    for (int i = k + 1; i < n; i++)
+        for (int j = k + 1; j < n; j++)
+            a[i][j] -= a[i][k] * a[k][j];
+}
+
+void recurrence(double** a, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration;
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 2; j < n; j++)
+            a[i][j] += a[i][j - 2];
+}
+
+void copy(double** to, double** from, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        memcpy(to[i], from[i], n * sizeof(double));
+}
+
+void offDiagonal(const double* a, double* sums, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        sums[i] = 0;
+        for (int j = 0; j < n; j++)
+            if (j != i)
+                sums[i] += a[i * n + j];
+    }
+}
+
+void ranks(const int* keys, int* ranks, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: {{.*}}, or a group of threads where there are few
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        int rank = 0;
+        for (int j = 0; j < n; j++)
+            rank += keys[j] < keys[i];
+        ranks[i] = rank;
+    }
+}
