@@ -2,6 +2,7 @@
 
 import differential
 import random_blocks
+import random_chunks
 import random_nests
 from expectations import read_expectations
 from scenario import Scenario
@@ -18,6 +19,9 @@ class RandomNests(Scenario):
         for seed in (1, 2):
             with self.subTest(f"tests/support/random_nests.py {seed}"):
                 self.check(random_nests.random_test(seed, 12))
+
+    def test_arrays_that_are_divided_by_hand(self):
+        self.check(random_chunks.random_test(1, 24))
 
     def test_small_blocks_that_are_reworked_in_place(self):
         self.check(random_blocks.random_test(1, 8))

@@ -45,3 +45,30 @@ void ranks(const int* keys, int* ranks, int n) {
         ranks[i] = rank;
     }
 }
+
+void fixedWidth(const double* a, double* sums, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int j = 0; j < 300; j++)
+            sum += a[i * 300 + j];
+        sums[i] = sum;
+    }
+}
+
+void fixedEnd(double (*a)[1000], int k) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (int i = 0; i < 1000; i++)
+        for (int j = k; j < 1000; j++)
+            a[i][j] *= 2;
+}
+
+void redAndBlack(double* u, unsigned long n, unsigned colour) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (unsigned long i = 1; i < n - 1; i++)
+        for (unsigned long j = 1 + (i + colour) % 2; j < n - 1; j += 2)
+            u[i * n + j] = u[i * n + j - 1] + u[i * n + j + 1];
+}

@@ -23,6 +23,13 @@ namespace {
 constexpr size_t kMaxRowLengths = 4;
 constexpr size_t kMaxPairs = 4000;
 
+struct Sizes {
+    std::int64_t typical, slope;
+    bool blocked; ///< Iterations stand for blocks, so there are far fewer of them than elements in a row.
+};
+constexpr std::array<Sizes, 5> kEverydaySizes{
+    {{1000, 0, false}, {1000, 4, false}, {1000, -4, false}, {30'000, 130, true}, {30'000, -130, true}}};
+
 class PairTest {
 public:
     PairTest(Kernel& kernel, Ranges& ranges) : e_(kernel.expressions), counts_(kernel.counts), ranges_(ranges) {}
@@ -44,10 +51,12 @@ public:
 
         Expression condition = plausible(direct(difference));
         for (const auto& [factors, coefficient] : rowLengths(difference)) {
-            if (condition != kUnknown)
+            if (sizesThatMeet(condition) == kEverydaySizes.size())
                 break;
             const Polynomial rest = withoutMultiples(difference, factors, coefficient);
-            condition = plausible(e_.both(fitsWithin(rest, Polynomial::term(factors, coefficient)), direct(rest)));
+            const Expression another =
+                plausible(e_.both(fitsWithin(rest, Polynomial::term(factors, coefficient)), direct(rest)));
+            condition = condition == kUnknown ? another : e_.either(condition, another);
         }
         return entry->second = condition;
     }
@@ -104,22 +113,17 @@ private:
 
     /// `condition`, unless it fails for all of a few everyday sizes. The recurrence a[j] = a[j - 1] is parallel when
     /// it has one trip, but a variant for that would only stand in the way of a useful one.
-    Expression plausible(Expression condition) {
-        struct Sizes {
-            std::int64_t typical, slope;
-            bool blocked; ///< Iterations stand for blocks, so there are far fewer of them than elements in a row.
-        };
+    Expression plausible(Expression condition) { return sizesThatMeet(condition) > 0 ? condition : kUnknown; }
+
+    size_t sizesThatMeet(Expression condition) {
         constexpr std::int64_t kBlocks = 16;
-        for (const Sizes sizes :
-             {Sizes{1000, 0, false}, {1000, 4, false}, {1000, -4, false}, {30'000, 130, true}, {30'000, -130, true}}) {
+        return count_if(kEverydaySizes, [&](const Sizes& sizes) {
             const auto guess = [&](Expression leaf) {
                 return sizes.blocked && is_contained(counts_, leaf) ? kBlocks
                                                                     : sizes.typical + sizes.slope * (leaf % 200);
             };
-            if (condition != kUnknown && e_.evaluate(condition, guess) > 0)
-                return condition;
-        }
-        return kUnknown;
+            return condition != kUnknown && e_.evaluate(condition, guess) > 0;
+        });
     }
 
     using Counters = std::optional<std::pair<unsigned, unsigned>>;

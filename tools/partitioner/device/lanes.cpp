@@ -74,9 +74,9 @@ public:
 private:
     /// Lanes must take the same path between the loops, so nothing there may depend on other threads.
     [[nodiscard]] bool canTakeOnePath() const {
-        return findMarkers(body_, Marker::GiveUp).empty() && none_of(accesses_, [](const MemoryAccess& access) {
-                   return access.instruction->isAtomic() && !access.instruction->use_empty();
-               });
+        return none_of(accesses_, [](const MemoryAccess& access) {
+            return access.instruction->isAtomic() && !access.instruction->use_empty();
+        });
     }
 
     void chooseOutermost(Loop* loop) {

@@ -18,6 +18,7 @@
 #include "device/shares.hpp"
 #include "device/state.hpp"
 #include "device/thread_memory.hpp"
+#include "device/trip_counts.hpp"
 #include "device/variables.hpp"
 #include "features/count.hpp"
 
@@ -75,6 +76,7 @@ void optimise(Kernel& kernel) {
     kernel.pipeline.run(*kernel.body, kOptimise);
     if (hoistInvariantLoads(kernel))
         kernel.pipeline.run(*kernel.body, kOptimise);
+    restoreTripCounts(*kernel.body, kernel.pipeline);
 }
 
 Verdict buildVariants(Kernel& kernel, const std::string& entry) {

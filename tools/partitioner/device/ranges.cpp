@@ -1,6 +1,7 @@
 #include "device/ranges.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace aira {
 
@@ -146,7 +147,11 @@ Polynomial Ranges::convertAfresh(const SCEV* value, Copy copy, bool subscript) {
         const Sign unsignedKind = subscript ? Sign::Subscript : Sign::Unsigned;
         Polynomial wide =
             widen(value->operands().front(), copy, isa<SCEVSignExtendExpr>(value) ? Sign::Signed : unsignedKind);
-        return wide.guards.contains(kUnknown) ? opaque(value, copy) : wide;
+        // LLVM takes `i & 7` for a number of three bits, which is meant to wrap.
+        const SCEV* narrow = value->operands().front();
+        const std::uint64_t bits = evolution_.getTypeSizeInBits(narrow->getType());
+        const bool isMask = bits < 24 && bits != 16 && wide.guards != convert(narrow, copy, subscript).guards;
+        return isMask || wide.guards.contains(kUnknown) ? opaque(value, copy) : wide;
     }
     if (auto settled = isa<SCEVMinMaxExpr>(value) ? settle(value, copy) : std::nullopt)
         return *settled;
@@ -155,8 +160,36 @@ Polynomial Ranges::convertAfresh(const SCEV* value, Copy copy, bool subscript) {
             return parameter(*expression);
         if (const auto dimension = markerNumber(unknown, Marker::Index))
             return Polynomial::atom(indexAtom(*dimension));
+        if (auto shifted = unshift(*unknown, copy))
+            return *shifted;
     }
     return opaque(value, copy);
+}
+
+/// LLVM widens `i * 1000` by multiplying with 1000 · 2³² and shifting back, and then no longer sees the product.
+std::optional<Polynomial> Ranges::unshift(const Value& value, Copy copy) {
+    using namespace PatternMatch;
+    Value* operand = nullptr;
+    std::uint64_t bits = 0;
+    if (!value.getType()->isIntegerTy(64) ||
+        !match(const_cast<Value*>(&value), m_AShr(m_Value(operand), m_ConstantInt(bits))) || bits < 2 || bits > 62)
+        return std::nullopt;
+    Polynomial result = convert(evolution_.getSCEV(operand), copy, false);
+    const std::int64_t divisor = std::int64_t{1} << bits;
+    for (auto& [monomial, coefficient] : result.terms) {
+        if (coefficient % divisor != 0)
+            return std::nullopt;
+        coefficient /= divisor;
+    }
+    const std::int64_t half = std::int64_t{1} << (63 - bits);
+    guardWithin(result, -half, half - 1);
+    return result.guards.contains(kUnknown) ? std::nullopt : std::optional(result);
+}
+
+void Ranges::guardWithin(Polynomial& value, std::int64_t least, std::int64_t most) {
+    for (const Expression end : {lower(value), upper(value)})
+        if (const Expression guard = expressions_.within(end, least, most); !expressions_.constantValue(guard))
+            value.guards.insert(guard);
 }
 
 /// A minimum or maximum of values that differ by constants is one of them. LLVM cannot say so where they might wrap,
@@ -187,13 +220,30 @@ Polynomial Ranges::widen(const SCEV* value, Copy copy, Sign sign) {
     // The bounds ignore conditions, so `i - 1` under `if (i > 0)` seems to reach -1. As a subscript it cannot really:
     // that would be four thousand million elements away.
     const std::int64_t slack = sign == Sign::Subscript && bits >= 32 ? -kSmall : 0;
-    for (const Expression end : {lower(result), upper(result)}) {
-        const Expression guard = sign == Sign::Signed ? expressions_.within(end, -half, half - 1)
-                                                      : expressions_.within(end, slack, 2 * half - 1);
-        if (!expressions_.constantValue(guard))
-            result.guards.insert(guard);
-    }
+    if (sign == Sign::Signed)
+        guardWithin(result, -half, half - 1);
+    else
+        guardWithin(result, slack, 2 * half - 1);
     return result;
+}
+
+/// Whether it is made of what a loop has left behind. The same atoms stand for those values in any trip of that loop.
+bool Ranges::outlivesOperands(const SCEV* value) const {
+    const auto* instruction = dyn_cast_or_null<Instruction>(unknownValue(value));
+    const auto isLeftBehind = [&](const SCEV* part) {
+        const auto* source = dyn_cast_or_null<Instruction>(unknownValue(part));
+        const Loop* loop = isa<SCEVAddRecExpr>(part) ? cast<SCEVAddRecExpr>(part)->getLoop()
+                           : source != nullptr       ? loops_.getLoopFor(source->getParent())
+                                                     : nullptr;
+        return loop != nullptr && !loop->contains(instruction);
+    };
+    const auto holdsSome = [&](Value* operand) {
+        return evolution_.isSCEVable(operand->getType()) && SCEVExprContains(evolution_.getSCEV(operand), isLeftBehind);
+    };
+    return instruction != nullptr && any_of(instruction->operands(), [&](Value* operand) {
+               return holdsSome(operand) ||
+                      (isa<ICmpInst>(operand) && any_of(cast<ICmpInst>(operand)->operands(), holdsSome));
+           });
 }
 
 Polynomial Ranges::opaque(const SCEV* value, Copy copy) {
@@ -201,10 +251,17 @@ Polynomial Ranges::opaque(const SCEV* value, Copy copy) {
         copy.scope != nullptr
             ? !evolution_.isLoopInvariant(value, copy.scope)
             : any_of(loops_, [&](const Loop* loop) { return !evolution_.isLoopInvariant(value, loop); });
-    const unsigned number = intern(value, varies ? copy.number : 0, [&] {
+    // A derivation says what is common to the copies, and that depends on the scope.
+    const unsigned key = varies && copy.number != 0
+                             ? copies_.try_emplace({copy.number, copy.scope}, copies_.size() + 1).first->second
+                             : 0;
+    const unsigned number = intern(value, key, [&] {
         bool exact = false;
-        auto [low, high] = ++depth_ < kMaxDepth ? boundsOf(value, copy, exact) : std::pair(kUnknown, kUnknown);
+        Derivation how;
+        auto [low, high] = ++depth_ < kMaxDepth ? boundsOf(value, copy, exact, how) : std::pair(kUnknown, kUnknown);
         --depth_;
+        if (outlivesOperands(value))
+            how = {};
         if (exact && low != kUnknown)
             return Atom{true, true, low, {}, {}};
         if (const ConstantRange range = evolution_.getSignedRange(value);
@@ -215,25 +272,28 @@ Polynomial Ranges::opaque(const SCEV* value, Copy copy) {
         const auto bound = [&](Expression end) {
             return end == kUnknown ? std::nullopt : std::optional(parameter(end));
         };
-        return Atom{false, false, kUnknown, bound(low), bound(high), value};
+        return Atom{false, false, kUnknown, bound(low), bound(high), value, std::move(how)};
     });
     return atoms_[number].parameter ? parameter(atoms_[number].expression) : Polynomial::atom(number);
 }
 
-std::pair<Expression, Expression> Ranges::boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact) {
+std::pair<Expression, Expression> Ranges::boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact,
+                                                           Derivation& how) {
     exact = isInvariant(a) && isInvariant(b);
     const Expression least = expressions_.within(lower(b), 1, kHuge);
-    if (isInvariant(b))
+    if (isInvariant(b)) {
+        how = {Derivation::Kind::Quotient, {{a}}, least};
         return {expressions_.divide(lower(a), least), expressions_.divide(upper(a), least)};
+    }
     return {expressions_.guarded(expressions_.min(lower(a), expressions_.constant(0)), least),
             expressions_.guarded(expressions_.max(upper(a), expressions_.constant(0)), least)};
 }
 
-std::pair<Expression, Expression> Ranges::boundsOf(const SCEV* value, Copy copy, bool& exact) {
+std::pair<Expression, Expression> Ranges::boundsOf(const SCEV* value, Copy copy, bool& exact, Derivation& how) {
     Expressions& e = expressions_;
     if (const auto* quotient = dyn_cast<SCEVUDivExpr>(value))
         return boundsOfQuotient(widen(quotient->getLHS(), copy, Sign::Unsigned),
-                                widen(quotient->getRHS(), copy, Sign::Unsigned), exact);
+                                widen(quotient->getRHS(), copy, Sign::Unsigned), exact, how);
 
     std::vector<Polynomial> choices;
     const auto* instruction = dyn_cast_or_null<Instruction>(unknownValue(value));
@@ -253,11 +313,12 @@ std::pair<Expression, Expression> Ranges::boundsOf(const SCEV* value, Copy copy,
         const Polynomial a = valueOf(instruction->getOperand(0), copy);
         const Polynomial b = valueOf(instruction->getOperand(1), copy);
         if (instruction->getOpcode() == Instruction::SDiv)
-            return boundsOfQuotient(a, b, exact);
+            return boundsOfQuotient(a, b, exact, how);
         if (instruction->getOpcode() == Instruction::AShr && b.isConstant() && b.constantTerm() >= 0 &&
             b.constantTerm() < 62) {
+            Derivation roundsDown;
             const auto [low, high] =
-                boundsOfQuotient(a, Polynomial::constant(std::int64_t{1} << b.constantTerm()), exact);
+                boundsOfQuotient(a, Polynomial::constant(std::int64_t{1} << b.constantTerm()), exact, roundsDown);
             return {instruction->isExact() ? low : e.guarded(low, e.within(lower(a), 0, kHuge)), high};
         }
         if (instruction->getOpcode() == Instruction::SRem) {
@@ -273,6 +334,14 @@ std::pair<Expression, Expression> Ranges::boundsOf(const SCEV* value, Copy copy,
     const bool maximum = isa<SCEVSMaxExpr, SCEVUMaxExpr>(value);
     exact = (minimum || maximum || choices.size() == 1) &&
             all_of(choices, [&](const Polynomial& p) { return isInvariant(p); });
+    how.kind = minimum ? Derivation::Kind::Least : maximum ? Derivation::Kind::Greatest : Derivation::Kind::Either;
+    for (const Polynomial& choice : choices)
+        how.choices.push_back({choice});
+    if (const auto* test =
+            isa_and_nonnull<SelectInst>(instruction) ? dyn_cast<ICmpInst>(instruction->getOperand(0)) : nullptr;
+        test && test->isEquality() && test->getOperand(0)->getType()->isIntegerTy())
+        how.choices[test->getPredicate() == ICmpInst::ICMP_EQ ? 0 : 1].zero =
+            valueOf(test->getOperand(0), copy) - valueOf(test->getOperand(1), copy);
     Expression low = lower(choices.front());
     Expression high = upper(choices.front());
     // One known operand is enough to bound a maximum from below, or a minimum from above.
@@ -304,53 +373,6 @@ bool Ranges::dependsOnIteration(const Polynomial& value) const {
     return value.guards.contains(kUnknown) || any_of(value.terms, [&](const auto& term) {
                return any_of(term.first, [&](unsigned atom) { return !atoms_[atom].sameInAllIterations; });
            });
-}
-
-Expression Ranges::extreme(const Polynomial& value, bool highest) {
-    unsigned budget = 256;
-    return eliminate(value, highest, budget);
-}
-
-Expression Ranges::eliminate(const Polynomial& value, bool highest, unsigned& budget) {
-    Expressions& e = expressions_;
-    if (budget == 0 || value.guards.contains(kUnknown))
-        return kUnknown;
-    --budget;
-    std::optional<unsigned> last;
-    for (const auto& [monomial, coefficient] : value.terms)
-        for (const unsigned atom : monomial)
-            if (!isParameter(atom))
-                last = std::max(last.value_or(0), atom);
-    if (!last) {
-        // The guards go first and the constant last, so that related bounds share most of their expressions.
-        Expression sum = e.constant(0);
-        for (const Expression guard : value.guards)
-            sum = e.guarded(sum, guard);
-        for (const auto& [monomial, coefficient] : reverse(value.terms)) {
-            Expression product = e.constant(1);
-            for (const unsigned atom : monomial)
-                product = e.multiply(product, atoms_[atom].expression);
-            sum = e.add(sum, e.times(product, coefficient));
-        }
-        return sum;
-    }
-
-    const auto [slope, rest] = value.factor(*last);
-    const Atom& atom = atoms_[*last];
-    if (!slope.factor(*last).first.terms.empty())
-        return kUnknown;
-    if (slope.isConstant()) {
-        const std::optional<Polynomial>& end = (slope.constantTerm() > 0) == highest ? atom.upper : atom.lower;
-        return end ? eliminate(rest + slope * *end, highest, budget) : kUnknown;
-    }
-    if (!atom.lower || !atom.upper)
-        return kUnknown;
-    const bool separable = isInvariant(slope) && isInvariant(*atom.lower) && isInvariant(*atom.upper);
-    const Polynomial common = separable ? Polynomial() : rest;
-    const Expression a = eliminate(common + slope * *atom.lower, highest, budget);
-    const Expression b = eliminate(common + slope * *atom.upper, highest, budget);
-    const Expression best = highest ? e.max(a, b) : e.min(a, b);
-    return separable ? e.add(best, eliminate(rest, highest, budget)) : best;
 }
 
 } // namespace aira

@@ -58,6 +58,18 @@ public:
     [[nodiscard]] bool dependsOnIteration(const Polynomial& value) const;
 
 private:
+    /// One of the values among which a minimum, a maximum or a condition chooses.
+    struct Choice {
+        Polynomial value;
+        Polynomial zero{}; ///< What is 0 where it is chosen.
+    };
+    /// How an opaque value comes from others. Its own bounds forget that, so `min(i + 64, n) - i` would reach n.
+    struct Derivation {
+        enum class Kind : std::uint8_t { None, Least, Greatest, Either, Quotient };
+        Kind kind = Kind::None;
+        std::vector<Choice> choices{}; ///< A quotient has its dividend here.
+        Expression divisor = kUnknown;
+    };
     struct Atom {
         bool parameter = false;
         bool sameInAllIterations = false;
@@ -65,20 +77,30 @@ private:
         std::optional<Polynomial> lower;
         std::optional<Polynomial> upper;
         const llvm::SCEV* source = nullptr;
+        Derivation derivation{};
     };
     enum class Sign : std::uint8_t { Signed, Unsigned, Subscript };
 
     Polynomial convert(const llvm::SCEV* value, Copy copy, bool subscript);
     Polynomial convertAfresh(const llvm::SCEV* value, Copy copy, bool subscript);
     std::optional<Polynomial> settle(const llvm::SCEV* value, Copy copy);
+    std::optional<Polynomial> unshift(const llvm::Value& value, Copy copy);
+    void guardWithin(Polynomial& value, std::int64_t least, std::int64_t most);
     Polynomial widen(const llvm::SCEV* value, Copy copy, Sign sign);
     Polynomial parameter(Expression expression);
     Polynomial expand(Expression expression, unsigned depth);
+    [[nodiscard]] bool outlivesOperands(const llvm::SCEV* value) const;
     Polynomial opaque(const llvm::SCEV* value, Copy copy);
-    std::pair<Expression, Expression> boundsOf(const llvm::SCEV* value, Copy copy, bool& exact);
-    std::pair<Expression, Expression> boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact);
+    std::pair<Expression, Expression> boundsOf(const llvm::SCEV* value, Copy copy, bool& exact, Derivation& how);
+    std::pair<Expression, Expression> boundsOfQuotient(const Polynomial& a, const Polynomial& b, bool& exact,
+                                                       Derivation& how);
     Expression extreme(const Polynomial& value, bool highest);
     Expression eliminate(const Polynomial& value, bool highest, unsigned& budget);
+    Expression eliminateByBounds(const Polynomial& value, unsigned atom, bool highest, unsigned& budget);
+    Expression eliminateByChoices(const Polynomial& value, unsigned atom, bool highest, unsigned& budget);
+    Expression eliminateQuotients(const Polynomial& value, unsigned atom, bool highest, unsigned& budget);
+    [[nodiscard]] bool areRelated(const Polynomial& a, const Polynomial& b) const;
+    void addVarying(const Polynomial& value, std::set<unsigned>& atoms) const;
     unsigned intern(const void* identity, unsigned copy, llvm::function_ref<Atom()> make);
 
     Expressions& expressions_;
@@ -90,7 +112,9 @@ private:
     std::map<std::pair<const void*, unsigned>, unsigned> known_;
     std::map<std::tuple<const llvm::SCEV*, unsigned, const llvm::Loop*, bool>, Polynomial> converted_;
     llvm::DenseMap<const llvm::Value*, const llvm::SCEV*> offsets_;
+    std::map<std::pair<unsigned, const llvm::Loop*>, unsigned> copies_;
     unsigned depth_ = 0;
+    unsigned spareBudget_ = 0; ///< For following derivations, so that they cannot spoil a bound that needs none.
 };
 
 } // namespace aira
