@@ -70,7 +70,47 @@ static void fromRows(unsigned** to, unsigned** from, int step) {
     SHOW(cells);
 }
 
+/* Iteration i has the row and the column that meet on the diagonal. One trip writes there, and another reads it. */
+static void crossing(unsigned* a, int n, int lag) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < n - 8; i++)
+        for (int j = i; j < n - 8; j++) {
+            a[i * n + j] += 3 * a[(j + lag) * n + i];
+            a[j * n + i] ^= j;
+        }
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < n - 8; i++)
+        for (int j = i; j < n - 8; j++)
+            a[j * n + i] = a[j * n + i] * 5 + a[i * n + j] + a[i * n + i];
+    SHOW(cells);
+}
+
+struct Picture {
+    int width;
+    unsigned char* pixels;
+};
+
+/* A byte store may change anything, and only some trips look at `to`. */
+static void mark(const struct Picture* to, const struct Picture* from, unsigned** counts) {
+#pragma omp parallel for // OFFLOADS
+    for (int y = 0; y < N; y++)
+        for (int x = 1; x < from->width; x++)
+            if (from->pixels[y * from->width + x - 1] % 2 != 0) {
+                to->pixels[y * to->width + x] += 7;
+                counts[y][x]++;
+            }
+    SHOW(cells);
+}
+
 int main(void) {
+    const struct Picture first = {N, (unsigned char*)cells[0]};
+    const struct Picture second = {N + 3, (unsigned char*)cells[0] + 2 * N * N};
+    const struct Picture empty = {0, NULL};
+    mark(&second, &first, rowsOf(cells[1], N));
+    mark(&first, &first, rowsOf(cells[1], N));
+    mark(NULL, &empty, NULL);
+    crossing(cells[0], N, 0);
+    crossing(cells[0], N, 2);
     eliminate(rowsOf(cells[0], N));
     eliminate(rowsOf(cells[0] + (N - 1) * N, -N));
     shortestPaths(rowsOf(cells[0], N));

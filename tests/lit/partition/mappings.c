@@ -72,3 +72,25 @@ void redAndBlack(double* u, unsigned long n, unsigned colour) {
         for (unsigned long j = 1 + (i + colour) % 2; j < n - 1; j += 2)
             u[i * n + j] = u[i * n + j - 1] + u[i * n + j + 1];
 }
+
+struct Picture {
+    int width;
+    unsigned char* pixels;
+};
+
+void threshold(struct Picture* to, const struct Picture* from, int** marks, int height) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < from->width; x++)
+            if (from->pixels[y * from->width + x] > 9)
+                marks[y][x] = to->pixels[y * to->width + x] = 1;
+}
+
+void symmetric(const double* x, double* c, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = i; j < n; j++)
+            c[i * n + j] = c[j * n + i] = x[i * n + j];
+}

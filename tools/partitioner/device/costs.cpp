@@ -4,6 +4,7 @@
 #include "device/host_costs.hpp"
 #include "device/inline.hpp"
 #include "device/origins.hpp"
+#include "device/sample_trips.hpp"
 #include "features/count.hpp"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -55,7 +56,8 @@ public:
 private:
     Expression tripsOf(const Loop* loop) {
         Expressions& e = kernel_.expressions;
-        return e.orElse(e.max(ranges_.tripsOf(loop), e.constant(0)), e.constant(kUnknownTrips));
+        return e.orElse(e.orElse(e.max(ranges_.tripsOf(loop), e.constant(0)), sampleTrips(kernel_, *loop)),
+                        e.constant(kUnknownTrips));
     }
 
     [[nodiscard]] double share(const BasicBlock* block, const BasicBlock* header) const {

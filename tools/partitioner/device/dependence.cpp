@@ -11,6 +11,7 @@
 #include "device/dependence.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
 #include <cmath>
 
@@ -180,21 +181,52 @@ std::vector<Shared> joinNeighbours(ArrayRef<Shared> accesses, Ranges& ranges) {
     return joined;
 }
 
-/// Whether both count from a pointer that is the same for all the threads.
-bool haveOneBase(Kernel& kernel, Ranges& ranges, const MemoryAccess& a, const MemoryAccess& b, const Loop* scope) {
-    Value* base = ranges.baseOf(a.pointer());
-    const auto* computed = dyn_cast_or_null<Instruction>(base);
-    const Loop* loop =
-        computed != nullptr
-            ? kernel.pipeline.get<LoopAnalysis>(*a.instruction->getFunction()).getLoopFor(computed->getParent())
-            : nullptr;
-    return base != nullptr && base == ranges.baseOf(b.pointer()) &&
-           (loop == nullptr || (scope != nullptr && !scope->contains(loop)));
+/// Whether `value` is the same in all trips of `scope`, or of all loops if that is null. LLVM leaves the load of a
+/// row's pointer inside a loop where only some trips need it, though nothing writes it.
+bool isSteady(const SCEV* value, const Loop* scope, ScalarEvolution& evolution, const LoopInfo& loops) {
+    const auto changes = [&](const Loop* loop) {
+        return loop != nullptr && (scope == nullptr || scope->contains(loop));
+    };
+    return !SCEVExprContains(value, [&](const SCEV* part) {
+        if (const auto* walk = dyn_cast<SCEVAddRecExpr>(part))
+            return changes(walk->getLoop());
+        auto* source = isa<SCEVUnknown>(part) ? dyn_cast<Instruction>(cast<SCEVUnknown>(part)->getValue()) : nullptr;
+        if (source == nullptr || !changes(loops.getLoopFor(source->getParent())))
+            return false;
+        return !source->hasMetadata(LLVMContext::MD_invariant_load) ||
+               !isSteady(evolution.getSCEV(source->getOperand(0)), scope, evolution, loops);
+    });
 }
 
-bool staysInPlace(const Shared& shared, Ranges& ranges) {
-    return shared.loop != nullptr &&
-           ranges.offsetOf(shared.access.pointer(), {}).factor(ranges.counterOf(shared.loop, {})).first.terms.empty();
+/// Whether both count from a pointer that is the same for all the threads.
+bool haveOneBase(Kernel& kernel, Ranges& ranges, const MemoryAccess& a, const MemoryAccess& b, const Loop* scope) {
+    Function& body = *a.instruction->getFunction();
+    ScalarEvolution& evolution = kernel.pipeline.get<ScalarEvolutionAnalysis>(body);
+    Value* base = ranges.baseOf(a.pointer());
+    Value* other = ranges.baseOf(b.pointer());
+    const auto placeOf = [&](Value* pointer) {
+        auto* load = dyn_cast_or_null<LoadInst>(pointer);
+        return load != nullptr && load->hasMetadata(LLVMContext::MD_invariant_load)
+                   ? evolution.getSCEV(load->getPointerOperand())
+                   : nullptr;
+    };
+    return base != nullptr && (base == other || (placeOf(base) != nullptr && placeOf(base) == placeOf(other))) &&
+           isSteady(evolution.getSCEV(base), scope, evolution, kernel.pipeline.get<LoopAnalysis>(body));
+}
+
+/// Two walks along one array that are unlikely to be apart are a recurrence, which no comparison will help. But one may
+/// stay in place, or go down a column, and so cross the other in a single trip.
+bool mayCrossBriefly(const Shared& a, const Shared& b, Ranges& ranges) {
+    if (a.loop == nullptr || b.loop == nullptr)
+        return false;
+    const auto strideOf = [&](const Shared& shared) {
+        return ranges.offsetOf(shared.access.pointer(), {}).factor(ranges.counterOf(shared.loop, {})).first;
+    };
+    const auto leaps = [](const Polynomial& stride) {
+        constexpr std::int64_t kLeapBytes = 256;
+        return !stride.isConstant() || stride.constantTerm() >= kLeapBytes;
+    };
+    return &a == &b || strideOf(b).terms.empty() || leaps(strideOf(a)) != leaps(strideOf(b));
 }
 
 } // namespace
@@ -228,8 +260,7 @@ Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& range
                 conditions.insert(condition);
                 continue;
             }
-            // Two walks along one array that are unlikely to be apart are a recurrence, and no comparison will help.
-            const bool hopeless = related && condition == kUnknown && !staysInPlace(other, ranges) && &other != &write;
+            const bool hopeless = related && condition == kUnknown && !mayCrossBriefly(write, other, ranges);
             if (hopeless || !assurances.compare || !assurances.compare(write.access, other.access))
                 return kUnknown;
         }

@@ -15,16 +15,17 @@ constexpr size_t kMaxHoisted = 256;
 
 class Hoister {
 public:
-    explicit Hoister(Kernel& kernel)
-        : kernel_(kernel), origins_(kernel, *kernel.body), aliases_(kernel.pipeline.get<AAManager>(*kernel.body)) {
-        for (const MemoryAccess& access : memoryAccesses(*kernel.body))
+    Hoister(Kernel& kernel, Function& body)
+        : kernel_(kernel), isKernel_(&body == kernel.body), origins_(kernel, body),
+          aliases_(kernel.pipeline.get<AAManager>(body)) {
+        for (const MemoryAccess& access : memoryAccesses(body))
             if (access.writes && !isPrivate(access.pointer()))
                 writes_.push_back(access);
             else if (auto* load = dyn_cast<LoadInst>(access.instruction); load && load->isSimple())
                 loads_.push_back(load);
     }
 
-    std::vector<std::pair<LoadInst*, Expression>> run() {
+    std::vector<std::pair<LoadInst*, Expression>> run(size_t values) {
         std::vector<std::pair<LoadInst*, Expression>> found;
         for (LoadInst* load : loads_) {
             Type* type = load->getType();
@@ -38,13 +39,25 @@ public:
             const Value* base = load->getPointerOperand()->stripInBoundsConstantOffsets();
             if (origins_[source].kind == Origins::Kind::Root && place.stride == 0 &&
                 (isa<GlobalVariable>(base) || isMarker(base)) && isWorthHoisting(load, source) &&
-                isUnchanged(load, source, place.offset, size))
+                (load->hasMetadata(LLVMContext::MD_invariant_load) || isUnchanged(load, source, place.offset, size)))
                 found.emplace_back(load, kernel_.expressions.load(origins_[source].pointer, place.offset, size));
         }
+        // The launch checks that a variant's groups are those of the kernel, so none may fall in two.
+        if (!isKernel_ && (values + found.size() > kMaxHoisted || splitsSource(found)))
+            found.clear();
         return found;
     }
 
 private:
+    bool splitsSource(ArrayRef<std::pair<LoadInst*, Expression>> found) {
+        return any_of(make_first_range(found), [&](LoadInst* load) {
+            return any_of(origins_.of(load), [&](const auto& entry) {
+                return any_of(origins_[entry.first].loads,
+                              [&](const Instruction* other) { return !is_contained(make_first_range(found), other); });
+            });
+        });
+    }
+
     bool isPrivate(Value* pointer) {
         return !origins_.mayBeOnHost(pointer) && !origins_.mayBe(pointer, Origins::Kind::Unknown);
     }
@@ -83,6 +96,7 @@ private:
     }
 
     Kernel& kernel_;
+    bool isKernel_; ///< Else it is a variant.
     Origins origins_;
     AAResults& aliases_;
     std::vector<MemoryAccess> writes_;
@@ -91,22 +105,22 @@ private:
 
 } // namespace
 
-bool hoistInvariantLoads(Kernel& kernel) {
+bool hoistInvariantLoads(Kernel& kernel, Function& body) {
     bool any = false;
     for (bool changed = true; changed; any |= changed) {
         kernel.pipeline.forget();
         std::set<int> values;
-        for (const CallInst* marker : findMarkers(*kernel.body, Marker::Value))
+        for (const CallInst* marker : findMarkers(body, Marker::Value))
             values.insert(markerNumber(marker, Marker::Value).value_or(0));
         changed = false;
-        IRBuilder<> entry(&kernel.body->getEntryBlock().front());
+        IRBuilder<> entry(&body.getEntryBlock().front());
         entry.SetInsertPoint(entry.CreateIntrinsic(Intrinsic::donothing, {}, {}));
-        for (const auto& [load, expression] : Hoister(kernel).run())
+        for (const auto& [load, expression] : Hoister(kernel, body).run(values.size()))
             if (values.insert(expression); values.size() <= kMaxHoisted) {
                 replaceAndErase(load, Kernel::valueOf(entry, expression, load->getType()));
                 changed = true;
             }
-        kernel.pipeline.run(*kernel.body, "early-cse");
+        kernel.pipeline.run(body, "early-cse");
     }
     return any;
 }

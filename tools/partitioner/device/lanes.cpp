@@ -6,6 +6,7 @@
 #include "device/dependence.hpp"
 #include "device/entry.hpp"
 #include "device/overlaps.hpp"
+#include "device/sample_trips.hpp"
 #include "device/shared_loop.hpp"
 #include "device/support.hpp"
 
@@ -190,7 +191,8 @@ private:
         Expression most = e.constant(0);
         for (const SharedLoop& shared : chosen_) {
             const Expression trips =
-                e.orElse(ranges_.tripsOf(shared.loop()), meanTrips(shared.loop(), itemsOf(variant_, e)));
+                e.orElse(e.orElse(ranges_.tripsOf(shared.loop()), sampleTrips(kernel_, *shared.loop())),
+                         meanTrips(shared.loop(), itemsOf(variant_, e)));
             most = e.max(most, e.orElse(trips, e.constant(kFewTrips)));
         }
         return most;

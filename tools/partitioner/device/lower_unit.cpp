@@ -64,7 +64,7 @@ Verdict isolate(Kernel& kernel, Function& outlined) {
         return verdict;
     if (Verdict verdict = lowerCriticals(kernel))
         return verdict;
-    hoistInvariantLoads(kernel);
+    hoistInvariantLoads(kernel, *kernel.body);
     kernel.pipeline.run(*kernel.body, kTidy);
     return lowerThreadMemory(kernel);
 }
@@ -74,7 +74,7 @@ void optimise(Kernel& kernel) {
     if (!kernel.image.obstacle)
         expandBlockCopies(kernel);
     kernel.pipeline.run(*kernel.body, kOptimise);
-    if (hoistInvariantLoads(kernel))
+    if (hoistInvariantLoads(kernel, *kernel.body))
         kernel.pipeline.run(*kernel.body, kOptimise);
     restoreTripCounts(*kernel.body, kernel.pipeline);
 }

@@ -4,6 +4,7 @@
 #include "device/chunks.hpp"
 #include "device/coalescing.hpp"
 #include "device/costs.hpp"
+#include "device/hoist.hpp"
 #include "device/interleaving.hpp"
 #include "device/lanes.hpp"
 #include "device/running_totals.hpp"
@@ -120,6 +121,9 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
         kernel.pipeline.run(
             *best.body,
             "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
+        if (best.disjoint && hoistInvariantLoads(kernel, *best.body))
+            kernel.pipeline.run(*best.body,
+                                "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,simplifycfg");
         keepTotalsInRegisters(kernel, *best.body);
         while (best.counts.size() < kMaxDimensions && addDimension(kernel, best))
             ;

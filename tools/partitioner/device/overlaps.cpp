@@ -18,36 +18,39 @@ struct Trail {
     Value* bytes;
 };
 
-Value* reachEachOther(IRBuilderBase& builder, const Trail& a, const Trail& b, Value* trips) {
-    const auto endOf = [&](const Trail& trail, Intrinsic::ID side) {
-        Value* travel = builder.CreateMul(trail.step, builder.CreateSub(trips, builder.getInt64(1)));
-        return builder.CreateAdd(trail.start, builder.CreateBinaryIntrinsic(side, travel, builder.getInt64(0)));
-    };
-    const auto beginsBeforeEnd = [&](const Trail& one, const Trail& another) {
-        return builder.CreateICmpSLT(endOf(one, Intrinsic::smin),
-                                     builder.CreateAdd(endOf(another, Intrinsic::smax), another.bytes));
-    };
-    Value* first = beginsBeforeEnd(a, b);
-    return builder.CreateAnd(first, beginsBeforeEnd(b, a));
+/// The bytes that it touches in all trips together.
+Trail extentOf(IRBuilderBase& builder, const Trail& trail, Value* trips) {
+    Value* travel = builder.CreateMul(trail.step, builder.CreateSub(trips, builder.getInt64(1)));
+    return {builder.CreateAdd(trail.start, builder.CreateBinaryIntrinsic(Intrinsic::smin, travel, builder.getInt64(0))),
+            builder.getInt64(0),
+            builder.CreateAdd(builder.CreateBinaryIntrinsic(Intrinsic::abs, travel, builder.getFalse()), trail.bytes)};
 }
 
-/// Whether they go in step, and so close together that each can meet the other only in the same trip.
+Value* overlap(IRBuilderBase& builder, const Trail& a, const Trail& b) {
+    Value* first = builder.CreateICmpSLT(a.start, builder.CreateAdd(b.start, b.bytes));
+    return builder.CreateAnd(first, builder.CreateICmpSLT(b.start, builder.CreateAdd(a.start, a.bytes)));
+}
+
+/// Whether two that go in step are so close together that they can meet only in the same trip.
 Value* keepTogether(IRBuilderBase& builder, const Trail& write, const Trail& other) {
     Value* room = builder.CreateBinaryIntrinsic(Intrinsic::abs, write.step, builder.getFalse());
-    return builder.CreateAnd({builder.CreateICmpEQ(write.step, other.step),
-                              builder.CreateICmpSLE(builder.CreateAdd(other.start, other.bytes), room),
-                              builder.CreateICmpSLE(builder.CreateSub(write.bytes, other.start), room)});
+    Value* behind = builder.CreateICmpSLE(builder.CreateAdd(other.start, other.bytes), room);
+    return builder.CreateAnd(behind, builder.CreateICmpSLE(builder.CreateSub(write.bytes, other.start), room));
 }
 
-/// The trips in which a write that moves up passes over a read that stays in place, given that some do.
-SharedLoop::Stretch tripsOver(IRBuilderBase& builder, const Trail& write, const Trail& read) {
+/// The trips in which `walker` is inside `extent`, given that some are. All of them, unless it moves up.
+SharedLoop::Stretch tripsInside(IRBuilderBase& builder, const Trail& walker, const Trail& extent, Value* trips) {
+    Value* one = builder.getInt64(1);
+    Value* step = builder.CreateBinaryIntrinsic(Intrinsic::smax, walker.step, one);
     const auto tripsToCover = [&](Value* distance) {
-        Value* padded = builder.CreateAdd(distance, builder.CreateSub(write.step, builder.getInt64(1)));
-        return builder.CreateUDiv(builder.CreateBinaryIntrinsic(Intrinsic::smax, padded, builder.getInt64(0)),
-                                  write.step);
+        Value* padded = builder.CreateAdd(distance, builder.CreateSub(step, one));
+        return builder.CreateUDiv(builder.CreateBinaryIntrinsic(Intrinsic::smax, padded, builder.getInt64(0)), step);
     };
-    return {tripsToCover(builder.CreateAdd(builder.CreateSub(read.start, write.bytes), builder.getInt64(1))),
-            tripsToCover(builder.CreateAdd(read.start, read.bytes))};
+    Value* rises = builder.CreateICmpEQ(step, walker.step);
+    Value* lead = builder.CreateSub(extent.start, walker.start);
+    Value* begin = tripsToCover(builder.CreateAdd(builder.CreateSub(lead, walker.bytes), one));
+    Value* end = tripsToCover(builder.CreateAdd(lead, extent.bytes));
+    return {builder.CreateSelect(rises, begin, builder.getInt64(0)), builder.CreateSelect(rises, end, trips)};
 }
 
 } // namespace
@@ -88,18 +91,27 @@ SharedLoop::Stretch Overlaps::findSerialTrips(Value* trips) const {
     const auto stepOf = [&](const Walk& walk) {
         return isa<SCEVConstant>(walk.step) ? cast<SCEVConstant>(walk.step)->getValue() : number(walk.step);
     };
+    const auto isFaster = [](const Walk& a, const Walk& b) {
+        return !isa<SCEVConstant>(a.step) || (isa<SCEVConstant>(b.step) && cast<SCEVConstant>(a.step)->getAPInt().sgt(
+                                                                               cast<SCEVConstant>(b.step)->getAPInt()));
+    };
     SharedLoop::Stretch all{trips, builder.getInt64(0)};
     for (const auto& [first, second] : pairs_) {
         Value* origin = number(first.start);
         const Trail write{builder.getInt64(0), stepOf(first), builder.getInt64(first.bytes)};
         const Trail other{builder.CreateSub(number(second.start), origin), stepOf(second),
                           builder.getInt64(second.bytes)};
-        Value* clash = reachEachOther(builder, write, other, trips);
+        const Trail written = extentOf(builder, write, trips);
+        const Trail touched = extentOf(builder, other, trips);
+        Value* clash = overlap(builder, written, touched);
+        // Stretches run one after another, so it is enough that the trips of one side are in the serial one.
         SharedLoop::Stretch serial{builder.getInt64(0), trips};
-        if (!second.step->isZero())
+        if (first.step == second.step)
             clash = builder.CreateAnd(clash, builder.CreateNot(keepTogether(builder, write, other)));
-        else if (isa<SCEVConstant>(first.step) && evolution_->isKnownPositive(first.step))
-            serial = tripsOver(builder, write, other);
+        else if (second.step->isZero() || isFaster(first, second))
+            serial = tripsInside(builder, write, touched, trips);
+        else
+            serial = tripsInside(builder, other, written, trips);
         all = {
             builder.CreateBinaryIntrinsic(Intrinsic::umin, all.begin, builder.CreateSelect(clash, serial.begin, trips)),
             builder.CreateBinaryIntrinsic(Intrinsic::umax, all.end,
