@@ -94,3 +94,14 @@ void symmetric(const double* x, double* c, int n) {
         for (int j = i; j < n; j++)
             c[i * n + j] = c[j * n + i] = x[i * n + j];
 }
+
+double cube[64][64][64];
+
+void partOfFixedArray(int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of 2 inner loops
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++)
+                cube[i][j][k] += 1;
+}

@@ -28,8 +28,9 @@ struct Sizes {
     std::int64_t typical, slope;
     bool blocked; ///< Iterations stand for blocks, so there are far fewer of them than elements in a row.
 };
-constexpr std::array<Sizes, 5> kEverydaySizes{
-    {{1000, 0, false}, {1000, 4, false}, {1000, -4, false}, {30'000, 130, true}, {30'000, -130, true}}};
+/// The first is for arrays of a fixed size, of which a run uses a part.
+constexpr std::array<Sizes, 6> kEverydaySizes{
+    {{32, 0, false}, {1000, 0, false}, {1000, 4, false}, {1000, -4, false}, {30'000, 130, true}, {30'000, -130, true}}};
 
 class PairTest {
 public:

@@ -22,6 +22,7 @@ namespace {
 
 constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
+constexpr std::int64_t kTripsEach = 8; ///< Of lanes that are there only to fill the device.
 constexpr std::int64_t kManyThreads = 1 << 18;
 constexpr std::int64_t kFewIterations = 8192; ///< Two warps for each multiprocessor of a large GPU.
 constexpr unsigned kSmallBody = 300;          ///< A larger one could take so many registers that few threads fit.
@@ -61,9 +62,10 @@ public:
         double repeated = 0;
         for (const Instruction& instruction : instructions(body_))
             (chosenRound(&instruction) != nullptr ? shared : repeated) += staticWeight(&instruction, loops_);
-        if (shared < 4 * repeated)
-            return false;
         Expressions& e = kernel_.expressions;
+        const std::int64_t leastTrips = kTripsEach * kWarp / 4;
+        if (shared < 4 * repeated || e.constantValue(mostTrips()).value_or(leastTrips) < leastTrips)
+            return false;
         const Expression lanes = fillingLaneCount();
         condition_ = e.both(condition_, e.atMost(e.constant(2), lanes));
         if (e.constantValue(condition_).value_or(1) <= 0)
@@ -207,7 +209,6 @@ private:
     /// As many as the GPU has room for, with several trips each. Where they scatter what one thread gathered, a warp
     /// must still hold a few neighbouring items, which then read whole sectors between them.
     Expression fillingLaneCount() {
-        constexpr std::int64_t kTripsEach = 8;
         Expressions& e = kernel_.expressions;
         const bool scatters = any_of(chosen_, [&](const SharedLoop& shared) { return gainOf(shared.loop()) < 0; });
         Expression lanes = e.constant(1);
