@@ -19,6 +19,11 @@ class LikeTheHost(BuildScenario):
             self.succeed(["aira-cc", "--aira-strict", *flags, "alone.c", "-o", "ours"])
             self.assertEqual((self.folder / "ours").read_bytes(), (self.folder / "plain").read_bytes())
 
+    def test_loops_are_aligned_unless_the_user_says_otherwise(self):
+        for flags, aligned in (([], True), (["-falign-loops=8"], False)):
+            self.succeed(["aira-cc", "-O2", "-fopenmp", *flags, "-S", "alone.c"])
+            self.assertEqual(".p2align 5" in (self.folder / "alone.s").read_text().replace("\t", " "), aligned)
+
     def test_mistakes_in_the_command(self):
         for arguments in (
             ["-c", "missing.c"],
