@@ -1,5 +1,6 @@
 // The entry points of stub.h, versions.h and image.h. They keep their objects in the `state` that the caller provides.
 
+#include "client/rest.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/launch.hpp"
 #include "dispatch/process.hpp"
@@ -69,6 +70,14 @@ const char* obstacleOf(int threads, const ProgramState& program) {
     return nullptr;
 }
 
+/// Recursive programs enter millions of nested regions that get one thread. Those have nothing to decide, and their
+/// time belongs to the region round them.
+bool needsNoLaunch(const Binding& binding, int threads) {
+    return threads == 1 && binding.openmp.get_level() > 0 &&
+           binding.tuning.load(std::memory_order_relaxed) == nullptr && !Process::get().trace().enabled() &&
+           tuning::Governor::ifActive() == nullptr && !client::mustRest();
+}
+
 void markEnclosingRegion(RegionState* region) {
     if (region != nullptr && !region->heldLoop.load(std::memory_order_relaxed))
         region->heldLoop.store(true, std::memory_order_relaxed);
@@ -76,6 +85,11 @@ void markEnclosingRegion(RegionState* region) {
 
 RegionState* currentRegion() {
     return currentMember != nullptr ? currentMember->region : nullptr;
+}
+
+void noteLaunch() {
+    markEnclosingRegion(currentRegion());
+    threadsCourse.launched();
 }
 
 /// Only for thread 0. The others read this cache line at every loop, so it is written once.
@@ -102,6 +116,9 @@ void obey(const Team::Verdict& verdict, aira_loop& loop) {
 
 aira_outcome beginParallelLoop(aira_loop& loop, Binding& binding, const ProgramState& program, const void* frame) {
     const int threads = teamSize(binding.openmp, loop.threads);
+    if (needsNoLaunch(binding, threads))
+        return AIRA_RUN_HERE;
+    noteLaunch();
     Launch& launch = stateOf<LoopState>(&loop).launch.emplace(binding, *loop.site, threads);
     const Launch::Situation situation{.obstacle = obstacleOf(threads, program), .stackFloor = frame};
     if (launch.offload(loop, situation))
@@ -122,6 +139,9 @@ aira_outcome beginTeamLoop(aira_loop& loop, Binding& binding, const ProgramState
     Member* member = joined ? &currentMember->member : nullptr;
     const int present = joined ? member->teamSize : openmp.get_num_threads();
     const int threads = joined ? std::max(present, currentRegion()->fullTeam) : present;
+    if (needsNoLaunch(binding, threads))
+        return AIRA_RUN_HERE;
+    noteLaunch();
     if ((joined ? member->threadNumber : openmp.get_thread_num()) == 0)
         state.launch.emplace(binding, *loop.site, threads);
     Launch* launch = state.launch ? &*state.launch : nullptr;
@@ -180,9 +200,6 @@ int aira_loop_begin(aira_loop* loop) {
     const ProgramState program;
     const void* frame = __builtin_frame_address(0);
     Binding& binding = bind(*loop->site, loop->instance);
-    markEnclosingRegion(currentRegion());
-    threadsCourse.launched();
-
     const aira_outcome outcome = loop->site->kind == AIRA_SITE_TEAM_LOOP
                                      ? beginTeamLoop(*loop, binding, program, frame)
                                      : beginParallelLoop(*loop, binding, program, frame);
@@ -237,6 +254,8 @@ void aira_region_begin(aira_region* region) {
     state.openmp = &binding.openmp;
     state.outer = currentRegion();
     const int threads = teamSize(binding.openmp, region->threads);
+    if (needsNoLaunch(binding, threads))
+        return;
     Launch& launch = state.launch.emplace(binding, *region->site, threads);
     launch.stay(binding.reason);
     if (binding.openmp.get_level() == 0) {
@@ -263,7 +282,8 @@ void aira_region_end(aira_region* region) {
         credit = !state.heldLoop || state.usedCpu ? 0 : isShort ? 2 : std::max(credit - 1, 0);
     }
     // Its loops have their own events, and time must not be counted twice.
-    state.launch->endOnCpu(nullptr, !state.heldLoop);
+    if (state.launch)
+        state.launch->endOnCpu(nullptr, !state.heldLoop);
     if (state.heldLoop)
         markEnclosingRegion(state.outer);
     std::destroy_at(&state);
