@@ -108,8 +108,9 @@ void Offload::chooseVariant() {
             obstacle = "its arguments are outside what its device code was compiled for";
         } else if (!values_[variant.items] || (variant.scratch_bytes != AIRA_NONE && !values_[variant.scratch_bytes])) {
             obstacle = "its size cannot be worked out before it runs";
-        } else if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
-                   !memory::groupsAreDisjoint(*footprint_)) {
+        } else if (((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
+                    !memory::groupsAreDisjoint(*footprint_)) ||
+                   ((variant.flags & AIRA_VARIANT_ROWS_APART) != 0 && !memory::rowsAreApart(*footprint_))) {
             obstacle = "its arrays overlap";
         } else {
             constexpr std::uint64_t kBenefitOfDoubt = 4;

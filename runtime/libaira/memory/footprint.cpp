@@ -79,6 +79,26 @@ bool Footprint::groupsAreDisjoint() const {
     return result;
 }
 
+bool Footprint::rowsAreApart() const {
+    const std::span accesses(kernel->accesses, kernel->access_count);
+    std::vector<bool> leadsToWrites(accesses.size());
+    for (const aira_access& access : accesses) {
+        for (std::int32_t table = (access.flags & AIRA_ACCESS_WRITE) != 0 ? access.through : AIRA_NONE;
+             table != AIRA_NONE; table = accesses[table].through)
+            leadsToWrites[table] = true;
+    }
+    bool result = true;
+    forEachAccess([&](const AccessReach& one, const aira_access& access) {
+        for (std::size_t other = 0; access.through != AIRA_NONE && other < accesses.size(); ++other) {
+            const auto begin = values[one.access].offsets.begin;
+            const auto end = values[other].offsets.end;
+            if (leadsToWrites[access.through] && accesses[other].through == access.through)
+                result = result && begin && end && __int128_t{*end} - *begin <= __int128_t{one.spacing};
+        }
+    });
+    return result;
+}
+
 Ranges Footprint::contestedWith(const Footprint& other) const {
     return unite(intersect(outward(bytes), outward(other.written)), intersect(outward(written), outward(other.bytes)));
 }

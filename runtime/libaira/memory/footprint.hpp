@@ -35,6 +35,7 @@ public:
 
     // Remembered from one launch to the next, with the residency's counters at the time.
     std::optional<bool> disjoint;
+    std::optional<bool> rowsApart;
     Plan plan;
     std::uint64_t inPlaceAt = 0; ///< the plan has been carried out, and no page has changed state since
     Traffic traffic;
@@ -51,6 +52,7 @@ public:
     }
 
     [[nodiscard]] bool groupsAreDisjoint() const;
+    [[nodiscard]] bool rowsAreApart() const;
     /// The pages that both reach, and that one of them writes.
     [[nodiscard]] Ranges contestedWith(const Footprint& other) const;
 

@@ -159,6 +159,13 @@ bool groupsAreDisjoint(Footprint& footprint) {
     return *footprint.disjoint;
 }
 
+bool rowsAreApart(Footprint& footprint) {
+    const Locked manager;
+    if (!footprint.rowsApart)
+        footprint.rowsApart = footprint.rowsAreApart();
+    return *footprint.rowsApart;
+}
+
 Traffic traffic(Footprint& footprint) {
     const Locked manager;
     const Residency& residency = manager->residency;

@@ -146,6 +146,8 @@ const FootprintSummary& summary(const Footprint& footprint);
 
 /// Whether AIRA_VARIANT_DISJOINT is met.
 bool groupsAreDisjoint(Footprint& footprint);
+/// The same for AIRA_VARIANT_ROWS_APART.
+bool rowsAreApart(Footprint& footprint);
 
 /// The bytes that go by comparison while both run at once, since they lie on pages that neither can have to itself.
 std::uint64_t contestedBytes(const Footprint& a, const Footprint& b);

@@ -85,6 +85,9 @@ void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<co
     const Trust trust = namesGlobal(kernel, access.pointer) ? Trust::Named : Trust::Loaded;
     if (!std::ranges::is_sorted(pointers))
         std::ranges::sort(pointers);
+    std::size_t spacing = SIZE_MAX;
+    for (std::size_t next = 1; next < pointers.size(); ++next)
+        spacing = pointers[next - 1] != 0 ? std::min(spacing, pointers[next] - pointers[next - 1]) : spacing;
     pointers.erase(std::unique(pointers.begin(), pointers.end()), pointers.end());
 
     std::vector<Piece> taken;
@@ -114,6 +117,7 @@ void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<co
     if ((access.flags & AIRA_ACCESS_DEEP) != 0 && !followDeep(meant, follower, taken, meant))
         problem_ = "too much memory can be reached through " + std::string(name);
     accesses_.push_back(summarise(index, taken, meant));
+    accesses_.back().spacing = spacing;
     values_.push_back(values[index]);
     if (!values[index].pointerKnown)
         problem_ = "the address of " + std::string(name) + " is not known";

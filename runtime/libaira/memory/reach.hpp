@@ -24,6 +24,7 @@ struct AccessReach {
     Ranges foreign{};
     std::vector<ObjectId> objects{};
     bool withinObjects = true;
+    std::size_t spacing = SIZE_MAX; ///< the least distance between two of its pointers, null ones apart
 };
 
 class Reach {

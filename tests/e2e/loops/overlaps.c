@@ -85,6 +85,39 @@ static void crossing(unsigned* a, int n, int lag) {
     SHOW(cells);
 }
 
+/* Rows may share their memory, or be one and the same, as long as one iteration has them all. */
+static void planes(unsigned*** to, unsigned*** from, int count, int rows, int width) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < rows; j++)
+            for (int k = 0; k < width; k++)
+                to[i][j][k] = to[i][j][k] * 3 + from[i][j][k] + j;
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < count; i++)
+        for (int j = 1; j < rows; j++)
+            for (int k = 0; k < width; k++)
+                to[i][j][k] += 5 * to[i][j - 1][k];
+    SHOW(cells);
+}
+
+static unsigned*** planesOf(unsigned* first, int pitch, int period) {
+    unsigned*** table = malloc(5 * sizeof *table);
+    for (int i = 0; i < 5; i++) {
+        table[i] = rowsOf(first + i * 20 * N, 0);
+        for (int j = 0; j < 20; j++)
+            table[i][j] += j % period * pitch;
+    }
+    return table;
+}
+
+static void transpose(unsigned** to, unsigned** from) {
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            to[j][i] = 3 * to[j][i] + from[i][j];
+    SHOW(cells);
+}
+
 struct Picture {
     int width;
     unsigned char* pixels;
@@ -109,6 +142,11 @@ int main(void) {
     mark(&second, &first, rowsOf(cells[1], N));
     mark(&first, &first, rowsOf(cells[1], N));
     mark(NULL, &empty, NULL);
+    for (int period = 2; period <= 20; period += 18)
+        for (int pitch = 38; pitch <= 41; pitch++)
+            planes(planesOf(cells[0], pitch, period), planesOf(cells[1], N, 20), 5, 20, 40);
+    transpose(rowsOf(cells[0], N), rowsOf(cells[1], N));
+    transpose(rowsOf(cells[0], 0), rowsOf(cells[1], N));
     crossing(cells[0], N, 0);
     crossing(cells[0], N, 2);
     eliminate(rowsOf(cells[0], N));

@@ -1,6 +1,7 @@
 // Work on whole rows that threads can share: block copies, totals in memory, and long loops in few iterations.
 #include "../../support/show.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +88,34 @@ static void lastOfRow(int n) {
     SHOW(totals);
 }
 
+static void flags(long limit) {
+    int changed = 6;
+    char settled = 1;
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < WIDTH; j++) {
+            assert(wide[i][j] < 1000);
+            if (i * WIDTH + j == limit)
+                changed = 9;
+            if (wide[i][j] > limit)
+                settled = 0;
+        }
+    SHOW_INT(changed);
+    SHOW_INT(settled);
+}
+
+static void failsHalfway(int n) {
+    // STAYS
+#pragma omp parallel for
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < n; j++) {
+            if (i == 7 && j == 200)
+                printf("at %ld\n", other[i][j - 1]);
+            other[i][j] += j;
+        }
+    SHOW(other);
+}
+
 int main(void) {
     for (int shift = -2; shift <= 2; shift += 2)
         for (int n = 0; n < WIDTH - 5; n += 97)
@@ -100,6 +129,9 @@ int main(void) {
     }
     unsureStore(NULL, -1);
     unsureStore(totals[2], 5 * WIDTH + 7);
+    for (long limit = -1; limit < 20000; limit += 7000)
+        flags(limit);
+    failsHalfway(WIDTH);
     lastOfRow(WIDTH);
     return 0;
 }

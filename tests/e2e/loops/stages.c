@@ -64,6 +64,16 @@ static void batches(int m, int n, int depth) {
     SHOW_INT(total);
 }
 
+static void withTranspose(int m, int n, int depth) {
+    unsigned *a = padded(m * depth), *b = padded(n * depth), *c = padded(m * n);
+#pragma omp parallel for // OFFLOADS
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < depth; k++)
+                c[i * n + j] += a[i * depth + k] * b[j * depth + k];
+    SHOW_MANY(c, m * n + 1);
+}
+
 // Neither an index nor a square steps evenly, so these must be loaded as they stand.
 static void uneven(int m, int n, int depth) {
     unsigned *a = padded(m * depth), *b = padded(depth * depth + n), *c = padded(m * n), *picks = padded(depth);
@@ -85,6 +95,7 @@ int main(void) {
         layouts(m, n, depth);
         fourOperands(m, n, depth);
         batches(m, n, depth);
+        withTranspose(m, n, depth);
         uneven(m, n, depth);
     }
     return 0;

@@ -4,6 +4,7 @@ import differential
 import random_blocks
 import random_chunks
 import random_nests
+import random_planes
 from expectations import read_expectations
 from scenario import Scenario
 
@@ -22,6 +23,9 @@ class RandomNests(Scenario):
 
     def test_arrays_that_are_divided_by_hand(self):
         self.check(random_chunks.random_test(1, 24))
+
+    def test_planes_whose_rows_may_overlap(self):
+        self.check(random_planes.random_test(1, 24))
 
     def test_small_blocks_that_are_reworked_in_place(self):
         self.check(random_blocks.random_test(1, 8))

@@ -1,12 +1,15 @@
 // RUN: aira-partition --report=text %s -- -O2 | FileCheck %s
+#include <assert.h>
 #include <string.h>
 
 void eliminate(double** a, int n, int k) {
     // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration
 #pragma omp parallel for
-    for (int i = k + 1; i < n; i++)
-        for (int j = k + 1; j < n; j++)
-            a[i][j] -= a[i][k] * a[k][j];
+    for (int i = k + 1; i < n; i++) {
+        const double factor = a[i][k] / a[k][k];
+        for (int j = k; j < n; j++)
+            a[i][j] -= factor * a[k][j];
+    }
 }
 
 void recurrence(double** a, int n) {
@@ -104,4 +107,44 @@ void partOfFixedArray(int n) {
         for (int j = 0; j < n; j++)
             for (int k = 0; k < n; k++)
                 cube[i][j][k] += 1;
+}
+
+void planes(double*** to, double*** from, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of 2 inner loops
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 1; k < n; k++)
+                to[i][j][k] = from[i][j][k - 1];
+}
+
+void shortestPaths(int* d, int n, int k) {
+    // CHECK: :[[@LINE+1]]: offloads: a group of threads for each iteration,
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            if (d[i * n + k] + d[k * n + j] < d[i * n + j])
+                d[i * n + j] = d[i * n + k] + d[k * n + j];
+}
+
+int anyNegative(const double* a, int n) {
+    int found = 0;
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            assert(a[i * n + j] < 100);
+            if (a[i * n + j] < 0)
+                found = 1;
+        }
+    return found;
+}
+
+void withTranspose(const float* a, const float* b, float* c, int n) {
+    // CHECK: :[[@LINE+1]]: offloads: {{.*}} through shared memory
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++)
+                c[i * n + j] += a[i * n + k] * b[j * n + k];
 }

@@ -18,8 +18,9 @@ constexpr unsigned kMaxDepth = 4;
 
 class Attempt {
 public:
-    Attempt(Kernel& kernel, Variant& variant)
-        : kernel_(kernel), variant_(variant), body_(*variant.body), loops_(kernel.pipeline.get<LoopAnalysis>(body_)),
+    Attempt(Kernel& kernel, Variant& variant, bool rowsApart)
+        : kernel_(kernel), variant_(variant), rowsApart_(rowsApart), body_(*variant.body),
+          loops_(kernel.pipeline.get<LoopAnalysis>(body_)),
           evolution_(kernel.pipeline.get<ScalarEvolutionAnalysis>(body_)), origins_(kernel, body_),
           ranges_(kernel, body_, variant.counts), accesses_(memoryAccesses(body_)) {}
 
@@ -116,7 +117,7 @@ private:
         for (const MemoryAccess& access : accesses_)
             if (nest == nullptr || nest->contains(access.instruction))
                 accesses.push_back({access, chosenRound(choice, access.instruction)});
-        return independenceCondition(kernel_, origins_, ranges_, accesses, nullptr);
+        return independenceCondition(kernel_, origins_, ranges_, accesses, nullptr, {.rowsApart = rowsApart_});
     }
 
     static Loop* chosenRound(const std::set<Loop*>& choice, const Instruction* instruction) {
@@ -148,7 +149,7 @@ private:
         for (Loop* loop : loops_.getLoopsInPreorder()) {
             if (!choice.contains(loop))
                 continue;
-            auto candidate = SharedLoop::recognise(loop, evolution_);
+            auto candidate = SharedLoop::recognise(loop, evolution_, true);
             if (!candidate || any_of(candidate->totals(),
                                      [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
                 return false;
@@ -179,6 +180,7 @@ private:
             loop.restrict(index, nullptr, nullptr);
         for (Instruction* stray : strays)
             stray->moveBefore(SplitBlockAndInsertIfThen(isFirst, stray, false));
+        variant_.rowsApart = rowsApart_;
         variant_.counts.push_back(count);
         variant_.condition = e.both(e.both(variant_.condition, condition), count);
         return true;
@@ -186,6 +188,7 @@ private:
 
     Kernel& kernel_;
     Variant& variant_;
+    bool rowsApart_;
     Function& body_;
     LoopInfo& loops_;
     ScalarEvolution& evolution_;
@@ -196,11 +199,29 @@ private:
     SmallPtrSet<const Value*, 16> totals_;
 };
 
+/// Whether it writes jagged arrays, and a launch can tell how long all their rows are.
+bool writesRows(const Kernel& kernel) {
+    const auto& accesses = kernel.image.accesses;
+    bool any = false;
+    for (const auto& [written, name] : accesses)
+        for (const aira_access* row = &written; (written.flags & AIRA_ACCESS_WRITE) != 0 && row->through != AIRA_NONE;
+             row = &accesses[row->through].record) {
+            any = true;
+            if (any_of(accesses, [&](const auto& other) {
+                    return other.record.through == row->through && other.record.begin == kUnknown;
+                }))
+                return false;
+        }
+    return any;
+}
+
 } // namespace
 
 bool addDimension(Kernel& kernel, Variant& variant) {
     kernel.pipeline.run(*variant.body, "loop-simplify,lcssa");
-    const bool added = !kernel.pipeline.get<LoopAnalysis>(*variant.body).empty() && Attempt(kernel, variant).run();
+    const bool added = !kernel.pipeline.get<LoopAnalysis>(*variant.body).empty() &&
+                       (Attempt(kernel, variant, variant.rowsApart).run() ||
+                        (!variant.rowsApart && writesRows(kernel) && Attempt(kernel, variant, true).run()));
     if (added)
         kernel.pipeline.run(*variant.body,
                             "sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"

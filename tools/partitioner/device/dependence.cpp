@@ -51,6 +51,7 @@ public:
         if (!added)
             return entry->second;
 
+        pivots_ = (walksFar(a, first) && staysPut(b, second)) || (walksFar(b, second) && staysPut(a, first));
         Expression condition = plausible(direct(difference));
         for (const auto& [factors, coefficient] : rowLengths(difference)) {
             if (sizesThatMeet(condition) == kEverydaySizes.size())
@@ -65,6 +66,20 @@ public:
 
 private:
     using Term = std::pair<Monomial, std::int64_t>;
+
+    bool staysPut(const Shared& shared, Ranges::Copy copy) {
+        return shared.loop == nullptr || ranges_.offsetOf(shared.access.pointer(), copy)
+                                             .factor(ranges_.counterOf(shared.loop, copy))
+                                             .first.terms.empty();
+    }
+
+    bool walksFar(const Shared& shared, Ranges::Copy copy) {
+        constexpr std::int64_t kBlockTrips = 64;
+        if (staysPut(shared, copy))
+            return false;
+        const Expression trips = ranges_.tripsOf(shared.loop);
+        return trips == kUnknown || sizesThatMeet(e_.atMost(e_.constant(kBlockTrips + 1), trips)) > 0;
+    }
 
     /// Whether the accesses, `distance` apart, cannot meet once either is moved by a multiple of `period`.
     Expression fitsWithin(const Polynomial& distance, const Polynomial& period) {
@@ -81,8 +96,11 @@ private:
                 if (const Expression strided = plausible(fitsWithin(rest, strideA)); strided != kUnknown)
                     return strided;
         }
-        return e_.either(plausible(e_.atMost(sizeB_, ranges_.lower(difference))),
-                         plausible(e_.atMost(e_.add(ranges_.upper(difference), sizeA_), e_.constant(0))));
+        const auto likely = [&](Expression apart) {
+            return sizesThatMeet(apart) > (pivots_ ? kEverydaySizes.size() * 2 / 3 : 0) ? apart : kUnknown;
+        };
+        return e_.either(likely(e_.atMost(sizeB_, ranges_.lower(difference))),
+                         likely(e_.atMost(e_.add(ranges_.upper(difference), sizeA_), e_.constant(0))));
     }
 
     /// The strides in `difference` that might be the length of a row or plane, shortest first.
@@ -135,6 +153,9 @@ private:
     Expression sizeA_ = kUnknown;
     Expression sizeB_ = kUnknown;
     Counters counters_;
+    /// One walks a row and the other stays. Nothing may show that it is in that row, but it will be; lanes allow for
+    /// it.
+    bool pivots_ = false;
     std::map<std::tuple<std::map<Monomial, std::int64_t>, std::set<Expression>, Expression, Expression, Counters>,
              Expression>
         done_;
@@ -215,9 +236,33 @@ bool haveOneBase(Kernel& kernel, Ranges& ranges, const MemoryAccess& a, const Me
            isSteady(evolution.getSCEV(base), scope, evolution, kernel.pipeline.get<LoopAnalysis>(body));
 }
 
+/// Accesses to rows that are apart can meet only at one offset, and only by way of one place in their table.
+Expression testRows(Kernel& kernel, Origins& origins, Ranges& ranges, PairTest& test, const Shared& a, const Shared& b,
+                    const Loop* scope) {
+    const auto slotOf = [&](const Shared& shared) -> std::optional<Shared> {
+        auto* load = dyn_cast_or_null<LoadInst>(ranges.baseOf(shared.access.pointer()));
+        if (load == nullptr || !load->hasMetadata(LLVMContext::MD_invariant_load) || origins.of(load).size() != 1)
+            return std::nullopt;
+        Value* bytes = ConstantInt::get(Type::getInt64Ty(load->getContext()), sizeof(void*));
+        return Shared{{load, 0, bytes, true, false}, shared.loop};
+    };
+    const std::optional<Shared> first = slotOf(a);
+    const std::optional<Shared> second = slotOf(b);
+    if (!first || !second)
+        return kUnknown;
+    const int source = origins.of(first->access.instruction).begin()->first;
+    if (origins[source].kind != Origins::Kind::Loaded || !origins.of(second->access.instruction).contains(source))
+        return kUnknown;
+    const Expression inTable = haveOneBase(kernel, ranges, first->access, second->access, scope)
+                                   ? test.run(*first, *second, scope)
+                                   : testRows(kernel, origins, ranges, test, *first, *second, scope);
+    return kernel.expressions.either(test.run(a, b, scope), inTable);
+}
+
 /// Two walks along one array that are unlikely to be apart are a recurrence, which no comparison will help. But one may
-/// stay in place, or go down a column, and so cross the other in a single trip.
-bool mayCrossBriefly(const Shared& a, const Shared& b, Ranges& ranges) {
+/// stay in place, or go down a column, and so cross the other in a single trip. And those that start where an index
+/// says are probably in different rows.
+bool mayProveApart(const Shared& a, const Shared& b, Ranges& ranges) {
     if (a.loop == nullptr || b.loop == nullptr)
         return false;
     const auto strideOf = [&](const Shared& shared) {
@@ -227,7 +272,11 @@ bool mayCrossBriefly(const Shared& a, const Shared& b, Ranges& ranges) {
         constexpr std::int64_t kLeapBytes = 256;
         return !stride.isConstant() || stride.constantTerm() >= kLeapBytes;
     };
-    return &a == &b || strideOf(b).terms.empty() || leaps(strideOf(a)) != leaps(strideOf(b));
+    const Polynomial distance = ranges.offsetOf(a.access.pointer(), {}) - ranges.offsetOf(b.access.pointer(), {});
+    const bool indexed = any_of(make_first_range(distance.terms), [&](const Monomial& factors) {
+        return any_of(factors, [&](unsigned atom) { return ranges.sourceOf(atom) != nullptr; });
+    });
+    return indexed || &a == &b || strideOf(b).terms.empty() || leaps(strideOf(a)) != leaps(strideOf(b));
 }
 
 } // namespace
@@ -256,12 +305,15 @@ Expression independenceCondition(Kernel& kernel, Origins& origins, Ranges& range
             if (++pairs > kMaxPairs)
                 return kUnknown;
             const bool related = haveOneBase(kernel, ranges, write.access, other.access, scope);
-            const Expression condition = related ? test.run(write, other, scope) : kUnknown;
+            const Expression condition = related ? test.run(write, other, scope)
+                                         : assurances.rowsApart
+                                             ? testRows(kernel, origins, ranges, test, write, other, scope)
+                                             : kUnknown;
             if (condition != kUnknown && (assurances.conditions || e.constantValue(condition))) {
                 conditions.insert(condition);
                 continue;
             }
-            const bool hopeless = related && condition == kUnknown && !mayCrossBriefly(write, other, ranges);
+            const bool hopeless = related && condition == kUnknown && !mayProveApart(write, other, ranges);
             if (hopeless || !assurances.compare || !assurances.compare(write.access, other.access))
                 return kUnknown;
         }

@@ -18,6 +18,8 @@ struct Assurances {
     bool disjoint = true;
     /// A launch can check a condition, since another variant stands behind this one.
     bool conditions = true;
+    /// The rows of a jagged array are apart, as AIRA_VARIANT_ROWS_APART promises.
+    bool rowsApart = false;
     /// Offered a pair of which nothing else assures, it says whether the kernel will compare the two itself.
     llvm::function_ref<bool(const MemoryAccess& write, const MemoryAccess& other)> compare = nullptr;
 };

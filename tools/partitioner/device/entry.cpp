@@ -62,7 +62,7 @@ public:
         image_.variants.push_back(
             {{nullptr, static_cast<int>(variant.fallback),
               (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
-                  (variant.forFew ? AIRA_VARIANT_FOR_FEW : 0) |
+                  (variant.rowsApart ? AIRA_VARIANT_ROWS_APART : 0) | (variant.forFew ? AIRA_VARIANT_FOR_FEW : 0) |
                   (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH),
               condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
               variant.enoughItems, variant.staged ? e.constant(kBlockThreads) : variant.lanes},

@@ -49,6 +49,7 @@ struct Carrier {
     Kind kind = Kind::Latest;
     std::vector<Cell> cells;
     Fold fold = Fold::Add;
+    llvm::ConstantInt* sets = nullptr; ///< Folded: it only tells whether any iteration has set a flag to this.
     llvm::CmpInst::Predicate better = llvm::CmpInst::BAD_ICMP_PREDICATE; ///< Best: the test of new against old.
     unsigned offset = 0; ///< In the state. Declared: the variable. Latest and Best: the writer's order + 1, or 0.
     unsigned slot = 0;   ///< Declared only, as are the rest.

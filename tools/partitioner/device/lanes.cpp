@@ -12,7 +12,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace aira {
 
@@ -121,7 +120,7 @@ private:
 
     bool tryToShare(Loop* loop) {
         Expressions& e = kernel_.expressions;
-        auto shared = SharedLoop::recognise(loop, evolution_);
+        auto shared = SharedLoop::recognise(loop, evolution_, false);
         std::set<int> privates = privatesLeftBy(loop, origins_);
         if (!shared || !all_of(privates, [&](int source) { return canBeCommon(source); }) ||
             e.constantValue(ranges_.tripsOf(loop)).value_or(kFewTrips) < kFewTrips ||
@@ -136,8 +135,9 @@ private:
             return !origins_.mayBe(write.pointer(), Origins::Kind::Private) &&
                    !origins_.mayBe(other.pointer(), Origins::Kind::Private) && overlaps.add(write, other);
         };
-        const Expression condition = independenceCondition(kernel_, origins_, ranges_, inside, loop,
-                                                           {variant_.disjoint, !variant_.fallback, compare});
+        const Expression condition =
+            independenceCondition(kernel_, origins_, ranges_, inside, loop,
+                                  {variant_.disjoint, !variant_.fallback, variant_.rowsApart, compare});
         if (condition == kUnknown)
             return false;
         if (!overlaps.empty())
@@ -382,9 +382,7 @@ std::optional<Variant> widen(Kernel& kernel, const Variant& from) {
     // A nest of two dimensions with so few items is no work for a GPU.
     if (from.lanes != kUnknown || from.counts.size() > 1 || kernel.pipeline.get<LoopAnalysis>(*from.body).empty())
         return std::nullopt;
-    Variant variant = from;
-    ValueToValueMapTy copies;
-    variant.body = CloneFunction(from.body, copies);
+    Variant variant = from.cloned();
     variant.forFew = true;
     variant.enoughItems = kFewIterations;
     const bool shared = Sharer(kernel, variant).fillDevice();

@@ -93,6 +93,30 @@ Variant copyOf(Kernel& kernel) {
     return variant;
 }
 
+/// The best variant that needs no lanes.
+Variant withInnerDimensions(Kernel& kernel) {
+    Variant best = copyOf(kernel);
+    best.disjoint |= separateGroups(kernel, *best.body);
+    if (best.disjoint)
+        kernel.image.apart = interleavingCondition(kernel);
+    kernel.pipeline.run(
+        *best.body,
+        "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
+    if (best.disjoint && hoistInvariantLoads(kernel, *best.body))
+        kernel.pipeline.run(*best.body, "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,simplifycfg");
+    keepTotalsInRegisters(kernel, *best.body);
+    while (best.counts.size() < kMaxDimensions && addDimension(kernel, best))
+        ;
+    chooseFastest(kernel, best);
+    kernel.pipeline.run(*best.body, "loop-simplify,lcssa");
+    return best;
+}
+
+bool alwaysApplies(const Kernel& kernel, const Variant& variant) {
+    return variant.disjoint == kernel.needsDisjoint && !variant.rowsApart &&
+           kernel.expressions.constantValue(variant.condition) > 0;
+}
+
 /// In place of the tiles, which have another variant behind them; else ahead of the first variant without tiles.
 bool addUnrolled(Kernel& kernel, std::vector<Variant>& variants) {
     const bool tiled = variants.front().tile > 1;
@@ -110,39 +134,35 @@ bool addUnrolled(Kernel& kernel, std::vector<Variant>& variants) {
 } // namespace
 
 std::vector<Variant> mapOntoThreads(Kernel& kernel) {
-    Expressions& e = kernel.expressions;
     std::vector<Variant> variants;
-    bool complete = false;
+    std::optional<Variant> tiled;
     if (!kernel.followsLists) {
-        Variant& best = variants.emplace_back(copyOf(kernel));
-        best.disjoint |= separateGroups(kernel, *best.body);
-        if (best.disjoint)
-            kernel.image.apart = interleavingCondition(kernel);
-        kernel.pipeline.run(
-            *best.body,
-            "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg");
-        if (best.disjoint && hoistInvariantLoads(kernel, *best.body))
-            kernel.pipeline.run(*best.body,
-                                "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,simplifycfg");
-        keepTotalsInRegisters(kernel, *best.body);
-        while (best.counts.size() < kMaxDimensions && addDimension(kernel, best))
-            ;
-        chooseFastest(kernel, best);
+        Variant& best = variants.emplace_back(withInnerDimensions(kernel));
+        Variant alone = best.cloned();
         shareAmongLanes(kernel, best);
         for (const Expression count : drop_begin(best.counts, kernel.counts.size()))
-            best.scattered = e.orElse(e.multiply(best.scattered, count), best.scattered);
-        complete = best.disjoint == kernel.needsDisjoint && e.constantValue(best.condition) > 0;
+            best.scattered =
+                kernel.expressions.orElse(kernel.expressions.multiply(best.scattered, count), best.scattered);
+        // Loads that go through shared memory are gathered too, and used many times, as in a product with a transpose.
+        alone.scattered = best.scattered;
+        tiled = tile(kernel, alone);
+        if (tiled && best.lanes != kUnknown && !tiled->staged)
+            std::exchange(tiled, std::nullopt)->body->eraseFromParent();
+        kernel.pipeline.forget();
+        alone.body->eraseFromParent();
     }
-    if (!complete) {
+    if (variants.empty() || !alwaysApplies(kernel, variants.front())) {
         chooseFastest(kernel, variants.emplace_back(copyOf(kernel)));
         variants.back().fallback = variants.size() > 1;
         if (variants.back().fallback)
             shareAmongLanes(kernel, variants.back());
     }
+    if (kernel.followsLists)
+        tiled = tile(kernel, variants.front());
     kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
-    kernel.image.usesLanes = variants.front().lanes != kUnknown;
+    kernel.image.usesLanes = variants.front().lanes != kUnknown && !tiled;
     const std::optional<Variant> wide = kernel.followsLists ? std::nullopt : widen(kernel, variants.front());
-    if (std::optional<Variant> tiled = tile(kernel, variants.front())) {
+    if (tiled) {
         kernel.image.tile = tiled->tile;
         kernel.image.staged = tiled->staged;
         variants.insert(variants.begin(), std::move(*tiled));

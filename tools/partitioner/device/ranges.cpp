@@ -81,6 +81,10 @@ unsigned Ranges::counterOf(const Loop* loop, Copy copy) {
     return intern(loop, common ? 0 : copy.number, [&] {
         Atom atom{false, true, kUnknown, Polynomial(), {}};
         const SCEV* last = evolution_.getSymbolicMaxBackedgeTakenCount(loop);
+        // What its other exits allow, such as those of assertions, comes in a form that has no bounds.
+        if (isa<SCEVSequentialUMinExpr>(last) && loop->getLoopLatch() != nullptr &&
+            loop->isLoopExiting(loop->getLoopLatch()))
+            last = evolution_.getExitCount(loop, loop->getLoopLatch(), ScalarEvolution::SymbolicMaximum);
         if (!isa<SCEVCouldNotCompute>(last))
             atom.upper = widen(last, copy, Sign::Subscript);
         atom.sameInAllIterations = atom.upper && !dependsOnIteration(*atom.upper);

@@ -86,15 +86,30 @@ public:
             const bool checked = role != roles_.cells.end() && role->second == Role::Checked;
             if (isDeclared(use) || use->writes.empty() || (role != roles_.cells.end() && !checked))
                 continue;
-            if (Verdict verdict = carry({}, {use}))
+            const Carrier carrier = carrierOfWrites(*use);
+            if (Verdict verdict = carry(carrier, {use}))
                 return verdict;
-            roles_.cells[keyOf(use->cell)] = checked ? Role::Checked : Role::Temporary;
+            if (carrier.sets == nullptr)
+                roles_.cells[keyOf(use->cell)] = checked ? Role::Checked : Role::Temporary;
         }
         return std::nullopt;
     }
 
 private:
     [[nodiscard]] const Capture& captureOf(unsigned slot) const { return kernel_.plan.captures[slot]; }
+
+    /// For a cell that no iteration reads of another. The writes to a flag have no order, which frees the loops.
+    [[nodiscard]] Carrier carrierOfWrites(const CellUse& use) const {
+        Carrier carrier;
+        if (captureOf(use.cell.slot).sharing == Sharing::Shared && use.reads.empty() && setsFlag(use) &&
+            use.writes.front()->getOperand(0)->getType() == use.cell.type)
+            carrier.sets = dyn_cast<ConstantInt>(use.writes.front()->getOperand(0));
+        if (carrier.sets != nullptr) {
+            carrier.kind = Carrier::Kind::Folded;
+            carrier.fold = Fold::Or;
+        }
+        return carrier;
+    }
 
     [[nodiscard]] bool isSynchronised(const CellUse& use) const {
         return captureOf(use.cell.slot).sharing != Sharing::Shared || roles_.atomic.contains(use.cell.slot) ||

@@ -16,6 +16,13 @@ const SCEV* stepOf(PHINode& phi, const Loop* loop, ScalarEvolution& evolution) {
                                                                                             : nullptr;
 }
 
+bool onlyGivesUp(const BasicBlock& block) {
+    const BasicBlock* at = &block;
+    for (int hops = 0; hops < 8 && at != nullptr && at->size() == 1; ++hops)
+        at = at->getSingleSuccessor();
+    return at != nullptr && markerNumber(&at->front(), Marker::GiveUp);
+}
+
 Value* advance(IRBuilderBase& builder, Value* counter, Value* step, Value* trips) {
     Value* distance = builder.CreateMul(builder.CreateTrunc(trips, step->getType()), step);
     return counter->getType()->isPointerTy() ? builder.CreatePtrAdd(counter, distance)
@@ -24,20 +31,28 @@ Value* advance(IRBuilderBase& builder, Value* counter, Value* step, Value* trips
 
 } // namespace
 
-std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evolution) {
+std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evolution, bool mayGiveUp) {
     BasicBlock* latch = loop->getLoopLatch();
-    if (!loop->isLoopSimplifyForm() || loop->getExitingBlock() != latch || !isa<BranchInst>(latch->getTerminator()))
+    if (!loop->isLoopSimplifyForm() || !loop->isLoopExiting(latch) || !isa<BranchInst>(latch->getTerminator()))
+        return std::nullopt;
+    SmallVector<Loop::Edge> exits;
+    loop->getExitEdges(exits);
+    BasicBlock* exit = find_if(exits, [&](const Loop::Edge& edge) { return edge.first == latch; })->second;
+    if (exit->getSinglePredecessor() != latch || any_of(exits, [&](const Loop::Edge& edge) {
+            return edge.first != latch && (!mayGiveUp || !onlyGivesUp(*edge.second));
+        }))
         return std::nullopt;
     const SCEVExpander expander(evolution, latch->getModule()->getDataLayout(), "");
     const auto isComputable = [&](const SCEV* value) {
         return !isa<SCEVCouldNotCompute>(value) && evolution.getTypeSizeInBits(value->getType()) <= 64 &&
                expander.isSafeToExpandAt(value, loop->getLoopPreheader()->getTerminator());
     };
-    if (!isComputable(evolution.getBackedgeTakenCount(loop)))
+    if (!isComputable(evolution.getExitCount(loop, latch)))
         return std::nullopt;
 
     SharedLoop shared;
     shared.loop_ = loop;
+    shared.exit_ = exit;
     SmallPtrSet<const Value*, 4> results;
     for (PHINode& phi : loop->getHeader()->phis()) {
         Value* next = phi.getIncomingValueForBlock(latch);
@@ -56,7 +71,7 @@ std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evo
         shared.totals_.push_back({&phi, *found->fold});
         results.insert(next);
     }
-    for (const PHINode& phi : loop->getExitBlock()->phis())
+    for (const PHINode& phi : exit->phis())
         if (const Value* value = phi.getIncomingValue(0); !results.contains(value) && !loop->isLoopInvariant(value))
             return std::nullopt;
     return shared;
@@ -66,7 +81,7 @@ void SharedLoop::prepare(ScalarEvolution& evolution) {
     Instruction* before = loop_->getLoopPreheader()->getTerminator();
     SCEVExpander expander(evolution, before->getModule()->getDataLayout(), "");
     Type* word = Type::getInt64Ty(before->getContext());
-    const SCEV* last = evolution.getNoopOrZeroExtend(evolution.getBackedgeTakenCount(loop_), word);
+    const SCEV* last = evolution.getNoopOrZeroExtend(evolution.getExitCount(loop_, loop_->getLoopLatch()), word);
     trips_ = expander.expandCodeFor(evolution.getAddExpr(last, evolution.getOne(word)), word, before);
     for (auto& [phi, step] : counters_)
         step = expander.expandCodeFor(stepOf(*phi, loop_, evolution), nullptr, before);
@@ -76,7 +91,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
     BasicBlock* before = loop_->getLoopPreheader();
     BasicBlock* header = loop_->getHeader();
     BasicBlock* latch = loop_->getLoopLatch();
-    BasicBlock* exit = loop_->getExitBlock();
+    BasicBlock* exit = exit_;
 
     std::vector<PHINode*> results;
     for (PHINode& phi : exit->phis())
@@ -130,7 +145,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
 std::vector<PHINode*> SharedLoop::restrictAround(Stretch serial, Value* first, Value* stride, Renumber renumber,
                                                  function_ref<void(Instruction*)> wait) {
     BasicBlock* before = loop_->getLoopPreheader();
-    BasicBlock* exit = loop_->getExitBlock();
+    BasicBlock* exit = exit_;
     BasicBlock* again = before->splitBasicBlock(before->getTerminator(), "stretch");
     BasicBlock* after = exit->splitBasicBlock(exit->getFirstInsertionPt());
 

@@ -23,7 +23,8 @@ public:
     };
     using Renumber = llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::Value* trip, llvm::Value* trips)>;
 
-    static std::optional<SharedLoop> recognise(llvm::Loop* loop, llvm::ScalarEvolution& evolution);
+    /// With `mayGiveUp`, a trip may also leave it to give up, which threads that wait for each other cannot allow.
+    static std::optional<SharedLoop> recognise(llvm::Loop* loop, llvm::ScalarEvolution& evolution, bool mayGiveUp);
 
     [[nodiscard]] llvm::Loop* loop() const { return loop_; }
     [[nodiscard]] llvm::ArrayRef<Total> totals() const { return totals_; }
@@ -48,6 +49,7 @@ public:
 
 private:
     llvm::Loop* loop_ = nullptr;
+    llvm::BasicBlock* exit_ = nullptr;
     std::vector<Total> totals_;
     std::vector<std::pair<llvm::PHINode*, llvm::Value*>> counters_; ///< With their steps.
     llvm::Value* trips_ = nullptr;

@@ -82,9 +82,11 @@ public:
             }
             for (const Cell& cell : carrier.cells) {
                 Value* value = load(state, cell);
-                cells_[cell.slot].emplace_back(cell, carrier.kind == Kind::Folded
-                                                         ? createFold(builder_, carrier.fold, original(cell), value)
-                                                         : value);
+                if (carrier.sets != nullptr)
+                    value = builder_.CreateSelect(builder_.CreateIsNotNull(value), carrier.sets, original(cell));
+                else if (carrier.kind == Kind::Folded)
+                    value = createFold(builder_, carrier.fold, original(cell), value);
+                cells_[cell.slot].emplace_back(cell, value);
             }
         }
         // A result is a variable from its start, so the bytes between its cells come back as they were.

@@ -9,7 +9,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace aira {
@@ -263,7 +262,7 @@ void unrollShortLoops(Kernel& kernel, Function& body) {
 } // namespace
 
 std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
-    if (from.lanes != kUnknown || from.body->getInstructionCount() > kMaxInstructions)
+    if (from.body->getInstructionCount() > kMaxInstructions)
         return std::nullopt;
     kernel.pipeline.forget();
     Chooser chooser(kernel, from);
@@ -271,9 +270,7 @@ std::optional<Variant> tile(Kernel& kernel, const Variant& from) {
     if (!shape)
         return std::nullopt;
 
-    Variant variant = from;
-    ValueToValueMapTy copies;
-    variant.body = CloneFunction(from.body, copies);
+    Variant variant = from.cloned();
     variant.enoughItems = chooser.isShort() ? kEnoughShortTiles : kEnoughLongTiles;
     variant.tile = shape->lengths[0] * shape->lengths[1];
     if (std::optional<Jam> jam = Jam::analyse(*variant.body, shape->dimensions)) {

@@ -174,6 +174,13 @@ private:
         return flag;
     }
 
+    static void foldFlag(const CellUse& use) {
+        for (Instruction* write : use.writes) {
+            IRBuilder<> builder(write);
+            write->setOperand(0, builder.CreateOr(builder.CreateLoad(use.cell.type, write->getOperand(1)), 1));
+        }
+    }
+
     Verdict declareReduction(const VariableUse& variable) {
         Carrier carrier;
         carrier.kind = Carrier::Kind::Declared;
@@ -207,6 +214,9 @@ private:
             const bool unset = capture.passing == Passing::Nothing;
             entry_.CreateStore(unset ? Constant::getNullValue(use.cell.type) : initialValue(entry_, use.cell),
                                addressOf(use.cell));
+            if (any_of(kernel_.carriers,
+                       [&](const Carrier& c) { return c.sets && keyOf(c.cells.front()) == keyOf(use.cell); }))
+                foldFlag(use);
             if (use.writes.empty() || roles_.cells.at(keyOf(use.cell)) == Role::Carried)
                 continue;
             Value* flag = flags_[keyOf(use.cell)] = writtenFlag(use);

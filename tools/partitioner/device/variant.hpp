@@ -2,12 +2,15 @@
 
 #include "device/kernel.hpp"
 
+#include <llvm/Transforms/Utils/Cloning.h>
+
 namespace aira {
 
 /// One way to run a kernel: a copy of its body, and how that is spread over a device's threads.
 struct Variant {
     llvm::Function* body = nullptr;
     bool disjoint = false;
+    bool rowsApart = false;         ///< It needs AIRA_VARIANT_ROWS_APART.
     std::vector<Expression> counts; ///< The kernel's own dimensions, then one for each inner loop that became one.
     unsigned fastest = 0;           ///< The dimension in which neighbouring threads differ.
     Expression lanes = kUnknown;    ///< How many threads share the inner loops of one item, if they do.
@@ -24,6 +27,14 @@ struct Variant {
     bool forFew = false;   ///< See AIRA_VARIANT_FOR_FEW.
     bool tallies = false;  ///< See tallies.hpp.
     bool fallback = false; ///< Seldom needed, so it is left to the driver to assemble.
+
+    /// With a body of its own.
+    [[nodiscard]] Variant cloned() const {
+        llvm::ValueToValueMapTy copies;
+        Variant copy = *this;
+        copy.body = llvm::CloneFunction(body, copies);
+        return copy;
+    }
 };
 
 /// A variant with tiles has no more than this, so that 32 bits are enough to number them.

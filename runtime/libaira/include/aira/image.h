@@ -129,7 +129,9 @@ enum aira_variant_flags {
     /* Its scratch memory is for all the lanes of an item together. */
     AIRA_VARIANT_LANES_SHARE_SCRATCH = 4,
     /* It is for short loops: `enough_items` is the number of iterations from which the next variant serves better. */
-    AIRA_VARIANT_FOR_FEW = 8
+    AIRA_VARIANT_FOR_FEW = 8,
+    /* Needs that the rows of each jagged array that it writes do not overlap, nor the tables that lead to them. */
+    AIRA_VARIANT_ROWS_APART = 16
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
