@@ -90,7 +90,9 @@ class Case:
                 (f"for ({self.kind} s = low; s < high; s += size) {counter} s; i < MIN(s + size, high); i++)", "i"),
             ]
         )
-        window = f"for ({self.kind} j = MAX(i - size, 0); j <= MIN(i + 9, n); j++) out[{cell}] += in[j - {self._term()}];"
+        window = (
+            f"for ({self.kind} j = MAX(i - size, 0); j <= MIN(i + 9, n); j++) out[{cell}] += in[j - {self._term()}];"
+        )
         earlier = self.chance.choice([f"MAX({cell} - 1, low)", f"MIN({cell} + 2, high - 1)", "low", "high - 1"])
         statements = [f"out[{cell}] += in[{self._subscript()}];", f"out[{cell}] ^= 3 * out[{earlier}];", window]
         return f"{header} {self.chance.choices(statements, [4, 1, 1])[0]}"

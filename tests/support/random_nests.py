@@ -156,7 +156,7 @@ class Case:
             row = f"({row}) * {loop.span} + {loop.position}"
         body = [f"int row = {row};", "t = seed + row;"]
         for _ in range(self.chance.choice([1, 1, 2, 3])):
-            parts = [self._inner_loop, self._row_total, self._block_copy, lambda: [self._statement(self._column())]]
+            parts = [self._inner_loop, self._row_total, self._block_copy, self._lone_statement]
             body += self.chance.choices(parts, [7, 1, 1, 2])[0]()
         if self.reduction:
             body.append(REDUCTIONS[self.reduction].format("mix(t, row)"))
@@ -181,11 +181,16 @@ class Case:
             body.insert(0, f"if ({self._value('j')} % 16 == 0) {self.chance.choice(['break', 'continue'])};")
         return [header, *(f"    {line}" for line in body), "}"]
 
+    def _lone_statement(self) -> list[str]:
+        return [self._statement(self._column())]
+
     def _row_total(self) -> list[str]:
         """A cell that some trips update, and that is stored to before or after them, or not at all."""
         cell = self._cell("out", self._column())
         value = self._value("j")
-        update = self.chance.choice([f"if ({value} % 3) {cell} += {value};", f"if ({value} > {cell}) {cell} = {value};"])
+        update = self.chance.choice(
+            [f"if ({value} % 3) {cell} += {value};", f"if ({value} > {cell}) {cell} = {value};"]
+        )
         loop = f"for (int j = {MARGIN}; j < {WIDTH - MARGIN} + z; j++) {update}"
         return self.chance.choice([[f"{cell} = t;", loop], [loop, f"{cell} ^= t;"], [loop]])
 

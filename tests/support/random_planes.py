@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Prints a differential test in which each iteration reworks one plane of a three-dimensional array.
 
-Within its plane an iteration reads neighbours, pivots and mirrored cells. Planes are flat, of a fixed size or jagged. In
-some calls the rows of a plane overlap or repeat, or the source is the target.
+Within its plane an iteration reads neighbours, pivots and mirrored cells. Planes are flat, of a fixed size or jagged.
+In some calls the rows of a plane overlap or repeat, or the source is the target.
 """
 
 import argparse
@@ -66,7 +66,12 @@ class Case:
     def calls(self) -> list[str]:
         """First with everything apart."""
         lines = []
-        for pitch, period, source in [(SIDE, SIDE, 1), (SIDE, SIDE, 0), (self.chance.randint(0, SIDE), SIDE, 1), (SIDE, 5, 1)]:
+        for pitch, period, source in [
+            (SIDE, SIDE, 1),
+            (SIDE, SIDE, 0),
+            (self.chance.randint(0, SIDE), SIDE, 1),
+            (SIDE, 5, 1),
+        ]:
             n = self.chance.randint(12, SIDE - 1)
             sizes = f"{self.chance.choice([3, 20])}, {n}, {pitch}, {self.chance.randrange(n)}"
             arrays = f"{self.array.format(0)}, {self.array.format(source)}"
@@ -98,7 +103,8 @@ class Case:
         return self.chance.choices(statements, [6, 3, 1, 1, 1])[0]
 
     def _read(self, rows: list[str], columns: list[str]) -> str:
-        return self.cell.format(self.chance.choice(["in", "in", "out"]), *map(self.chance.choice, (rows, columns)))
+        array = self.chance.choice(["in", "in", "out"])
+        return self.cell.format(array, self.chance.choice(rows), self.chance.choice(columns))
 
 
 def random_test(seed: int, count: int) -> str:
