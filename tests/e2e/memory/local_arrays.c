@@ -1,5 +1,5 @@
 // Large local arrays stay resident, and the program cannot tell that they have left the stack.
-// FLAGS: -Wall -Wextra -Werror
+// FLAGS: -Wall -Wextra -Werror -Wno-dangling-pointer
 // SOURCES: inputs/relax.c
 // COPIES: to-host <= 9M
 // ALSO-WITH: AIRA_DEVICE=cpu
@@ -7,6 +7,7 @@
 
 #include <assert.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { N = 200, STEPS = 40 };
@@ -94,6 +95,13 @@ static void inLoop(void) {
     }
 }
 
+/* Wrong, but nothing disturbs the depths of a stack. */
+static const double* volatile leftBehind;
+
+static void atExit(void) {
+    SHOW_REAL(leftBehind[N]);
+}
+
 int main(void) {
     double first[N * N], second[N * N];
     for (int i = 0; i < N * N; i++)
@@ -112,5 +120,7 @@ int main(void) {
     if (setjmp(escape) == 0)
         depths(2);
     inLoop();
+    leftBehind = first;
+    atexit(atExit);
     return 0;
 }

@@ -21,13 +21,15 @@ void names() {
         int member = 4;
     } record;
     int member[kLength], shadowed[kLength], typed[kLength], quoted[kLength], tested[kLength];
+    alignas(32) int aligned[kLength];
     int early[kLength], *alias = early;
-    for (int* values : {member, shadowed, typed, quoted, tested, alias})
+    for (int* values : {member, shadowed, typed, quoted, tested, aligned, alias})
         fill(values, 3);
     for (int shadowed = 0; shadowed < 2; shadowed++)
         SHOW_INT(shadowed);
     SHOW_INT(record.member + member[5] + early[6]);
     SHOW_INT(std::is_array<decltype(typed)>::value);
+    SHOW_INT(__alignof__(aligned));
     SHOW_THROUGH(quoted[7]);
 #ifdef tested
     SHOW_INT(tested[1]);

@@ -152,7 +152,7 @@ private:
                     return false;
             uses.insert(use->getLocation());
         }
-        if (uses.empty() || anyStatement(&block, [&](const Stmt* code) { return captures(code, variable); }))
+        if (uses.empty() || anyStatement(&block, [&](const Stmt* code) { return tellsApart(code, variable); }))
             return false;
         for (const OMPExecutableDirective* directive : index_.directives())
             for (const auto* clause : directive->getClausesOfKind<OMPSharedClause>())
@@ -168,7 +168,9 @@ private:
         });
     }
 
-    static bool captures(const Stmt* code, const VarDecl& variable) {
+    static bool tellsApart(const Stmt* code, const VarDecl& variable) {
+        if (const auto* query = dyn_cast<UnaryExprOrTypeTraitExpr>(code); query && !query->isArgumentType())
+            return query->getKind() != UETT_SizeOf && namedVariable(query->getArgumentExpr()) == &variable;
         const auto* lambda = dyn_cast<LambdaExpr>(code);
         return lambda != nullptr && llvm::any_of(lambda->captures(), [&](const LambdaCapture& capture) {
                    return capture.capturesVariable() && capture.getCapturedVar() == &variable;
