@@ -2,9 +2,10 @@
 
 #include "device/coalescing.hpp"
 #include "device/contraction.hpp"
+#include "device/control_flow.hpp"
 #include "device/costs.hpp"
 #include "device/dependence.hpp"
-#include "device/entry.hpp"
+#include "device/lane_counts.hpp"
 #include "device/overlaps.hpp"
 #include "device/sample_trips.hpp"
 #include "device/shared_loop.hpp"
@@ -19,10 +20,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kFewTrips = 16;
-constexpr std::int64_t kTripsEach = 8; ///< Of lanes that are there only to fill the device.
-constexpr std::int64_t kManyThreads = 1 << 18;
 constexpr std::int64_t kFewIterations = 8192; ///< Two warps for each multiprocessor of a large GPU.
 constexpr unsigned kSmallBody = 300;          ///< A larger one could take so many registers that few threads fit.
 
@@ -49,7 +47,7 @@ public:
                 gained += weight * gainOf(access, shared->loop());
         }
         if (gained > 2 * repeated)
-            transform(laneCount());
+            transform(lanesToGather(kernel_.expressions, itemsOf(variant_, kernel_.expressions), mostTrips()));
     }
 
     bool fillDevice() {
@@ -62,10 +60,11 @@ public:
         for (const Instruction& instruction : instructions(body_))
             (chosenRound(&instruction) != nullptr ? shared : repeated) += staticWeight(&instruction, loops_);
         Expressions& e = kernel_.expressions;
-        const std::int64_t leastTrips = kTripsEach * kWarp / 4;
-        if (shared < 4 * repeated || e.constantValue(mostTrips()).value_or(leastTrips) < leastTrips)
+        const Expression trips = mostTrips();
+        if (shared < 4 * repeated || e.constantValue(trips).value_or(kLeastTripsToFill) < kLeastTripsToFill)
             return false;
-        const Expression lanes = fillingLaneCount();
+        const bool scatters = any_of(chosen_, [&](const SharedLoop& one) { return gainOf(one.loop()) < 0; });
+        const Expression lanes = lanesToFill(e, itemsOf(variant_, e), trips, scatters);
         condition_ = e.both(condition_, e.atMost(e.constant(2), lanes));
         if (e.constantValue(condition_).value_or(1) <= 0)
             return false;
@@ -200,41 +199,6 @@ private:
         return most;
     }
 
-    /// 1 or 0.
-    Expression reaches(Expression value, std::int64_t least) {
-        Expressions& e = kernel_.expressions;
-        return e.min(e.divide(value, e.constant(least)), e.constant(1));
-    }
-
-    /// As many as the GPU has room for, with several trips each. Where they scatter what one thread gathered, a warp
-    /// must still hold a few neighbouring items, which then read whole sectors between them.
-    Expression fillingLaneCount() {
-        Expressions& e = kernel_.expressions;
-        const bool scatters = any_of(chosen_, [&](const SharedLoop& shared) { return gainOf(shared.loop()) < 0; });
-        Expression lanes = e.constant(1);
-        for (std::int64_t count = kWarp / 4; count <= (scatters ? kWarp / 4 : kBlockThreads); count *= 2) {
-            const Expression room = e.subtract(e.constant(1), reaches(itemsOf(variant_, e), kManyThreads / count));
-            lanes = e.max(lanes, e.times(e.multiply(reaches(mostTrips(), kTripsEach * count), room), count));
-        }
-        return lanes;
-    }
-
-    /// Lanes cost more than they gather in loops of a few trips. Longer ones get a quarter of a warp, or a whole one.
-    /// Where there are too few items to fill a GPU with warps, they get up to a block.
-    Expression laneCount() {
-        Expressions& e = kernel_.expressions;
-        const Expression items = itemsOf(variant_, e);
-        const Expression longest = mostTrips();
-        Expression lanes = e.constant(1);
-        for (const auto& [trips, count] : {std::pair(kWarp / 4, kWarp / 8), {kWarp, kWarp / 4}, {2 * kWarp, kWarp}})
-            lanes = e.max(lanes, e.times(reaches(longest, trips), count));
-        for (std::int64_t count = 2 * kWarp; count <= kBlockThreads; count *= 2) {
-            const Expression few = e.subtract(e.constant(1), reaches(items, kManyThreads / count));
-            lanes = e.max(lanes, e.times(e.multiply(reaches(longest, count), few), count));
-        }
-        return lanes;
-    }
-
     void synchronise(Instruction* before) {
         IRBuilder<> builder(before);
         callLibrary(builder, "aira_lanes_wait", builder.getVoidTy(), {lanes_})->setConvergent();
@@ -298,6 +262,33 @@ private:
         });
     }
 
+    /// Programs test flags that other iterations set. Lanes that saw different values would wait at different places.
+    std::vector<LoadInst*> loadsToAgreeOn() {
+        std::vector<LoadInst*> loads;
+        for (const MemoryAccess& access : accesses_) {
+            auto* load = dyn_cast<LoadInst>(access.instruction);
+            const auto mayChangeIt = [&](const MemoryAccess& other) {
+                return other.writes && origins_.mayMeet(access.pointer(), other.pointer(), variant_.disjoint);
+            };
+            if (load != nullptr && chosenRound(load) == nullptr && origins_.mayBeOnHost(access.pointer()) &&
+                (load->getType()->isIntegerTy() || load->getType()->isFloatingPointTy()) &&
+                load->getType()->getScalarSizeInBits() <= 64 && any_of(accesses_, mayChangeIt) &&
+                !spreadTaint({load}, body_, kernel_.pipeline, nullptr).blocks.empty())
+                loads.push_back(load);
+        }
+        return loads;
+    }
+
+    void takeFromFirstLane(LoadInst* load) {
+        const SmallVector<Use*> uses(make_pointer_range(load->uses()));
+        IRBuilder<> builder(load->getNextNode());
+        Type* bits = builder.getIntNTy(load->getType()->getScalarSizeInBits());
+        Value* own = builder.CreateSelect(leads_, builder.CreateBitCast(load, bits), Constant::getNullValue(bits));
+        Value* agreed = builder.CreateBitCast(addUp(builder, own, Fold::Or), load->getType());
+        for (Use* use : uses)
+            use->set(agreed);
+    }
+
     void transform(Expression lanes) {
         variant_.lanes = lanes;
         variant_.condition = condition_;
@@ -310,6 +301,7 @@ private:
                        isScattered(a, ranges_.counterOf(shared->loop(), {}), shared->loop(), origins_, ranges_);
             }));
         });
+        const std::vector<LoadInst*> contested = loadsToAgreeOn();
         std::vector<Instruction*> solo;
         std::vector<Instruction*> watched;
         std::set<const SharedLoop*> writing;
@@ -344,6 +336,8 @@ private:
         leads_ = entry.CreateIsNull(lane_);
         for (SharedLoop& shared : chosen_)
             share(shared, writing.contains(&shared), serial[&shared]);
+        for (LoadInst* load : contested)
+            takeFromFirstLane(load);
         for (Instruction* write : watched) {
             synchronise(write);
             synchronise(write->getNextNode());
