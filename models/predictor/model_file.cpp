@@ -88,7 +88,7 @@ tl::expected<Network, std::string> parseNetwork(std::string_view text) {
     }
 
     if (!reader.good() || !reader.atEnd())
-        return tl::make_unexpected("a number is missing, misplaced or not finite");
+        return tl::make_unexpected(WordReader::kFault);
     if (width != network.outputBounds.size())
         return tl::make_unexpected("its last layer does not have one output for each device");
     if (!std::ranges::all_of(network.outputBounds, [](Bounds b) {

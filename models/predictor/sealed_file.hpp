@@ -39,6 +39,8 @@ tl::expected<void, std::string> writeAtomically(const std::string& path, std::st
 /// Reads a body word by word, whatever the locale. After the first mistake everything reads as zero or empty.
 class WordReader {
 public:
+    static constexpr const char* kFault = "a number is missing, misplaced or not finite"; ///< If it is not good().
+
     explicit WordReader(std::string_view text) : rest_(text) {}
 
     std::string_view word();

@@ -95,21 +95,26 @@ Instruction* additionOf(Instruction* value) {
     return adds && user->getParent() == value->getParent() ? user : nullptr;
 }
 
-/// The last addition, before which nothing sees a partial sum.
-Instruction* sumOf(Instruction* value) {
-    while (Instruction* next = additionOf(value))
-        value = next;
-    return value;
+/// For each value the last addition, before which nothing sees a partial sum.
+DenseMap<const Instruction*, const Instruction*> sumsIn(BasicBlock& block) {
+    DenseMap<const Instruction*, const Instruction*> sums;
+    for (Instruction& instruction : reverse(block)) {
+        const Instruction* sum = sums.lookup(additionOf(&instruction));
+        sums[&instruction] = sum != nullptr ? sum : &instruction;
+    }
+    return sums;
 }
 
 std::vector<Quartet> findQuartets(BasicBlock& block, Pipeline& pipeline) {
     Bytes bytes(block, pipeline);
+    const auto sums = sumsIn(block);
     using Key = std::tuple<const Value*, int, const Value*, const Value*, std::int64_t>;
     MapVector<Key, std::map<std::int64_t, Term>> rows;
     for (Instruction& instruction : block)
         if (const std::optional<Term> term = termOf(instruction, bytes)) {
             const auto& [a, b] = term->bytes;
-            rows[{sumOf(&instruction), term->operation, a.base, b.base, a.offset - b.offset}].emplace(a.offset, *term);
+            rows[{sums.lookup(&instruction), term->operation, a.base, b.base, a.offset - b.offset}].emplace(a.offset,
+                                                                                                            *term);
         }
     std::vector<Quartet> quartets;
     for (const std::map<std::int64_t, Term>& row : make_second_range(rows)) {
@@ -164,11 +169,13 @@ void packByteSums(Function& function, Pipeline& pipeline) {
     pipeline.forget();
     for (const std::vector<Quartet>& quartets : blocks) {
         Words words;
+        SmallPtrSet<const Instruction*, 32> changed;
         for (const Quartet& quartet : quartets) {
             for (const Byte& byte : quartet[0].bytes)
                 words.emplace(byte.base, byte.offset);
             for (const Term& term : quartet) // The partial sums change.
-                for (Instruction* sum = additionOf(term.value); sum != nullptr; sum = additionOf(sum))
+                for (Instruction* sum = additionOf(term.value); sum != nullptr && changed.insert(sum).second;
+                     sum = additionOf(sum))
                     sum->dropPoisonGeneratingFlags();
         }
         for (const Quartet& quartet : quartets)

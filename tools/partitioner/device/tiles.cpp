@@ -81,6 +81,18 @@ public:
     [[nodiscard]] bool isShort() const { return loops_.empty() && bytes_ <= shortBytes_; }
 
     std::optional<Shape> choose() {
+        considerAll();
+        // A somewhat longer body that has found no reuse still gains loads in flight.
+        if (!best_ && !isShort()) {
+            shortBytes_ *= 2;
+            if (isShort())
+                considerAll();
+        }
+        return best_;
+    }
+
+private:
+    void considerAll() {
         for (unsigned dimension = variant_.counts.size(); dimension-- > 0;)
             if (dimension != variant_.fastest)
                 consider({dimension, std::nullopt}, {{4, 1}, {isShort() ? 2U : 8U, 1}});
@@ -95,13 +107,8 @@ public:
                 for (unsigned along = across; along-- > 0;)
                     if (across != variant_.fastest && along != variant_.fastest)
                         consider({across, along}, {{4, 4}, {8, 4}});
-        // A somewhat longer body that has found no reuse still gains loads in flight.
-        if (!best_ && std::exchange(shortBytes_, 2 * kMaxShortBytes) < bytes_ && isShort())
-            return choose();
-        return best_;
     }
 
-private:
     void consider(Jam::Dimensions dimensions, std::initializer_list<Jam::Lengths> shapes) {
         const std::optional<Jam> jam = Jam::analyse(body_, dimensions);
         if (!jam)

@@ -71,7 +71,7 @@ tl::expected<KernelTimings, std::string> parse(const std::string& body) {
         size.meanLastRun = reader.accept("mean") ? std::max(reader.number(), 0.0) : 0;
     }
     if (!reader.good())
-        return tl::make_unexpected("a number is missing, misplaced or not finite");
+        return tl::make_unexpected(WordReader::kFault);
     return timings;
 }
 

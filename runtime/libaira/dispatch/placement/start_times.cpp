@@ -21,7 +21,7 @@ tl::expected<StartTimes, std::string> StartTimes::load(const History& history) {
             times.add(seconds, reader.number());
         }
         if (!reader.good())
-            return tl::make_unexpected("a number is missing, misplaced or not finite");
+            return tl::make_unexpected(WordReader::kFault);
         return {};
     };
     return history.read(kStarts, 0, parse).map([&] { return times; });

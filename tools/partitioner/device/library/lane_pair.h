@@ -42,11 +42,9 @@ __attribute__((noinline)) static void run_second_lane(void) {
     change_places();
 }
 
-__attribute__((noinline)) void aira_lanes_item(aira_parameters launch, uint64_t number, aira_word* contribution,
+__attribute__((noinline)) static void run_pair(aira_parameters launch, uint64_t number, aira_word* contribution,
                                                char* scratch, aira_item* item, uint64_t lanes, uint32_t words,
                                                uint32_t ways) {
-    if (number % lanes != 0)
-        return;
     const int needs_scratch = launch->scratch_stride != 0 && (ways & AIRA_LANES_SHARE_SCRATCH) == 0;
     pair.count = lanes > 1 && (ways & AIRA_LANES_REORDER) == 0 && (launch->blocks > 1 || !needs_scratch) ? 2 : 1;
     if (pair.count == 1) {
@@ -71,6 +69,12 @@ __attribute__((noinline)) void aira_lanes_item(aira_parameters launch, uint64_t 
     item(launch, number + first, first == 0 ? contribution : unused, scratch);
     pair.finished = 1;
     change_places();
+}
+
+void aira_lanes_item(aira_parameters launch, uint64_t number, aira_word* contribution, char* scratch, aira_item* item,
+                     uint64_t lanes, uint32_t words, uint32_t ways) {
+    if ((number & (lanes - 1)) == 0)
+        run_pair(launch, number, contribution, scratch, item, lanes, words, ways);
 }
 
 uint64_t aira_lanes_count(uint64_t wanted) {
