@@ -102,6 +102,16 @@ static void flags(long limit) {
         }
     SHOW_INT(changed);
     SHOW_INT(settled);
+    int any = 0, all = 5, bits = 16, mask = 14;
+#pragma omp parallel for reduction(|| : any) reduction(&& : all) reduction(| : bits) reduction(& : mask) // OFFLOADS
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < WIDTH; j++) {
+            if (i * WIDTH + j == limit)
+                any = 4, mask = -5;
+            if (wide[i][j] > limit)
+                all = 0, bits = 3;
+        }
+    printf("%d %d %d %d\n", any, all, bits, mask);
 }
 
 static void failsHalfway(int n) {

@@ -148,3 +148,14 @@ void withTranspose(const float* a, const float* b, float* c, int n) {
             for (int k = 0; k < n; k++)
                 c[i * n + j] += a[i * n + k] * b[j * n + k];
 }
+
+int allSmall(const double* a, int n) {
+    int all = 1;
+    // CHECK: :[[@LINE+1]]: offloads: a thread for each iteration and trip of an inner loop
+#pragma omp parallel for reduction(&& : all)
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            if (a[i * n + j] > 1)
+                all = 0;
+    return all;
+}

@@ -101,9 +101,7 @@ private:
     /// For a cell that no iteration reads of another. The writes to a flag have no order, which frees the loops.
     [[nodiscard]] Carrier carrierOfWrites(const CellUse& use) const {
         Carrier carrier;
-        if (captureOf(use.cell.slot).sharing == Sharing::Shared && use.reads.empty() && setsFlag(use) &&
-            use.writes.front()->getOperand(0)->getType() == use.cell.type)
-            carrier.sets = dyn_cast<ConstantInt>(use.writes.front()->getOperand(0));
+        carrier.sets = captureOf(use.cell.slot).sharing == Sharing::Shared ? flagValue(use) : nullptr;
         if (carrier.sets != nullptr) {
             carrier.kind = Carrier::Kind::Folded;
             carrier.fold = Fold::Or;
@@ -218,6 +216,13 @@ private:
 };
 
 } // namespace
+
+ConstantInt* flagValue(const CellUse& use) {
+    auto* value = use.reads.empty() && !use.writes.empty() && setsFlag(use)
+                      ? dyn_cast<ConstantInt>(use.writes.front()->getOperand(0))
+                      : nullptr;
+    return value != nullptr && value->getType() == use.cell.type ? value : nullptr;
+}
 
 bool livesInRegisters(const KernelPlan& plan, const VariableUse& variable) {
     const Capture& capture = plan.captures[variable.slot];

@@ -23,6 +23,9 @@ struct Roles {
     std::map<CellKey, std::optional<Fold>> folds; ///< What the body does to the cells of declared reductions.
 };
 
+/// The one integer that a cell is ever set to, if nothing reads it; else null.
+llvm::ConstantInt* flagValue(const CellUse& use);
+
 /// Whether the variable can be taken apart into cells that each iteration holds in registers.
 bool livesInRegisters(const KernelPlan& plan, const VariableUse& variable);
 

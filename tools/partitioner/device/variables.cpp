@@ -2,6 +2,7 @@
 
 #include "device/bind.hpp"
 #include "device/criticals.hpp"
+#include "device/folds.hpp"
 #include "device/roles.hpp"
 #include "device/shares.hpp"
 
@@ -174,11 +175,25 @@ private:
         return flag;
     }
 
-    static void foldFlag(const CellUse& use) {
+    /// Turns the writes into steps of a fold, which inner loops can share. LLVM is not told `bits`, or it would undo
+    /// that.
+    void foldFlag(const CellUse& use, Fold fold, std::int64_t bits) {
         for (Instruction* write : use.writes) {
             IRBuilder<> builder(write);
-            write->setOperand(0, builder.CreateOr(builder.CreateLoad(use.cell.type, write->getOperand(1)), 1));
+            Value* old = builder.CreateLoad(use.cell.type, write->getOperand(1));
+            Value* step = Kernel::valueOf(builder, kernel_.expressions.constant(bits), use.cell.type);
+            write->setOperand(0, createFold(builder, fold, old, step));
         }
+    }
+
+    void foldReducedFlag(const CellUse& use, StringRef reduction) {
+        const ConstantInt* value = flagValue(use);
+        if (value == nullptr || value->getBitWidth() > 64)
+            return;
+        if (reduction == "||" || reduction == "|")
+            foldFlag(use, Fold::Or, value->getSExtValue());
+        else if (reduction == "&" || (reduction == "&&" && value->isZero()))
+            foldFlag(use, Fold::And, value->getSExtValue());
     }
 
     Verdict declareReduction(const VariableUse& variable) {
@@ -195,6 +210,8 @@ private:
         for (const CellUse& use : variable.cells) {
             if (carrier.byUser && !use.writes.empty() && !agreesWithCombiner(carrier, use.cell, roles_))
                 return kernel_.obstacle(Cause::ReductionMisuse, captureOf(variable.slot).name, use.writes.front());
+            if (!carrier.byUser)
+                foldReducedFlag(use, captureOf(variable.slot).reduction);
             carrier.cells.emplace_back(use.cell).stateOffset = carrier.offset + use.cell.offset;
         }
         requireUniform(variable.slot, carrier.size);
@@ -216,7 +233,7 @@ private:
                                addressOf(use.cell));
             if (any_of(kernel_.carriers,
                        [&](const Carrier& c) { return c.sets && keyOf(c.cells.front()) == keyOf(use.cell); }))
-                foldFlag(use);
+                foldFlag(use, Fold::Or, 1);
             if (use.writes.empty() || roles_.cells.at(keyOf(use.cell)) == Role::Carried)
                 continue;
             Value* flag = flags_[keyOf(use.cell)] = writtenFlag(use);
