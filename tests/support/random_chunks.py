@@ -5,8 +5,9 @@ Each iteration writes only its own chunk. It reads through clamps, masks, quotie
 copied byte for byte, so a bound on trips or addresses that is too tight gives a wrong answer.
 """
 
-import argparse
 import random
+
+import random_cases
 
 PROLOGUE = """\
 #include <stdio.h>
@@ -110,15 +111,8 @@ def random_test(seed: int, count: int) -> str:
     """The same seed gives the same program."""
     chance = random.Random(seed)
     cases = [Case(chance, f"case{number}") for number in range(count)]
-    lines = [f"// Random chunks, from seed {seed}.", PROLOGUE]
-    lines += [line for case in cases for line in case.definition()]
-    lines += ["int main(void) {", SETUP, *(line for case in cases for line in case.calls()), "    return 0;", "}", ""]
-    return "\n".join(lines)
+    return random_cases.program(f"Random chunks, from seed {seed}.", PROLOGUE, SETUP, cases)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("seed", type=int)
-    parser.add_argument("--cases", type=int, default=12)
-    options = parser.parse_args()
-    print(random_test(options.seed, options.cases), end="")
+    random_cases.print_test(__doc__, random_test)

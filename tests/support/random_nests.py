@@ -8,10 +8,11 @@ lie one after another, or in columns, or behind a table of pointers. All arithme
 rounds.
 """
 
-import argparse
 import math
 import random
 from dataclasses import dataclass
+
+import random_cases
 
 WIDTH = 48  # of a row
 MARGIN = 4  # columns at each end of a row, which only an offset or a shifted alias reaches
@@ -245,15 +246,8 @@ def random_test(seed: int, count: int) -> str:
     """The same seed gives the same program."""
     chance = random.Random(seed)
     cases = [Case(chance, f"case{number}") for number in range(count)]
-    lines = [f"// Random loop nests, from seed {seed}.", PROLOGUE]
-    lines += [line for case in cases for line in case.definition()]
-    lines += ["int main(void) {", SETUP, *(line for case in cases for line in case.calls()), "    return 0;", "}", ""]
-    return "\n".join(lines)
+    return random_cases.program(f"Random loop nests, from seed {seed}.", PROLOGUE, SETUP, cases)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("seed", type=int)
-    parser.add_argument("--cases", type=int, default=12)
-    options = parser.parse_args()
-    print(random_test(options.seed, options.cases), end="")
+    random_cases.print_test(__doc__, random_test)

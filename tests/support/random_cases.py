@@ -1,0 +1,31 @@
+"""What the generators of random differential tests have in common."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+
+class Case(Protocol):
+    """One function of a test."""
+
+    def definition(self) -> list[str]:
+        """Its lines."""
+
+    def calls(self) -> list[str]:
+        """The lines of `main` that run it."""
+
+
+def program(title: str, prologue: str, setup: str, cases: Sequence[Case]) -> str:
+    """`setup` is the start of `main`."""
+    lines = [f"// {title}", prologue, *(line for case in cases for line in case.definition())]
+    lines += ["int main(void) {", setup, *(line for case in cases for line in case.calls()), "    return 0;", "}", ""]
+    return "\n".join(lines)
+
+
+def print_test(description: str | None, generate: Callable[[int, int], str]) -> None:
+    """Prints the test that the command line asks for."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--cases", type=int, default=12)
+    options = parser.parse_args()
+    print(generate(options.seed, options.cases), end="")
