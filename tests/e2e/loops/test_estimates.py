@@ -21,13 +21,27 @@ int main() {
     for (int t = 0; t < parts; t++) for (float& value : rows[t]) value += 1;
 }
 """
+SWEEP = """double u[100][100][100];
+int n = 90;
+void sweep(int to, int from, int far) {
+#pragma omp parallel for
+    for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) u[j][to][k] -= u[j][from][k] * u[j][far][k];
+}
+int main() { sweep(3, 4, 5); }
+"""
 
 
 class Estimates(Scenario):
-    def test_the_ways_to_divide_an_array_count_alike(self):
-        self.write("a.cpp", PROGRAM)
+    def launches_of(self, source):
+        self.write("a.cpp", source)
         self.succeed(["aira-c++", "-O2", "-fopenmp", "a.cpp", "-o", "a"])
-        launches = self.succeed(["./a"], {"AIRA_DEVICE": self.device, "AIRA_PROFILE": "1"}).trace.launches()
+        return self.succeed(["./a"], {"AIRA_DEVICE": self.device, "AIRA_PROFILE": "1"}).trace.launches()
+
+    def test_rows_that_variables_choose_get_a_thread_for_each_cell(self):
+        self.assertEqual([launch["features"]["device_items"] for launch in self.launches_of(SWEEP)], [90 * 90])
+
+    def test_the_ways_to_divide_an_array_count_alike(self):
+        launches = self.launches_of(PROGRAM)
         self.assertEqual(len(launches), 5)
         for launch in launches:
             with self.subTest(launch["kernel"]):

@@ -114,6 +114,9 @@ std::vector<AccessPairs::Term> AccessPairs::rowLengths(const Polynomial& differe
         llvm::erase_if(factors, [&](unsigned atom) { return !ranges_.isParameter(atom); });
         if (!factors.empty() || std::abs(coefficient) >= 16)
             found.emplace(factors.size(), std::abs(coefficient), factors);
+        // In an array of fixed size, a parameter may as well be the number of a row as a part of its length.
+        if (std::abs(coefficient) >= 256)
+            found.emplace(0, std::abs(coefficient), Monomial());
     }
     std::vector<Term> lengths;
     for (const auto& [degree, coefficient, factors] : found)
