@@ -126,6 +126,43 @@ static void failsHalfway(int n) {
     SHOW(other);
 }
 
+/* The loop's bound is far past the end of its array, and only the error stops it. */
+static void stopsAtSentinel(int n) {
+    int* values = calloc(1 << 16, sizeof *values);
+    int* copies = calloc(n, sizeof *copies);
+    values[100] = -1;
+    // STAYS
+#pragma omp parallel for
+    for (int i = 0; i < 1; i++)
+        for (int j = 0; j < n; j++) {
+            if (values[j] < 0) {
+                printf("short by %d\n", n - j);
+                break;
+            }
+            copies[i * n + j] = values[j] + 1;
+        }
+    SHOW_MANY(copies, 200);
+}
+
+/* One loop checks the indices that the next one follows. */
+static void checksFirst(int n) {
+    int* picks = calloc(n, sizeof *picks);
+    picks[3] = 1 << 29;
+    // STAYS
+#pragma omp parallel for
+    for (int i = 0; i < 2; i++) {
+        for (int j = 0; j < n; j++)
+            if ((other[i + 2][j] = picks[j]) >= n) {
+                puts("a bad index");
+                goto next;
+            }
+        for (int j = 0; j < n; j++)
+            other[i][j] = wide[i][picks[n - 1 - j]];
+    next:;
+    }
+    SHOW(other);
+}
+
 int main(void) {
     for (int shift = -2; shift <= 2; shift += 2)
         for (int n = 0; n < WIDTH - 5; n += 97)
@@ -142,6 +179,8 @@ int main(void) {
     for (long limit = -1; limit < 20000; limit += 7000)
         flags(limit);
     failsHalfway(WIDTH);
+    stopsAtSentinel(1 << 21);
+    checksFirst(WIDTH);
     lastOfRow(WIDTH);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include "device/dependence.hpp"
 #include "device/shared_loop.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -120,6 +121,21 @@ private:
         return independenceCondition(kernel_, origins_, ranges_, accesses, nullptr, {.rowsApart = rowsApart_});
     }
 
+    /// A trip that gives up may have been what kept later ones, or the code after them, from running off the end of an
+    /// array.
+    Expression staysInObject(const MemoryAccess& access) {
+        Expressions& e = kernel_.expressions;
+        const Value* base = ranges_.baseOf(access.pointer());
+        Expression room = kUnknown;
+        if (const auto* global = dyn_cast_or_null<GlobalVariable>(base))
+            room = e.constant(static_cast<std::int64_t>(kernel_.layout().getTypeAllocSize(global->getValueType())));
+        else if (const auto pointer = base != nullptr ? markerNumber(base, Marker::Value) : std::nullopt)
+            room = e.subtract(e.objectEnd(*pointer), *pointer);
+        const Polynomial offset = ranges_.offsetOf(access.pointer(), {});
+        return e.both(e.atMost(e.constant(0), ranges_.lower(offset)),
+                      e.atMost(ranges_.upper(offset + ranges_.valueOf(access.length, {})), room));
+    }
+
     static Loop* chosenRound(const std::set<Loop*>& choice, const Instruction* instruction) {
         const auto found = find_if(choice, [&](const Loop* loop) { return loop->contains(instruction); });
         return found == choice.end() ? nullptr : *found;
@@ -158,7 +174,13 @@ private:
         }
         if (count == kUnknown || e.constantValue(count).value_or(kFewTrips) < kFewTrips)
             return false;
-        const Expression condition = conditionFor(choice, nullptr);
+        Expression condition = conditionFor(choice, nullptr);
+        for (const MemoryAccess& access : accesses_)
+            if (any_of(choice, [&](const Loop* loop) {
+                    return loop->getExitingBlock() == nullptr &&
+                           isPotentiallyReachable(loop->getHeader(), access.instruction->getParent());
+                }))
+                condition = e.both(condition, staysInObject(access));
         if (condition == kUnknown)
             return false;
 
