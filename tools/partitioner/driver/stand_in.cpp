@@ -62,7 +62,7 @@ std::optional<StandIn> prepareStandIn(const CommandLine& command, const Path& so
         standIn.path = toolchain.scratchFile(source.filename());
         standIn.flagsBefore = {"-iquote", folder};
     }
-    // Stubs shift the code, and a tight loop that comes to lie across a line of the cache loses up to a third.
+    // Stubs shift the code, and a tight loop that comes to lie across a line of the cache loses up to a quarter.
     standIn.flagsBefore.emplace_back("-falign-loops=32");
     standIn.flagsAfter = {"-idirafter", toolchain.prefix() / "include",
                           "-ffile-prefix-map=" + standIn.path.string() + "=" + debugName(command, source)};
