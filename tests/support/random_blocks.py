@@ -5,8 +5,9 @@ The rows' stride is an argument, and some calls make the rows overlap or coincid
 region of the array, so there is no data race.
 """
 
-import argparse
 import random
+
+import random_cases
 
 PROLOGUE = """#include <stdio.h>
 #include <string.h>
@@ -92,8 +93,4 @@ def random_test(seed: int, count: int) -> str:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("seed", type=int)
-    parser.add_argument("--cases", type=int, default=8)
-    options = parser.parse_args()
-    print(random_test(options.seed, options.cases), end="")
+    random_cases.print_test(__doc__, random_test, cases=8)

@@ -22,10 +22,10 @@ def program(title: str, prologue: str, setup: str, cases: Sequence[Case]) -> str
     return "\n".join(lines)
 
 
-def print_test(description: str | None, generate: Callable[[int, int], str]) -> None:
+def print_test(description: str | None, generate: Callable[[int, int], str], cases: int = 12) -> None:
     """Prints the test that the command line asks for."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("seed", type=int)
-    parser.add_argument("--cases", type=int, default=12)
+    parser.add_argument("--cases", type=int, default=cases)
     options = parser.parse_args()
     print(generate(options.seed, options.cases), end="")

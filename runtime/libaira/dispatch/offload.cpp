@@ -102,15 +102,19 @@ Offload::Offload(const Offload& whole, Chunk chunk)
 }
 
 void Offload::chooseVariant() {
+    const auto overlapRulesOut = [&](const aira_variant& variant) {
+        if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
+            !memory::groupsAreDisjoint(*footprint_))
+            return true;
+        return (variant.flags & AIRA_VARIANT_ROWS_APART) != 0 && !memory::rowsAreApart(*footprint_);
+    };
     const char* obstacle = "it has no device code";
     for (const aira_variant& variant : std::span(kernel().variants, kernel().variant_count)) {
         if (variant.condition != AIRA_NONE && values_.count(variant.condition) == 0) {
             obstacle = "its arguments are outside what its device code was compiled for";
         } else if (!values_[variant.items] || (variant.scratch_bytes != AIRA_NONE && !values_[variant.scratch_bytes])) {
             obstacle = "its size cannot be worked out before it runs";
-        } else if (((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
-                    !memory::groupsAreDisjoint(*footprint_)) ||
-                   ((variant.flags & AIRA_VARIANT_ROWS_APART) != 0 && !memory::rowsAreApart(*footprint_))) {
+        } else if (overlapRulesOut(variant)) {
             obstacle = "its arrays overlap";
         } else {
             constexpr std::uint64_t kBenefitOfDoubt = 4;

@@ -89,10 +89,12 @@ bool Footprint::rowsAreApart() const {
     }
     bool result = true;
     forEachAccess([&](const AccessReach& one, const aira_access& access) {
-        for (std::size_t other = 0; access.through != AIRA_NONE && other < accesses.size(); ++other) {
-            const auto begin = values[one.access].offsets.begin;
+        if (access.through == AIRA_NONE || !leadsToWrites[access.through])
+            return;
+        const auto begin = values[one.access].offsets.begin;
+        for (std::size_t other = 0; other < accesses.size(); ++other) {
             const auto end = values[other].offsets.end;
-            if (leadsToWrites[access.through] && accesses[other].through == access.through)
+            if (accesses[other].through == access.through)
                 result = result && begin && end && __int128_t{*end} - *begin <= __int128_t{one.spacing};
         }
     });

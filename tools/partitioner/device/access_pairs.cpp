@@ -71,9 +71,7 @@ Expression AccessPairs::run(const Shared& a, const Shared& b, const Loop* scope)
 }
 
 bool AccessPairs::staysPut(const Shared& shared, Ranges::Copy copy) {
-    return shared.loop == nullptr || ranges_.offsetOf(shared.access.pointer(), copy)
-                                         .factor(ranges_.counterOf(shared.loop, copy))
-                                         .first.terms.empty();
+    return shared.loop == nullptr || ranges_.strideOf(shared.access.pointer(), shared.loop, copy).terms.empty();
 }
 
 bool AccessPairs::walksFar(const Shared& shared, Ranges::Copy copy) {

@@ -77,7 +77,7 @@ private:
         Loop* innermost = loops_.getLoopFor(instruction->getParent());
         Value* pointer = getLoadStorePointerOperand(instruction);
         for (Loop* loop = innermost; loop != nullptr && pointer != nullptr; loop = loop->getParentLoop()) {
-            const Polynomial stride = ranges_.offsetOf(pointer, {}).factor(ranges_.counterOf(loop, {})).first;
+            const Polynomial stride = ranges_.strideOf(pointer, loop, {});
             if (stride.isConstant() && stride.constantTerm() != 0)
                 return loop;
         }

@@ -118,7 +118,7 @@ bool mayProveApart(const Shared& a, const Shared& b, Ranges& ranges) {
     if (a.loop == nullptr || b.loop == nullptr)
         return false;
     const auto strideOf = [&](const Shared& shared) {
-        return ranges.offsetOf(shared.access.pointer(), {}).factor(ranges.counterOf(shared.loop, {})).first;
+        return ranges.strideOf(shared.access.pointer(), shared.loop, {});
     };
     const auto leaps = [](const Polynomial& stride) {
         constexpr std::int64_t kLeapBytes = 256;

@@ -5,7 +5,6 @@
 namespace aira {
 namespace {
 
-constexpr std::int64_t kWarpLanes = 32;
 constexpr std::int64_t kManyThreads = 1 << 18;
 
 /// 1 or 0.
@@ -23,16 +22,15 @@ Expression ifRoom(Expressions& e, std::int64_t count, Expression items, Expressi
 
 Expression lanesToGather(Expressions& e, Expression items, Expression trips) {
     Expression lanes = e.constant(1);
-    for (const auto& [least, count] :
-         {std::pair(kWarpLanes / 4, kWarpLanes / 8), {kWarpLanes, kWarpLanes / 4}, {2 * kWarpLanes, kWarpLanes}})
+    for (const auto& [least, count] : {std::pair(kWarp / 4, kWarp / 8), {kWarp, kWarp / 4}, {2 * kWarp, kWarp}})
         lanes = e.max(lanes, e.times(reaches(e, trips, least), count));
-    for (std::int64_t count = 2 * kWarpLanes; count <= kBlockThreads; count *= 2)
+    for (std::int64_t count = 2 * kWarp; count <= kBlockThreads; count *= 2)
         lanes = e.max(lanes, ifRoom(e, count, items, reaches(e, trips, count)));
     return lanes;
 }
 
 Expression lanesToFill(Expressions& e, Expression items, Expression trips, bool scatters) {
-    constexpr std::int64_t kFewest = kWarpLanes / 4;
+    constexpr std::int64_t kFewest = kWarp / 4;
     Expression lanes = e.constant(1);
     for (std::int64_t count = kFewest; count <= (scatters ? kFewest : kBlockThreads); count *= 2)
         lanes = e.max(lanes, ifRoom(e, count, items, reaches(e, trips, kLeastTripsToFill * count / kFewest)));

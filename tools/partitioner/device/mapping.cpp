@@ -170,7 +170,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
         variants.insert(variants.begin(), std::move(*tallied));
     }
     kernel.image.unrolled = !kernel.followsLists && addUnrolled(kernel, variants);
-    if ((kernel.image.widens = wide.has_value()))
+    kernel.image.widens = wide.has_value();
+    if (wide)
         variants.insert(variants.begin(), *wide);
     for (Variant& variant : variants)
         if (variant.tile == 1)

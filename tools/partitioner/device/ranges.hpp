@@ -36,6 +36,10 @@ public:
 
     unsigned counterOf(const llvm::Loop* loop, Copy copy);
     unsigned indexAtom(unsigned dimension);
+    /// The bytes by which `pointer` moves with each trip of `loop`.
+    Polynomial strideOf(llvm::Value* pointer, const llvm::Loop* loop, Copy copy) {
+        return offsetOf(pointer, copy).factor(counterOf(loop, copy)).first;
+    }
 
     Expression lower(const Polynomial& value) { return extreme(value, false); }
     Expression upper(const Polynomial& value) { return extreme(value, true); }

@@ -91,18 +91,17 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
     BasicBlock* before = loop_->getLoopPreheader();
     BasicBlock* header = loop_->getHeader();
     BasicBlock* latch = loop_->getLoopLatch();
-    BasicBlock* exit = exit_;
 
     std::vector<PHINode*> results;
-    for (PHINode& phi : exit->phis())
+    for (PHINode& phi : exit_->phis())
         if (loop_->isLoopInvariant(phi.getIncomingValue(0)))
             phi.addIncoming(phi.getIncomingValue(0), before);
     for (const Total& total : totals_) {
         Value* next = total.running->getIncomingValueForBlock(latch);
-        PHINode* result = PHINode::Create(next->getType(), 2, "", exit->begin());
+        PHINode* result = PHINode::Create(next->getType(), 2, "", exit_->begin());
         result->addIncoming(next, latch);
         result->addIncoming(total.running->getIncomingValueForBlock(before), before);
-        for (PHINode& phi : make_early_inc_range(exit->phis()))
+        for (PHINode& phi : make_early_inc_range(exit_->phis()))
             if (&phi != result && phi.getIncomingValue(0) == next)
                 replaceAndErase(&phi, result);
         results.push_back(result);
@@ -114,7 +113,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
             ? nullptr
             : builder.CreateLShr(builder.CreateAdd(trips_, builder.CreateNot(first)),
                                  builder.CreateBinaryIntrinsic(Intrinsic::cttz, stride, builder.getTrue()));
-    builder.CreateCondBr(inRange_ ? builder.getTrue() : builder.CreateICmpULT(first, trips_), header, exit);
+    builder.CreateCondBr(inRange_ ? builder.getTrue() : builder.CreateICmpULT(first, trips_), header, exit_);
     before->back().eraseFromParent();
 
     PHINode* trip = PHINode::Create(first->getType(), 2, "trip", header->begin());
@@ -130,7 +129,7 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
         next = builder.CreateAdd(trip, stride, "", true, true);
         again = builder.CreateICmpNE(round, lastRound);
     }
-    builder.CreateCondBr(again, header, exit)->copyMetadata(latch->back(), LLVMContext::MD_loop);
+    builder.CreateCondBr(again, header, exit_)->copyMetadata(latch->back(), LLVMContext::MD_loop);
     latch->back().eraseFromParent();
     trip->addIncoming(first, before);
     trip->addIncoming(next, latch);
@@ -145,9 +144,8 @@ std::vector<PHINode*> SharedLoop::restrict(Value* first, Value* stride, Renumber
 std::vector<PHINode*> SharedLoop::restrictAround(Stretch serial, Value* first, Value* stride, Renumber renumber,
                                                  function_ref<void(Instruction*)> wait) {
     BasicBlock* before = loop_->getLoopPreheader();
-    BasicBlock* exit = exit_;
     BasicBlock* again = before->splitBasicBlock(before->getTerminator(), "stretch");
-    BasicBlock* after = exit->splitBasicBlock(exit->getFirstInsertionPt());
+    BasicBlock* after = exit_->splitBasicBlock(exit_->getFirstInsertionPt());
 
     IRBuilder<> builder(again->getTerminator());
     const auto carry = [&](Value* initial) {
@@ -172,18 +170,18 @@ std::vector<PHINode*> SharedLoop::restrictAround(Stretch serial, Value* first, V
                                                  return at.CreateSelect(isSerial, trip, renumber(at, trip, trips));
                                              });
 
-    wait(exit->getTerminator());
-    builder.SetInsertPoint(exit->getTerminator());
-    begin->addIncoming(end, exit);
-    end->addIncoming(builder.CreateSelect(isSerial, all, serial.end), exit);
-    isSerial->addIncoming(builder.CreateNot(isSerial), exit);
+    wait(exit_->getTerminator());
+    builder.SetInsertPoint(exit_->getTerminator());
+    begin->addIncoming(end, exit_);
+    end->addIncoming(builder.CreateSelect(isSerial, all, serial.end), exit_);
+    isSerial->addIncoming(builder.CreateNot(isSerial), exit_);
     builder.CreateCondBr(builder.CreateICmpEQ(end, all), after, again);
-    exit->back().eraseFromParent();
+    exit_->back().eraseFromParent();
     for (auto&& [phi, result] : zip(carried, results)) {
         PHINode* last = PHINode::Create(result->getType(), 1, "", after->begin());
         result->replaceAllUsesWith(last);
-        last->addIncoming(result, exit);
-        phi->addIncoming(std::exchange(result, last), exit);
+        last->addIncoming(result, exit_);
+        phi->addIncoming(std::exchange(result, last), exit_);
     }
     return results;
 }

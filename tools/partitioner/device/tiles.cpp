@@ -2,6 +2,7 @@
 
 #include "device/chunks.hpp"
 #include "device/coalescing.hpp"
+#include "device/entry.hpp"
 #include "device/inline.hpp"
 #include "device/jam.hpp"
 #include "device/stages.hpp"
@@ -17,7 +18,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::int64_t kWarp = 32;
 constexpr size_t kAcross = 0; ///< The side that lies across the threads of a warp.
 constexpr size_t kAlong = 1;  ///< The other. In the fastest dimension, its items are a warp apart.
 
