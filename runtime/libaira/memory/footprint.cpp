@@ -73,7 +73,9 @@ bool Footprint::groupsAreDisjoint() const {
         if ((writing.flags & AIRA_ACCESS_WRITE) == 0)
             return;
         forEachAccess([&](const AccessReach& other, const aira_access& access) {
-            result = result && (access.group == writing.group || intersect(writer.meant, other.meant).empty());
+            // What is taken has far fewer pieces, and mostly settles it.
+            result = result && (access.group == writing.group || intersect(writer.taken, other.taken).empty() ||
+                                intersect(writer.meant, other.meant).empty());
         });
     });
     return result;

@@ -188,7 +188,7 @@ private:
             planLasts_ = planLasts_ && kept.empty();
         }
         if (footprint_.watchesEndedAt != residency_.watchesBegun()) {
-            for (const Range bytes : footprint_.meantWritten)
+            for (const Range bytes : intersect(residency_.watched(footprint_.written), footprint_.meantWritten))
                 residency_.endWatches(bytes);
             footprint_.watchesEndedAt = residency_.watchesBegun();
         }

@@ -18,9 +18,10 @@ void normalise(Ranges& ranges) {
 }
 
 Ranges unite(const Ranges& a, const Ranges& b) {
-    Ranges both(a.size() + b.size());
-    std::ranges::merge(a, b, both.begin(), {}, &Range::begin, &Range::begin);
-    normalise(both);
+    Ranges both;
+    both.reserve(std::max(a.size(), b.size()));
+    for (auto i = a.begin(), j = b.begin(); i != a.end() || j != b.end();)
+        append(both, j == b.end() || (i != a.end() && i->begin <= j->begin) ? *i++ : *j++);
     return both;
 }
 

@@ -3,6 +3,8 @@
 #include "memory/heap/size_classes.hpp"
 #include "memory/layout.hpp"
 
+#include <utility>
+
 namespace aira::memory {
 namespace {
 
@@ -42,27 +44,32 @@ Range guardablePages(const Piece& piece, bool amongMany) {
     return piece.bytes.outward() & piece.area.guardable;
 }
 
-AccessReach summarise(std::size_t access, std::vector<Piece>& taken, const std::vector<Piece>& meant) {
-    join(taken, taken.size() > kManyPieces ? kPageBytes : 0);
-    if (taken.size() > kTooManyPieces)
-        join(taken, heap::kSlotLimit + kPageBytes);
-
-    AccessReach reach{.access = access};
-    for (const Piece& piece : taken) {
-        append(reach.taken, piece.bytes);
-        append(reach.guardable, guardablePages(piece, meant.size() > kManyPieces));
-        if (piece.area.foreign)
-            append(reach.foreign, piece.bytes);
-    }
+void addMeant(AccessReach& reach, const std::vector<Piece>& meant) {
     for (const Piece& piece : meant) {
         append(reach.meant, piece.bytes);
         reach.withinObjects &= piece.area.oneObject || piece.area.slotBytes != 0;
         if (piece.area.id != 0 && (reach.objects.empty() || reach.objects.back() != piece.area.id))
             reach.objects.push_back(piece.area.id);
     }
-    for (Ranges* ranges : {&reach.taken, &reach.guardable, &reach.foreign, &reach.meant})
-        normalise(*ranges);
-    return reach;
+}
+
+void addTaken(AccessReach& reach, std::vector<Piece>& taken, bool amongMany) {
+    join(taken, taken.size() > kManyPieces ? kPageBytes : 0);
+    if (taken.size() > kTooManyPieces)
+        join(taken, heap::kSlotLimit + kPageBytes);
+    for (const Piece& piece : taken) {
+        append(reach.taken, piece.bytes);
+        append(reach.guardable, guardablePages(piece, amongMany));
+        if (piece.area.foreign)
+            append(reach.foreign, piece.bytes);
+    }
+}
+
+std::size_t leastSpacing(std::span<const Address> sorted) {
+    std::size_t spacing = SIZE_MAX;
+    for (std::size_t next = 1; next < sorted.size(); ++next)
+        spacing = sorted[next - 1] != 0 ? std::min(spacing, sorted[next] - sorted[next - 1]) : spacing;
+    return spacing;
 }
 
 } // namespace
@@ -71,7 +78,7 @@ Reach::Reach(const aira_kernel& kernel, std::size_t root, std::span<const Access
              const AddressSpace& space, Residency& residency)
     : tables_(space, residency), layoutEpoch_(layout::epoch()) {
     PointerFollower follower(space, stack);
-    followAll(kernel, root, values, {values[root].pointer}, follower);
+    followAll(kernel, root, values, {&values[root].pointer, 1}, follower);
     if (follower.usedStack())
         stack_ = stack;
     // Garbage in a table stays garbage until the table changes. An argument can come to mean something.
@@ -80,53 +87,71 @@ Reach::Reach(const aira_kernel& kernel, std::size_t root, std::span<const Access
 }
 
 void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<const AccessValues> values,
-                      std::vector<Address> pointers, PointerFollower& follower) {
+                      std::span<const Address> pointers, PointerFollower& follower) {
     const aira_access& access = kernel.accesses[index];
-    const Trust trust = namesGlobal(kernel, access.pointer) ? Trust::Named : Trust::Loaded;
-    if (!std::ranges::is_sorted(pointers))
-        std::ranges::sort(pointers);
-    std::size_t spacing = SIZE_MAX;
-    for (std::size_t next = 1; next < pointers.size(); ++next)
-        spacing = pointers[next - 1] != 0 ? std::min(spacing, pointers[next] - pointers[next - 1]) : spacing;
-    pointers.erase(std::unique(pointers.begin(), pointers.end()), pointers.end());
-
+    const std::size_t firstWord = tables_.words().size();
     std::vector<Piece> taken;
     std::vector<Piece> meant;
-    const std::size_t firstWord = tables_.words().size();
-    for (const Address pointer : pointers) {
+    AccessReach reach{.access = index, .spacing = leastSpacing(pointers)};
+    reach.meant.reserve(pointers.size());
+    const Trust trust = namesGlobal(kernel, access.pointer) ? Trust::Named : Trust::Loaded;
+    const bool deep = (access.flags & AIRA_ACCESS_DEEP) != 0;
+    std::size_t pieces = 0;
+    std::size_t joinAt = kTooManyPieces;
+    // There can be millions, so their pieces are digested as they come.
+    for (Address previous = 0; const Address pointer : pointers) {
+        if (pointer == std::exchange(previous, pointer))
+            continue;
         const std::size_t firstTaken = taken.size();
         const std::size_t firstMeant = meant.size();
         follower.follow(pointer, values[index].offsets, trust, taken, meant);
         // Rows with unknown ranges each take their whole slab.
         if (firstTaken > 0 && taken.size() == firstTaken + 1 && taken.back().bytes == taken[firstTaken - 1].bytes)
             taken.pop_back();
-        if ((access.flags & AIRA_ACCESS_POINTERS) == 0)
-            continue;
-        const Address first = pointer + access.offset;
-        for (const Piece& piece : std::span(meant).subspan(firstMeant)) {
-            if (access.stride != 0)
-                tables_.read(piece.bytes, first, std::abs(access.stride), piece.area.foreign);
-            else if (piece.bytes.holds(first))
-                tables_.read(Range::clamped(first, sizeof(Address)) & piece.area.bounds, first, sizeof(Address),
-                             piece.area.foreign);
+        if (taken.size() >= joinAt) {
+            join(taken, kPageBytes);
+            joinAt = 2 * taken.size() + kTooManyPieces;
+        }
+        if ((access.flags & AIRA_ACCESS_POINTERS) != 0)
+            readTables(access, pointer, std::span(meant).subspan(firstMeant));
+        if (!deep) {
+            addMeant(reach, meant);
+            pieces += meant.size();
+            meant.clear();
         }
     }
-    const std::vector<Address> loaded(tables_.words().begin() + firstWord, tables_.words().end());
+    std::vector<Address> loaded(tables_.words().begin() + firstWord, tables_.words().end());
+    if (!std::ranges::is_sorted(loaded))
+        std::ranges::sort(loaded);
 
     const std::string_view name = access.name != nullptr ? access.name : "a pointer";
-    if ((access.flags & AIRA_ACCESS_DEEP) != 0 && !followDeep(meant, follower, taken, meant))
+    if (deep && !followDeep(meant, follower, taken, meant))
         problem_ = "too much memory can be reached through " + std::string(name);
-    accesses_.push_back(summarise(index, taken, meant));
-    accesses_.back().spacing = spacing;
-    values_.push_back(values[index]);
+    addMeant(reach, meant);
+    addTaken(reach, taken, pieces + meant.size() > kManyPieces);
+    for (Ranges* ranges : {&reach.taken, &reach.guardable, &reach.foreign, &reach.meant})
+        normalise(*ranges);
     if (!values[index].pointerKnown)
         problem_ = "the address of " + std::string(name) + " is not known";
-    if (totalSize(accesses_.back().foreign) > kMaxForeignBytes)
+    if (totalSize(reach.foreign) > kMaxForeignBytes)
         problem_ = "the size of " + std::string(name) + " is not known";
+    accesses_.push_back(std::move(reach));
+    values_.push_back(values[index]);
 
     for (std::size_t child = index + 1; child < kernel.access_count; ++child) {
         if (kernel.accesses[child].through == static_cast<std::int32_t>(index))
             followAll(kernel, child, values, loaded, follower);
+    }
+}
+
+void Reach::readTables(const aira_access& access, Address pointer, std::span<const Piece> pieces) {
+    const Address first = pointer + access.offset;
+    for (const Piece& piece : pieces) {
+        if (access.stride != 0)
+            tables_.read(piece.bytes, first, std::abs(access.stride), piece.area.foreign);
+        else if (piece.bytes.holds(first))
+            tables_.read(Range::clamped(first, sizeof(Address)) & piece.area.bounds, first, sizeof(Address),
+                         piece.area.foreign);
     }
 }
 

@@ -43,8 +43,10 @@ public:
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
 private:
+    /// `pointers` are sorted.
     void followAll(const aira_kernel& kernel, std::size_t index, std::span<const AccessValues> values,
-                   std::vector<Address> pointers, PointerFollower& follower);
+                   std::span<const Address> pointers, PointerFollower& follower);
+    void readTables(const aira_access& access, Address pointer, std::span<const Piece> pieces);
     bool followDeep(std::vector<Piece> pending, PointerFollower& follower, std::vector<Piece>& taken,
                     std::vector<Piece>& meant);
 

@@ -60,6 +60,7 @@ public:
     /// there, which this reads. False if not all the bytes are watched. Their pages must be on the host for `watch`.
     bool readWatched(Range bytes, std::byte* to) const;
     [[nodiscard]] bool watchedSince(Range bytes, std::uint64_t stamp) const;
+    [[nodiscard]] Ranges watched(const Ranges& bytes) const { return watches_.within(bytes); }
     void endWatches(Range bytes);
     /// Change whenever some watch ends, and whenever one begins.
     [[nodiscard]] std::uint64_t watchesEnded() const { return watchesEnded_; }

@@ -5,7 +5,9 @@
 namespace aira::memory {
 namespace {
 
-constexpr unsigned kGuessesInARow = 120;
+constexpr unsigned kFirstGuesses = 120;
+constexpr unsigned kMostGuesses = 16 * kFirstGuesses;
+constexpr std::size_t kOvershoot = 3;           // What faults fetch, over a trimmed guess.
 constexpr std::size_t kLargestGuess = 4 * kMiB; // Beyond this, faults are a small part of the cost.
 
 } // namespace
@@ -40,33 +42,36 @@ std::optional<Revisits::Guess> Revisits::fault(Address instruction, Address addr
     return Guess{pages & object.outward(), habit_->written || write};
 }
 
-void Revisits::trim(Habit& habit, bool sufficed) {
+void Revisits::adjust(Habit& habit) const {
     constexpr std::size_t kTrimmedPart = 10;
-    if (habit.enough == 0) {
-        habit.guessesLeft = sufficed ? habit.guessesLeft : 0;
-    } else if (sufficed) {
+    const bool trimming = habit.enough != 0;
+    const bool sufficed = faults_ == 1;
+    const bool nearly = reached_.begin >= firstPage_ - habit.before && written_ <= habit.written &&
+                        reached_.end - firstPage_ <= habit.after + habit.after / kTrimmedPart;
+    if (trimming && sufficed) {
         habit.enough = habit.after;
         habit.after -= roundDown(habit.after / kTrimmedPart, kPageBytes);
-    } else {
+    } else if (trimming) {
         habit.after = std::exchange(habit.enough, 0);
+    } else if (!sufficed && nearly) {
+        habit.after = std::max(habit.after, reached_.end - firstPage_);
+    } else if (!sufficed) {
+        habit.guessesLeft = habit.guessesInARow = 0;
     }
 }
 
-void Revisits::reset() {
-    Habit* habit = std::exchange(habit_, nullptr);
-    if (habit == nullptr)
-        return;
-    if (guessed_)
-        return trim(*habit, faults_ == 1);
-    const std::size_t last = habit->before + habit->after;
-    const bool alike = reached_.size() <= 2 * last && last <= 2 * reached_.size() && written_ == habit->written;
+void Revisits::learn(Habit& habit) const {
+    const std::size_t last = habit.before + habit.after;
+    const bool alike = reached_.size() <= kOvershoot * last && last <= 2 * reached_.size() && written_ == habit.written;
     const bool worthwhile = faults_ > 1 && reached_.size() <= kLargestGuess;
-    *habit = {habit->instruction,
-              firstPage_ - reached_.begin,
-              reached_.end - firstPage_,
-              written_,
-              alike && worthwhile ? kGuessesInARow : 0,
-              reached_.end - firstPage_};
+    const unsigned guesses = alike && worthwhile ? std::clamp(2 * habit.guessesInARow, kFirstGuesses, kMostGuesses) : 0;
+    const std::size_t after = reached_.end - firstPage_;
+    habit = {habit.instruction, firstPage_ - reached_.begin, after, written_, guesses, guesses, after};
+}
+
+void Revisits::reset() {
+    if (Habit* habit = std::exchange(habit_, nullptr))
+        guessed_ ? adjust(*habit) : learn(*habit);
 }
 
 } // namespace aira::memory

@@ -2,8 +2,8 @@
 ///
 /// A *visit* is the faults in one object between two launches, and is known by the instruction that began it. Where two
 /// visits in a row reached about as far from their first address, the next is fetched whole. Faults overshoot, so the
-/// guess is then trimmed until it proves too short. It shows nothing else, so every so often a visit is left to its
-/// faults again.
+/// guess is then trimmed until it proves too short, and grows again if a later visit needs a little more. It shows
+/// nothing else, so a visit is left to its faults again now and then, and more seldom each time that it is the same.
 #pragma once
 
 #include "memory/range.hpp"
@@ -31,11 +31,13 @@ private:
         std::size_t before = 0; ///< from the first page
         std::size_t after = 0;
         bool written = false;
+        unsigned guessesInARow = 0;
         unsigned guessesLeft = 0;
         std::size_t enough = 0; ///< the last `after` that was, while it is being trimmed
     };
 
-    static void trim(Habit& habit, bool sufficed);
+    void adjust(Habit& habit) const;
+    void learn(Habit& habit) const;
 
     std::array<Habit, 16> habits_{};
     Habit* habit_ = nullptr; ///< of the visit under way

@@ -111,5 +111,21 @@ TEST(Revisits, AGuessIsTrimmedToWhatTheVisitsNeedAndGivenUpWhenTheyGrow) {
     EXPECT_EQ(faults, 1);
 }
 
+TEST(Revisits, AVisitThatNowAndThenNeedsOneMorePageKeepsItsGuess) {
+    const Range object = Range::clamped(4096 * kMiB, 64 * kMiB);
+    Revisits revisits;
+    int faults = 0;
+    for (int visit = 0; visit < 4000; ++visit) {
+        const Address needed = object.begin + (visit % 32 == 31 ? 121 : 120) * kPageBytes;
+        for (Address reached = object.begin; reached < needed; ++faults) {
+            const Range usual =
+                Range::clamped(reached, (reached - object.begin < 120 * kPageBytes ? 30 : 1) * kPageBytes);
+            reached = revisits.fault(1, reached, object, usual, true).value_or(Revisits::Guess{usual}).pages.end;
+        }
+        revisits.reset();
+    }
+    EXPECT_LT(faults, 4000 + 60);
+}
+
 } // namespace
 } // namespace aira::memory
