@@ -282,6 +282,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     }
     if (process.trace().enabled()) {
         notes().device = process.deviceName();
+        notes().entry = offload.variant().entry;
         notes().deviceSeconds = seconds;
         notes().transferSeconds = result.transferSeconds;
         notes().kernelSeconds = result.kernelSeconds;
@@ -349,7 +350,7 @@ void Launch::writeTrace(const aira_loop* loop, double seconds) {
         event.usage = notes_->usage;
     }
     const bool described = event.device == "cpu" && loop != nullptr && binding_.tuning != nullptr;
-    const std::string variant = described ? describe(option_) : "";
+    const std::string variant = described ? describe(option_) : notes_ ? notes_->entry : "";
     event.variant = variant;
     if (event.device != "cpu")
         event.threads = 1;

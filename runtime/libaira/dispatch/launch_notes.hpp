@@ -13,6 +13,7 @@ namespace aira {
 struct Launch::Notes {
     std::string text;
     const char* device = "cpu";
+    const char* entry = "";
     std::optional<double> deviceSeconds;
     std::optional<double> transferSeconds;
     std::optional<double> kernelSeconds;

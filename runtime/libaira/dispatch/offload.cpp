@@ -119,9 +119,10 @@ void Offload::chooseVariant() {
         } else {
             constexpr std::uint64_t kBenefitOfDoubt = 4;
             const auto suits = [&](std::uint64_t leeway) {
+                const std::uint64_t items = values_.count(variant.items);
                 return (variant.flags & AIRA_VARIANT_FOR_FEW) != 0
-                           ? loop_.iterations <= enoughItems(variant) * leeway
-                           : values_.count(variant.items) >= enoughItems(variant) / leeway;
+                           ? items <= values_.count(variant.lanes) * enoughItems(variant) * leeway
+                           : items >= enoughItems(variant) / leeway;
             };
             if (suits(kBenefitOfDoubt))
                 contenders_ |= 1U << (&variant - kernel().variants);

@@ -54,6 +54,7 @@ public:
     void deliverResults() const;
 
     [[nodiscard]] const aira_kernel& kernel() const { return *binding_.kernel; }
+    [[nodiscard]] const aira_variant& variant() const { return *variant_; }
     [[nodiscard]] const Values& values() const { return values_; }
     [[nodiscard]] std::span<const std::byte> results() const { return results_; }
     [[nodiscard]] memory::Footprint& footprint() const { return *footprint_; }

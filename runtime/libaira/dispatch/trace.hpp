@@ -19,7 +19,7 @@ struct LaunchEvent {
     std::string_view device = "cpu";
     std::string_view reason;
     LaunchCause cause = LaunchCause::Choice; ///< Written only for the CPU.
-    std::string_view variant;                ///< Of a component, or how a tuned kernel was run.
+    std::string_view variant;                ///< Of a component or of device code, or how a tuned kernel was run.
     int threads = 1;
     double start = 0; ///< On the monotonic clock, which processes share.
     double seconds = 0;

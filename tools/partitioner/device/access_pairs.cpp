@@ -52,19 +52,22 @@ Expression AccessPairs::run(const Shared& a, const Shared& b, const Loop* scope)
     counters_.reset();
     if (a.loop != nullptr && b.loop != nullptr)
         counters_ = {ranges_.counterOf(a.loop, first), ranges_.counterOf(b.loop, second)};
+    pivots_ = (staysPut(b, second) && walksFar(a, first)) || (staysPut(a, first) && walksFar(b, second));
     const auto [entry, added] =
-        done_.try_emplace({difference.terms, difference.guards, sizeA_, sizeB_, counters_}, kUnknown);
+        done_.try_emplace({difference.terms, difference.guards, sizeA_, sizeB_, counters_, pivots_}, kUnknown);
     if (!added)
         return entry->second;
 
-    pivots_ = (walksFar(a, first) && staysPut(b, second)) || (walksFar(b, second) && staysPut(a, first));
-    Expression condition = plausible(direct(difference));
+    Proof proof = direct(difference);
+    Expression condition = plausible(proof.condition);
     for (const auto& [factors, coefficient] : rowLengths(difference)) {
-        if (sizesThatMeet(condition) == kEverydaySizes.size())
+        // Everyday sizes say little of being apart, which may rest on a lower bound that they make large.
+        if (e_.constantValue(condition) > 0 || (proof.byStride && sizesThatMeet(condition) == kEverydaySizes.size()))
             break;
         const Polynomial rest = withoutMultiples(difference, factors, coefficient);
+        proof = direct(rest);
         const Expression another =
-            plausible(e_.both(fitsWithin(rest, Polynomial::term(factors, coefficient)), direct(rest)));
+            plausible(e_.both(fitsWithin(rest, Polynomial::term(factors, coefficient)), proof.condition));
         condition = condition == kUnknown ? another : e_.either(condition, another);
     }
     return entry->second = condition;
@@ -89,19 +92,19 @@ Expression AccessPairs::fitsWithin(const Polynomial& distance, const Polynomial&
                    e_.atMost(e_.subtract(sizeB_, ranges_.lower(distance)), room));
 }
 
-Expression AccessPairs::direct(const Polynomial& difference) {
+AccessPairs::Proof AccessPairs::direct(const Polynomial& difference) {
     if (counters_) {
         const auto [strideA, withoutA] = difference.factor(counters_->first);
         const auto [strideB, rest] = withoutA.factor(counters_->second);
         if (!strideA.terms.empty() && (strideA + strideB).terms.empty() && ranges_.isInvariant(strideA))
             if (const Expression strided = plausible(fitsWithin(rest, strideA)); strided != kUnknown)
-                return strided;
+                return {strided, true};
     }
     const auto likely = [&](Expression apart) {
         return sizesThatMeet(apart) > (pivots_ ? kEverydaySizes.size() * 2 / 3 : 0) ? apart : kUnknown;
     };
-    return e_.either(likely(e_.atMost(sizeB_, ranges_.lower(difference))),
-                     likely(e_.atMost(e_.add(ranges_.upper(difference), sizeA_), e_.constant(0))));
+    return {e_.either(likely(e_.atMost(sizeB_, ranges_.lower(difference))),
+                      likely(e_.atMost(e_.add(ranges_.upper(difference), sizeA_), e_.constant(0))))};
 }
 
 /// The strides in `difference` that might be the length of a row or plane, shortest first.

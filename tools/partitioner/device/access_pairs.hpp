@@ -14,11 +14,15 @@ public:
 
 private:
     using Term = std::pair<Monomial, std::int64_t>;
+    struct Proof {
+        Expression condition = kUnknown;
+        bool byStride = false;
+    };
 
     bool staysPut(const Shared& shared, Ranges::Copy copy);
     bool walksFar(const Shared& shared, Ranges::Copy copy);
     Expression fitsWithin(const Polynomial& distance, const Polynomial& period);
-    Expression direct(const Polynomial& difference);
+    Proof direct(const Polynomial& difference);
     std::vector<Term> rowLengths(const Polynomial& difference);
     Expression plausible(Expression condition);
     size_t sizesThatMeet(Expression condition);
@@ -32,7 +36,7 @@ private:
     Counters counters_;
     /// One walks a row and the other stays, probably in that row, though nothing shows it. Lanes can allow for that.
     bool pivots_ = false;
-    std::map<std::tuple<std::map<Monomial, std::int64_t>, std::set<Expression>, Expression, Expression, Counters>,
+    std::map<std::tuple<std::map<Monomial, std::int64_t>, std::set<Expression>, Expression, Expression, Counters, bool>,
              Expression>
         done_;
 };

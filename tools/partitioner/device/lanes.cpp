@@ -373,8 +373,7 @@ void shareAmongLanes(Kernel& kernel, Variant& variant) {
 }
 
 std::optional<Variant> widen(Kernel& kernel, const Variant& from) {
-    // A nest of two dimensions with so few items is no work for a GPU.
-    if (from.lanes != kUnknown || from.counts.size() > 1 || kernel.pipeline.get<LoopAnalysis>(*from.body).empty())
+    if (from.lanes != kUnknown || kernel.pipeline.get<LoopAnalysis>(*from.body).empty())
         return std::nullopt;
     Variant variant = from.cloned();
     variant.forFew = true;

@@ -139,8 +139,9 @@ private:
     }
 
     [[nodiscard]] bool isDeadAfterwards(const VarDecl* variable, const Capture& capture) const {
-        return variable->hasLocalStorage() && !capture.aliased &&
-               !isReadByClause(index_, context_.directive, variable) &&
+        if (!variable->hasLocalStorage())
+            return isStaticTemporary(index_, variable);
+        return !capture.aliased && !isReadByClause(index_, &context_.directive, variable) &&
                laterUses(index_, &context_.directive, variable).empty();
     }
 

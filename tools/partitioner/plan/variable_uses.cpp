@@ -65,6 +65,38 @@ bool mayFollow(const SyntaxIndex& index, const Stmt* construct, const Stmt* use,
     return false;
 }
 
+/// Whether other code can run in the middle of this, or a jump can enter it.
+bool isInterruptible(const Stmt* code) {
+    return anyStatement(code, [](const Stmt* statement) {
+        if (const auto* call = dyn_cast<CallExpr>(statement))
+            return !isRepeatable(call);
+        if (const auto* group = dyn_cast<DeclStmt>(statement))
+            return llvm::any_of(group->decls(), [](const Decl* one) { return one->hasAttr<CleanupAttr>(); });
+        return isa<OMPExecutableDirective, SwitchCase, LabelStmt, AsmStmt>(statement);
+    });
+}
+
+bool followsAssignment(const SyntaxIndex& index, const Stmt* use, const VarDecl* variable) {
+    for (const Stmt* outer = index.parent(use); outer != nullptr; use = outer, outer = index.parent(outer)) {
+        const auto* loop = dyn_cast<ForStmt>(outer);
+        if (!isa<CompoundStmt>(outer) && isInterruptible(outer))
+            return false;
+        if (loop != nullptr && use != loop->getInit() && overwrites(loop, variable))
+            return true;
+        if (!isa<CompoundStmt>(outer))
+            continue;
+        const auto siblings = writtenChildren(outer);
+        for (auto earlier = std::next(llvm::find(llvm::reverse(siblings), use)); earlier != siblings.rend();
+             ++earlier) {
+            if (isInterruptible(*earlier))
+                return false;
+            if (overwrites(*earlier, variable))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool dependsOnVariable(const Stmt* code, const VarDecl* variable) {
     return code != nullptr && anyStatement(code, [&](const Stmt* part) {
                const VarDecl* named = namedVariable(part);
@@ -237,10 +269,10 @@ std::string operatorOf(const OMPReductionClause& clause) {
     return name.isIdentifier() ? name.getAsString() : getOperatorSpelling(name.getCXXOverloadedOperator());
 }
 
-bool isReadByClause(const SyntaxIndex& index, const OMPExecutableDirective& except, const VarDecl* variable) {
+bool isReadByClause(const SyntaxIndex& index, const OMPExecutableDirective* except, const VarDecl* variable) {
     for (const OMPExecutableDirective* directive : index.directives())
         for (const OMPClause* clause : directive->clauses())
-            if (directive != &except && !isa<OMPPrivateClause, OMPSharedClause>(clause) &&
+            if (directive != except && !isa<OMPPrivateClause, OMPSharedClause>(clause) &&
                 llvm::any_of(clause->children(), [&](const Stmt* item) { return dependsOnVariable(item, variable); }))
                 return true;
     return false;
@@ -259,6 +291,19 @@ std::vector<const DeclRefExpr*> laterUses(const SyntaxIndex& index, const Stmt* 
             uses.push_back(reference);
     }
     return uses;
+}
+
+bool isStaticTemporary(const SyntaxIndex& index, const VarDecl* variable) {
+    const QualType type = variable->getType();
+    // C++ has places that the index does not know, such as default arguments.
+    return !index.context().getLangOpts().CPlusPlus && variable->hasGlobalStorage() &&
+           !variable->isExternallyVisible() && !variable->hasAttrs() && type->isScalarType() &&
+           !type.isVolatileQualified() && !isReadByClause(index, nullptr, variable) &&
+           llvm::all_of(index.references(variable), [&](const DeclRefExpr* reference) {
+               const Use use = useOf(index, reference);
+               return use == Use::None || use == Use::Write ||
+                      (use != Use::Escape && followsAssignment(index, reference, variable));
+           });
 }
 
 bool isRepeatable(const Expr* expression) {

@@ -23,12 +23,16 @@ const clang::OMPExecutableDirective* enclosingWorksharing(const SyntaxIndex& ind
 std::string operatorOf(const clang::OMPReductionClause& clause);
 
 /// Whether a clause of any directive but `except` reads `variable`. The index knows only the mentions in statements.
-bool isReadByClause(const SyntaxIndex& index, const clang::OMPExecutableDirective& except,
+bool isReadByClause(const SyntaxIndex& index, const clang::OMPExecutableDirective* except,
                     const clang::VarDecl* variable);
 
 /// The mentions outside `construct` that may see a value which it leaves in the local `variable`.
 std::vector<const clang::DeclRefExpr*> laterUses(const SyntaxIndex& index, const clang::Stmt* construct,
                                                  const clang::VarDecl* variable);
+
+/// Whether a static `variable` is only ever read where it has just been assigned, with nothing between that could run a
+/// parallel loop. Old programs keep their temporaries in such variables.
+bool isStaticTemporary(const SyntaxIndex& index, const clang::VarDecl* variable);
 
 /// Whether evaluating `expression` once more is sure to change nothing.
 bool isRepeatable(const clang::Expr* expression);

@@ -346,7 +346,7 @@ private:
             }
             return false;
         };
-        return !index_.hasLabels(&directive_) && !isReadByClause(index_, directive_, variable) &&
+        return !index_.hasLabels(&directive_) && !isReadByClause(index_, &directive_, variable) &&
                laterUses(index_, &directive_, variable).empty() && llvm::all_of(references, [&](const DeclRefExpr* r) {
                    return useOf(index_, r) == Use::Write || followsAssignment(r);
                });

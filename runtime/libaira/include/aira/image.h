@@ -128,7 +128,7 @@ enum aira_variant_flags {
     AIRA_VARIANT_ONE_WAVE = 2,
     /* Its scratch memory is for all the lanes of an item together. */
     AIRA_VARIANT_LANES_SHARE_SCRATCH = 4,
-    /* It is for short loops: `enough_items` is the number of iterations from which the next variant serves better. */
+    /* It is for small launches: `enough_items` is the number of groups from which the next variant serves better. */
     AIRA_VARIANT_FOR_FEW = 8,
     /* Needs that the rows of each jagged array that it writes do not overlap, nor the tables that lead to them. */
     AIRA_VARIANT_ROWS_APART = 16
