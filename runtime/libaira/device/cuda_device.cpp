@@ -1,6 +1,7 @@
 /// An NVIDIA GPU. All work goes through one stream of the primary context, which keeps it in order.
 #include "device/cuda_convoy.hpp"
 #include "device/cuda_driver.hpp"
+#include "device/cuda_modules.hpp"
 #include "device/cuda_staging.hpp"
 #include "device/device.hpp"
 #include "protocol/gpu_uuid.hpp"
@@ -8,25 +9,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <map>
 
 namespace aira {
 namespace cuda {
 namespace {
-
-/// The forms of a module that can run on an architecture, best first: machine code needs no compiling.
-std::vector<const aira_code*> usableCodes(const aira_module& module, int architecture) {
-    std::vector<const aira_code*> codes;
-    for (const aira_code& code : std::span(module.codes, module.code_count)) {
-        const bool sameFamily = code.architecture / 10 == architecture / 10;
-        if (code.architecture <= architecture &&
-            (code.kind == AIRA_CODE_PTX || (code.kind == AIRA_CODE_CUBIN && sameFamily)))
-            codes.push_back(&code);
-    }
-    std::ranges::sort(
-        codes, {}, [](const aira_code* code) { return std::pair(code->kind != AIRA_CODE_CUBIN, -code->architecture); });
-    return codes;
-}
 
 double now() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -181,15 +167,12 @@ public:
 
     DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {
         const CurrentContext current(driver_, context_);
-        const auto [position, isNew] = modules_.try_emplace(&module);
-        LoadedModule& loaded = position->second;
-        if (isNew)
-            loaded = loadModule(module);
-        if (!loaded.status.ok())
-            return loaded.status;
+        if (DeviceStatus status = modules_.findFunction(module, variant.entry, info_.architecture, entry.handle);
+            !status.ok())
+            return status;
 
         constexpr int kWarp = 32;
-        Result result = driver_.moduleFunction(&entry.handle, loaded.handle, variant.entry);
+        Result result = kSuccess;
         for (int threads = variant.block_threads, blocks = 0; result == kSuccess && threads >= kWarp; threads /= 2) {
             result = driver_.occupancy(&blocks, entry.handle, threads, 0);
             entry.sizes.push_back({static_cast<std::uint32_t>(threads),
@@ -199,13 +182,12 @@ public:
     }
 
     void unload(const aira_module& module) override {
-        const auto loaded = modules_.extract(&module);
-        if (loaded.empty() || loaded.mapped().handle == nullptr)
+        if (!modules_.isLoaded(module))
             return;
         // An error here sticks to the context, so the next call reports it.
         std::ignore = afterWaiting("unloading code", [&] {
             convoy_.forgetFunctions();
-            return driver_.moduleUnload(loaded.mapped().handle);
+            return modules_.unload(module);
         });
     }
 
@@ -237,11 +219,6 @@ public:
     void claimFault() override {}
 
 private:
-    struct LoadedModule {
-        Handle handle = nullptr;
-        DeviceStatus status;
-    };
-
     /// Takes the GPU with this UUID if the process can see it, else the first.
     DeviceStatus choose(const std::string& wanted, int wantedOrdinal) {
         int count = 0;
@@ -291,19 +268,6 @@ private:
                 break;
         }
         return driver_.check(result, "reserving addresses");
-    }
-
-    LoadedModule loadModule(const aira_module& module) {
-        LoadedModule loaded;
-        loaded.status = {DeviceStatus::Code::Refused,
-                         "the program holds no code for this GPU (sm_" + std::to_string(info_.architecture) + ")"};
-        for (const aira_code* code : usableCodes(module, info_.architecture)) {
-            loaded.status = driver_.check(driver_.moduleLoad(&loaded.handle, code->bytes), "loading its code");
-            if (loaded.status.ok())
-                return loaded;
-        }
-        loaded.handle = nullptr;
-        return loaded;
     }
 
     static bool areWired(std::span<const Transfer> transfers) {
@@ -384,7 +348,7 @@ private:
     Staging staging_;
     ResultBlock results_;
     std::size_t resultBytes_ = 0;
-    std::map<const aira_module*, LoadedModule> modules_;
+    Modules modules_{driver_};
 };
 
 } // namespace

@@ -197,13 +197,17 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
     const Estimate estimated = estimate(offload.features());
     const auto moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten);
     const bool fits = summary.bytes <= Process::get().deviceCapacity();
+    const std::uint64_t wirable = fits ? 0
+                                       : std::min({summary.bytes, memory::wirableBytes(),
+                                                   Process::get().settings().wiredMemory.value_or(SIZE_MAX)});
     const placement::Survey survey{
         .predicted = estimated.prediction,
         .objects = summary.objects,
         .moveBytes = fits ? moveBytes : 0,
         .everyLaunchBytes = fits ? static_cast<double>(memory::traffic(offload.footprint()).everyLaunch) : moveBytes,
         .secondsTaken = memory::now() - start,
-        .unreachedBytes = unreachedBytes(summary)};
+        .unreachedBytes = unreachedBytes(summary),
+        .wirableShare = static_cast<double>(wirable) / std::max(static_cast<double>(summary.bytes), 1.0)};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);

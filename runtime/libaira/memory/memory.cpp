@@ -131,6 +131,11 @@ void wireWhatHasPaid() {
     Locked()->wireWhatHasPaid();
 }
 
+std::uint64_t wirableBytes() {
+    const Locked manager;
+    return manager->residency.wiring().limit(*manager);
+}
+
 std::uint64_t backedBytes(const Footprint& footprint) {
     return totalSize(outward(unite(footprint.bytes, footprint.guardable), Locked()->link.mirror.granule));
 }

@@ -97,6 +97,7 @@ bool lendDeviceMemory(std::uint64_t bytes);
 
 /// See wiring.hpp. A launch does this by itself, unless it is a chunk with others beside it.
 void wireWhatHasPaid();
+std::uint64_t wirableBytes();
 
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();

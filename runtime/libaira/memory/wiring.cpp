@@ -74,11 +74,16 @@ void Wiring::count(Range bytes) {
     }
 }
 
+std::size_t Wiring::limit(const Manager& manager) const {
+    const bool possible = manager.mayProtect() && (works_ ? *works_ : Wire::systemAllows());
+    return possible ? manager.link.options.wiredBytes.value_or(quarterOfMemory()) : 0;
+}
+
 void Wiring::wireWhatHasPaid(Manager& manager) {
     if (due_.empty())
         return;
-    const std::size_t limit = manager.link.options.wiredBytes.value_or(quarterOfMemory());
-    if (limit == 0 || !manager.mayProtect() || !flags.protectionInUse)
+    const std::size_t most = limit(manager);
+    if (most == 0 || !flags.protectionInUse)
         return due_.clear();
     if (!works_) {
         Backing::Buffer room;
@@ -89,7 +94,7 @@ void Wiring::wireWhatHasPaid(Manager& manager) {
     for (const Range due : std::exchange(due_, {})) {
         const Ranges wirable = *works_ ? wirablePages(manager, due) : Ranges();
         for (const Range pages : subtract(wirable, wires_.within(wirable))) {
-            if (pages.size() >= kLeastCounted && wiredBytes_ + pages.size() <= limit)
+            if (pages.size() >= kLeastCounted && wiredBytes_ + pages.size() <= most)
                 wire(manager, pages);
         }
     }

@@ -23,6 +23,9 @@ public:
     /// For a copy between these bytes and their mirror, which counts towards wiring those that are staged.
     Route route(const Ranges& bytes, const Mirror& mirror, bool toDevice);
 
+    /// How much may be wired at once.
+    [[nodiscard]] std::size_t limit(const Manager& manager) const;
+
     /// Between launches, since the pages are closed meanwhile.
     void wireWhatHasPaid(Manager& manager);
 

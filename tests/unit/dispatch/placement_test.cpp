@@ -48,6 +48,32 @@ TEST(Placement, ASplitThatLosesToOneSideAloneIsGivenUp) {
     }
 }
 
+TEST(Placement, AStreamThatWillBeWiredStartsTheGpuForItsSplitsAndMayLoseAtFirst) {
+    for (const double wirableShare : {0, 1}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        placer.surveyed(
+            id, size,
+            {.predicted = {0.04, 1e-3}, .objects = {}, .everyLaunchBytes = 2e9, .wirableShare = wirableShare});
+        const Conditions closed{.gpu = Conditions::Gpu::Closed, .startSeconds = 0.2, .splits = true};
+        int onCpu = 0;
+        for (; onCpu < 100 && !placer.decide(id, size, closed).startGpu; ++onCpu)
+            placer.ranOnCpu(id, size, 0.04, true);
+        if (wirableShare == 0) {
+            EXPECT_EQ(onCpu, 100);
+            continue;
+        }
+        EXPECT_GT(onCpu, 20);
+        EXPECT_LT(onCpu, 50);
+        for (int launch = 0; launch < 20; ++launch) {
+            ASSERT_TRUE(placer.decide(id, size, {.gpu = Conditions::Gpu::Ready, .splits = true}).split) << launch;
+            placer.ranSplit(id, size,
+                            launch < 3 ? SplitTimes{0.09, 0.2, true, 0.06} : SplitTimes{0.04, 0.05, true, 0.023});
+        }
+    }
+}
+
 TEST(Placement, ALaunchIsNotSplitToSpareAMoveThatLaterOnesNeed) {
     for (const double tripsLeft : {0, 10}) {
         Placer placer;

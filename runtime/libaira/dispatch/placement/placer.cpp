@@ -15,7 +15,8 @@ namespace {
 using Why = Decision::Why;
 using Gpu = Conditions::Gpu;
 
-constexpr double kBytesPerSecond = 10e9;      // Of a move, mapping and protecting included.
+constexpr double kBytesPerSecond = 10e9; // Of a move, mapping and protecting included.
+constexpr double kWiredBytesPerSecond = 40e9;
 constexpr double kCopySeconds = 20e-6;        // The least that a transfer takes.
 constexpr double kSettlingSeconds = 2e-3;     // The least that a move takes: code is loaded, memory is mapped.
 constexpr double kLaunchSeconds = 10e-6;      // The part of a GPU launch that does not grow with its work.
@@ -43,6 +44,7 @@ constexpr double kStallSeconds = 12e-3; // could explain them.
 constexpr double kPartSeconds = 3e-3;   // What a measured part should take, as predicted.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
+constexpr int kLaunchesUnwired = 4;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::size_t kSettledSamples = Samples::kCapacity;
@@ -58,15 +60,24 @@ bool needsMeasuring(const SizeTimings& timings, const Decision& decision) {
 }
 
 /// It assumes the worst: that the data of the side which does not have it goes there, and has to come back.
-bool splitPays(const Decision& decision, double moveSeconds, bool dataOnGpu, double startSeconds) {
+double savingOfSplit(const Decision& decision, double moveSeconds, bool dataOnGpu, double startSeconds) {
     constexpr double kMargin = 1.15;
     constexpr double kOverhead = 2e-3;
     if (decision.why == Why::Measuring || decision.why == Why::CpuTrial || (!decision.onGpu() && !decision.cpuMeasured))
-        return false;
+        return 0;
     const double cpu = decision.cpuSeconds + (dataOnGpu ? moveSeconds : 0);
     const double gpu = decision.gpuSeconds + (dataOnGpu ? 0 : moveSeconds);
     const double together = (1 + startSeconds / gpu) / (1 / cpu + 1 / gpu);
-    return kMargin * together + kOverhead < (decision.onGpu() ? startSeconds + gpu : decision.cpuSeconds);
+    return (decision.onGpu() ? startSeconds + gpu : decision.cpuSeconds) - kMargin * together - kOverhead;
+}
+
+/// For a stream that the GPU would not take alone.
+bool splitsPayForStart(SizeTimings& timings, const Conditions& conditions, const Decision& decision) {
+    const double saving = savingOfSplit(decision, 0, false, 0);
+    if (!timings.getsWired || conditions.gpu != Gpu::Closed || decision.onGpu() || saving <= 0)
+        return false;
+    const Prospect prospect = prospectOf(timings.splitForgone += saving, conditions);
+    return prospect.ahead + prospect.behind > conditions.startSeconds + kLaunchesUnwired * decision.gpuSeconds;
 }
 
 double transferSeconds(double bytes) {
@@ -109,7 +120,10 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     timings.moveSeconds = transferSeconds(survey.moveBytes);
     kernel.moveSeconds =
         std::ranges::max(kernel.timings.sizes | std::views::values | std::views::transform(&SizeTimings::moveSeconds));
-    timings.everyLaunchSeconds = transferSeconds(survey.everyLaunchBytes);
+    const double wiredBytes = survey.wirableShare * survey.everyLaunchBytes;
+    timings.everyLaunchSeconds =
+        transferSeconds(survey.everyLaunchBytes - wiredBytes) + wiredBytes / kWiredBytesPerSecond;
+    timings.getsWired = wiredBytes > 0;
     kernel.unreachedBytes = survey.unreachedBytes;
     kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
 
@@ -249,10 +263,14 @@ Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
         decideOnGpu(kernel, timings, decision);
     else
         decideOnCpu(kernel, timings, size, conditions, decision);
-    // Data that is going to the GPU for later launches is not spared its move by splitting this one.
-    const bool staysThere = !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
-    decision.split = conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven &&
-                     splitPays(decision, staysThere ? 0 : timings.moveSeconds, wasOnGpu, conditions.startSeconds);
+    if (conditions.splits && groups_[kernel.group].retreats == 0 && timings.splitsLost < kSplitsForgiven) {
+        // Data that is going to the GPU for later launches is not spared its move by splitting this one.
+        const bool staysThere =
+            !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
+        decision.split =
+            savingOfSplit(decision, staysThere ? 0 : timings.moveSeconds, wasOnGpu, conditions.startSeconds) > 0;
+        decision.startGpu = splitsPayForStart(timings, conditions, decision) || decision.startGpu;
+    }
     besideStart_.active = decision.startGpu || conditions.gpu == Gpu::Opening;
     kernel.lastCpuSeconds = decision.cpuSeconds;
     decision.dataAway = groups_[kernel.group].onGpu;
@@ -471,6 +489,9 @@ void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Tra
 void Placer::ranSplit(KernelId id, Size size, const SplitTimes& times) {
     Kernel& kernel = kernels_[id];
     SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
+    // The stream's first launches would argue against going on to those that pay.
+    if (timings.getsWired && ++timings.splits <= kLaunchesUnwired)
+        return;
     if (const Decision alone = estimate(kernel, timings, size); times.seconds > 0 && alone.gpuMeasured) {
         if (timings.aloneBeforeSplit == 0)
             timings.aloneBeforeSplit = std::min(alone.cpuSeconds, alone.gpuSeconds) / size.work;

@@ -20,7 +20,8 @@
 /// long launch is left to the CPU on the model's word, a small part of it is measured there.
 ///
 /// The sides of a split slow each other down in ways that no estimate shows. So it is judged by its own time, against
-/// the faster side's before it began, and a kernel that has lost twice is not split again.
+/// the faster side's before it began, and a kernel that has lost twice is not split again. Data that streams is slow
+/// for its first few launches, until it is wired. What splitting it would have saved adds up too, and starts the GPU.
 ///
 /// Bad news expires. When the side in use has run for fifty times the cost of trying the other again, what was
 /// measured of the other is dropped. One outlier thus bans nothing for good, and exploring costs about 2%.
@@ -48,6 +49,7 @@ struct Survey {
     double everyLaunchBytes = 0;         ///< Copied at each launch, since they cannot be resident.
     double secondsTaken = 0;
     double unreachedBytes = 0; ///< The rest of its objects, which other launches may come to.
+    double wirableShare = 0;   ///< If its data streams: the part that soon needs no staging.
 };
 
 /// What a launch on the GPU had to move.

@@ -64,7 +64,10 @@ struct SizeTimings {
     double moveSeconds = 0; ///< These two are for a whole launch.
     double everyLaunchSeconds = 0;
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.
+    int splits = 0;
     int splitsLost = 0;
+    bool getsWired = false;  ///< Its data streams, and faster after a few launches.
+    double splitForgone = 0; ///< What splits would have saved, had the GPU been started.
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
 
     [[nodiscard]] bool hasOwnMean() const {
