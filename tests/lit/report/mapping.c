@@ -62,3 +62,16 @@ void workArray(int n, double a[n][n], double b[n][n]) {
             b[i][j] = pairs[j - 1] + pairs[j];
     }
 }
+
+static double inverse;
+
+void staticTemporary(int n, double a[n][n], double b[n][n]) {
+    // CHECK: mapping.c:[[@LINE+2]]: offloads: a thread for each iteration and trip of an inner loop
+    // CHECK-NOT: returns
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            inverse = 1 / a[i][j];
+            b[i][j] = inverse * inverse;
+        }
+}
