@@ -124,6 +124,8 @@ def _is_met(kernel: KernelExpectation, device: str, trace: Trace) -> bool:
         return devices == kernel.argument.replace("device", device).split()
     if kernel.directive == "OFFLOADS":
         return set(devices) == {device} and kernel.argument in ("", str(len(devices)))
+    if kernel.directive == "FUSES":
+        return kernel.name in trace.fused()
     if kernel.directive == "VARIANT":
         variants = [launch.get("variant", "") for launch in trace.launches(kernel.name)]
         return set(devices) == {device} and all(re.search(kernel.argument, variant) for variant in variants)

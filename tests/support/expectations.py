@@ -9,7 +9,7 @@ from pathlib import Path
 DIRECTIVE = re.compile(r"// ([A-Z][A-Z-]{2,})(?::\s*(.*?))?\s*$")
 COPY_BOUND = re.compile(r"(to-device|to-host) (<=|>=) (\d+)([KMG]?)")
 UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
-KERNEL_DIRECTIVES = ("OFFLOADS", "STAYS", "PLACES", "VARIANT")
+KERNEL_DIRECTIVES = ("OFFLOADS", "STAYS", "PLACES", "VARIANT", "FUSES")
 
 
 class BadTestError(Exception):

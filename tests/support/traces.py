@@ -1,5 +1,6 @@
 """Reads the file that AIRA_TRACE names."""
 
+import itertools
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,11 @@ class Trace:
     def devices(self, kernel: str | None = None) -> list[str]:
         """Where each launch ran."""
         return [launch["device"] for launch in self.launches(kernel)]
+
+    def fused(self) -> set[str]:
+        """The kernels of which several launches have started as one."""
+        pairs = itertools.pairwise(event for event in self.events if event["event"] in ("launch", "fusion"))
+        return {last["kernel"] for last, event in pairs if (last["event"], event["event"]) == ("launch", "fusion")}
 
     def copied(self, to: str) -> int:
         """The bytes sent to "device" or to "host"."""

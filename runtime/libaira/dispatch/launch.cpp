@@ -246,7 +246,8 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         return refuse("AIRA_VERIFY cannot check the results of each thread", start_);
     const client::Device device = process.clientDevice();
     const std::uint64_t bytes = memory::summary(offload.footprint()).bytes;
-    timed = timed || process.trace().enabled() || tuning::Governor::ifActive() != nullptr || client::mustRest();
+    timed = timed || (process.trace().enabled() && settings.traceWaits) || tuning::Governor::ifActive() != nullptr ||
+            client::mustRest();
 
     // The clock stops while this launch waits for its turn, and for earlier ones.
     const double preparation = timed ? memory::now() - start_ : 0;
@@ -257,7 +258,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
     }
     memory::LaunchResult result = byShares ? runByShares(binding_, situation.seats, situation.stackFloor, timed)
                                            : offload.run(timed, settings.verify);
-    const double seconds = timed ? memory::now() - start_ : 0;
+    const double seconds = timed || process.trace().enabled() ? memory::now() - start_ : 0;
     keepQueueShort(gpuSeconds_);
     client::endDevice(device);
     if (result.outcome == memory::LaunchOutcome::GaveUp)
@@ -285,7 +286,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         notes().entry = offload.variant().entry;
         notes().deviceSeconds = seconds;
         notes().transferSeconds = result.transferSeconds;
-        notes().kernelSeconds = result.kernelSeconds;
+        notes().kernelSeconds = timed ? std::optional(result.kernelSeconds) : std::nullopt;
         if (settings.profile)
             notes().features = offload.features();
     }

@@ -101,21 +101,40 @@ Offload::Offload(const Offload& whole, Chunk chunk)
         chooseVariant();
 }
 
+const char* Offload::obstacleTo(const aira_variant& variant) const {
+    if (variant.condition != AIRA_NONE && values_.count(variant.condition) == 0)
+        return "its arguments are outside what its device code was compiled for";
+    if (!values_[variant.items] || (variant.scratch_bytes != AIRA_NONE && !values_[variant.scratch_bytes]))
+        return "its size cannot be worked out before it runs";
+    const bool overlaps = ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
+                           !memory::groupsAreDisjoint(*footprint_)) ||
+                          ((variant.flags & AIRA_VARIANT_ROWS_APART) != 0 && !memory::rowsAreApart(*footprint_));
+    return overlaps ? "its arrays overlap" : nullptr;
+}
+
+std::optional<aira_grids> Offload::grids() const {
+    const aira_sweep& sweep = kernel().sweep;
+    if (sweep.most_steps < 3 || !Process::get().settings().fuse ||
+        obstacleTo(kernel().variants[kernel().variant_count - 1]) != nullptr)
+        return std::nullopt;
+    aira_grids grids{};
+    grids.from = values_.count(sweep.from);
+    grids.to = values_.count(sweep.to);
+    grids.pitch = values_[sweep.pitch].value_or(0);
+    grids.lowest = values_[sweep.lowest].value_or(0);
+    grids.highest = values_[sweep.highest].value_or(0);
+    grids.rows = static_cast<std::int32_t>(values_.count(sweep.rows));
+    grids.columns = static_cast<std::int32_t>(values_.count(sweep.columns));
+    return grids;
+}
+
 void Offload::chooseVariant() {
-    const auto overlapRulesOut = [&](const aira_variant& variant) {
-        if ((variant.flags & AIRA_VARIANT_DISJOINT) != 0 && values_.count(kernel().apart) == 0 &&
-            !memory::groupsAreDisjoint(*footprint_))
-            return true;
-        return (variant.flags & AIRA_VARIANT_ROWS_APART) != 0 && !memory::rowsAreApart(*footprint_);
-    };
     const char* obstacle = "it has no device code";
     for (const aira_variant& variant : std::span(kernel().variants, kernel().variant_count)) {
-        if (variant.condition != AIRA_NONE && values_.count(variant.condition) == 0) {
-            obstacle = "its arguments are outside what its device code was compiled for";
-        } else if (!values_[variant.items] || (variant.scratch_bytes != AIRA_NONE && !values_[variant.scratch_bytes])) {
-            obstacle = "its size cannot be worked out before it runs";
-        } else if (overlapRulesOut(variant)) {
-            obstacle = "its arrays overlap";
+        if ((variant.flags & AIRA_VARIANT_FUSES) != 0)
+            continue;
+        if (const char* found = obstacleTo(variant)) {
+            obstacle = found;
         } else {
             constexpr std::uint64_t kBenefitOfDoubt = 4;
             const auto suits = [&](std::uint64_t leeway) {
@@ -203,6 +222,7 @@ memory::LaunchResult Offload::runAs(Way way, bool timed, bool rehearsal) {
     memory::LaunchRequest request = requestFor(way, parameters);
     request.timed = timed;
     request.rehearsal = rehearsal;
+    request.grids = timed ? std::nullopt : grids();
     return memory::launch(request, *footprint_);
 }
 

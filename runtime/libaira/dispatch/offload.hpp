@@ -66,6 +66,10 @@ private:
         memory::Grid grid = memory::Grid::Usual;
     };
 
+    /// Null if it can run this launch.
+    [[nodiscard]] const char* obstacleTo(const aira_variant& variant) const;
+    /// If this launch can be fused with others.
+    [[nodiscard]] std::optional<aira_grids> grids() const;
     void chooseVariant();
     /// The usual way comes first.
     std::size_t listWays(std::span<Way> ways) const;

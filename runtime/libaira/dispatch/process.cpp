@@ -153,7 +153,7 @@ void Process::warnIfForced(std::string_view problem) const {
 bool Process::configureDevice() {
     std::call_once(configured_, [&] {
         memory::configure({settings_.deviceMemory, protocol::formatUuid(client::terms().gpu), settings_.wiredMemory,
-                           settings_.quickExit, onCopy, client::startingGpu});
+                           settings_.quickExit, onCopy, client::startingGpu, onFusion});
         if (const char* name = deviceKind() == DeviceKind::Cuda ? nameTakenFromDriver() : nullptr) {
             static const auto* const problem = new std::string(std::string("the program defines its own '") + name +
                                                                "', which the GPU's driver would call by mistake");
@@ -184,6 +184,11 @@ std::optional<PullBack> Process::takePullBack() {
     if (pullBackSeconds_.load(std::memory_order_relaxed) == 0)
         return std::nullopt;
     return PullBack{pulledObject_, pullBackSeconds_.exchange(0)};
+}
+
+void Process::onFusion(int launches) {
+    if (Trace& trace = get().trace_; trace.enabled())
+        trace.write(FusionEvent{launches, memory::now()});
 }
 
 void Process::onCopy(const memory::Copy& copy) {

@@ -75,6 +75,7 @@ public:
 private:
     Process();
 
+    static void onFusion(int launches);
     static void onCopy(const memory::Copy& copy);
     /// False if the device must not be opened.
     bool configureDevice();

@@ -119,7 +119,7 @@ bool parseSwitch(std::string_view value, Settings& settings) {
     return true;
 }
 
-constexpr std::array<Variable, 18> kVariables{{
+constexpr std::array<Variable, 20> kVariables{{
     {"AIRA_DEVICE", "auto, cpu, gpu, emu, cpu+gpu or cpu+emu", "auto", parseDevice},
     {"AIRA_DEVICE_MEMORY", "a size such as 512M or 1.5G", "no limit", parseBytes<&Settings::deviceMemory>},
     {"AIRA_WIRED_MEMORY", "a size such as 512M or 1.5G", "a quarter of the machine's",
@@ -127,6 +127,7 @@ constexpr std::array<Variable, 18> kVariables{{
     {"AIRA_OTHER_DEVICES", "up to 16 numbers with commas, or off", "every other GPU", parseOtherDevices},
     {"AIRA_DEVICE_SHARE", "a number between 0 and 1", "by measurement", parseDeviceShare},
     {"AIRA_EXPLORE", "0 or 1", "0", parseSwitch<&Settings::explore>},
+    {"AIRA_FUSE", "0 or 1", "1", parseSwitch<&Settings::fuse>},
     {"AIRA_GOAL", "a goal such as fastest under 150 W or least energy within 10 ms a call, or @FILE", "fastest",
      parseGoal},
     {"AIRA_HISTORY", "a folder, or off", "aira/history in the XDG cache", parseHistory},
@@ -136,6 +137,7 @@ constexpr std::array<Variable, 18> kVariables{{
     {"AIRA_POWERCAP", "a folder", "/sys/class/powercap", parsePath<&Settings::powercapFolder>},
     {"AIRA_QUICK_EXIT", "0 or 1", "1", parseSwitch<&Settings::quickExit>},
     {"AIRA_TRACE", "a file", "no trace", parsePath<&Settings::traceFile>},
+    {"AIRA_TRACE_WAITS", "0 or 1", "1", parseSwitch<&Settings::traceWaits>},
     {"AIRA_PROFILE", "0 or 1", "0", parseSwitch<&Settings::profile>},
     {"AIRA_VERIFY", "0 or 1", "0", parseSwitch<&Settings::verify>},
     {"AIRA_SOCKET", "a path, or off", "the system's, else the user's", nullptr},

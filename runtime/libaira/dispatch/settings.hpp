@@ -34,6 +34,8 @@ struct Settings {
     bool profile = false;
     bool hugePages = true;
     bool quickExit = true;
+    bool fuse = true;
+    bool traceWaits = true;
 
     [[nodiscard]] bool forcesDevice() const { return device == DeviceChoice::Gpu || device == DeviceChoice::Emu; }
 };

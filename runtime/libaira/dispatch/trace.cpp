@@ -178,6 +178,13 @@ void Trace::write(const CopyEvent& event) {
         append(std::string(line.view()).insert(middle, describeCode(event.instruction)));
 }
 
+void Trace::write(const FusionEvent& event) {
+    ShortText line;
+    line << R"({"event":"fusion","launches":)" << static_cast<std::uint64_t>(event.launches);
+    finish(line, event.start, 0);
+    append(line.view());
+}
+
 void Trace::append(std::string_view line) {
     const int descriptor = descriptor_;
     while (descriptor >= 0 && !line.empty()) {

@@ -42,6 +42,11 @@ struct CopyEvent {
     bool wired = false;
 };
 
+struct FusionEvent {
+    int launches = 0;
+    double start = 0;
+};
+
 /// The fields that an event of any other kind has of its own.
 class EventFields {
 public:
@@ -69,8 +74,9 @@ public:
 
     void write(const LaunchEvent& event);
     void write(std::string_view kind, const EventFields& fields, double start, double seconds);
-    /// Allocates nothing, so that a fault handler can call it.
+    /// These allocate nothing, so that a fault handler can call them.
     void write(const CopyEvent& event);
+    void write(const FusionEvent& event);
 
 private:
     void append(std::string_view line);

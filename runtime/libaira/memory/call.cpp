@@ -28,8 +28,7 @@ BlockSize chooseBlockSize(const DeviceEntry& entry, const LaunchRequest& request
 
 } // namespace
 
-DeviceStatus Call::findEntry(Entries& entries, double& seconds) {
-    const aira_variant& variant = *request_.variant;
+DeviceStatus Call::load(const aira_variant& variant, Entries& entries, double& seconds, const DeviceEntry*& found) {
     auto known = entries.find(&variant);
     if (known == entries.end()) {
         DeviceEntry entry;
@@ -40,9 +39,17 @@ DeviceStatus Call::findEntry(Entries& entries, double& seconds) {
             return status;
         known = entries.emplace(&variant, std::move(entry)).first;
     }
-    entry_ = &known->second;
-    block_ = chooseBlockSize(*entry_, request_, link_.device->info().multiprocessors);
+    found = &known->second;
     return {};
+}
+
+DeviceStatus Call::findEntry(Entries& entries, double& seconds) {
+    DeviceStatus status = load(*request_.variant, entries, seconds, entry_);
+    if (!status.ok())
+        return status;
+    block_ = chooseBlockSize(*entry_, request_, link_.device->info().multiprocessors);
+    const std::span variants(request_.kernel->variants, request_.kernel->variant_count);
+    return request_.grids && link_.fuser != nullptr ? load(variants.back(), entries, seconds, fused_) : status;
 }
 
 std::uint64_t Call::scratchesInBlock() const {
@@ -115,6 +122,16 @@ DeviceStatus Call::fillHeader(const Ranges& kept) {
 DeviceStatus Call::start(double* seconds) {
     link_.device->setPatient(request_.streams || !request_.rivals.empty());
     return link_.device->launch(*entry_, blocks_, block_.threads, request_.parameters, seconds);
+}
+
+DeviceStatus Call::startSoon() {
+    if (fused_ == nullptr || !request_.grids)
+        return start(nullptr);
+    Fuser::Step step{entry_, blocks_, block_.threads, fused_, &request_.kernel->sweep, *request_.grids};
+    step.grids.from = link_.mirror.translate(step.grids.from);
+    step.grids.to = link_.mirror.translate(step.grids.to);
+    link_.device->setPatient(false);
+    return link_.fuser->launchStep(step, request_.parameters);
 }
 
 bool Call::takeResults() const {

@@ -152,7 +152,8 @@ private:
         const bool needsOutcome = mayUndo_ || call_.hasResults();
         const bool pulls = !plan_.looseWritten.empty();
         waited_ = request_.timed || needsOutcome || pulls || !residency_.holdsOnlyCopies();
-        DeviceStatus status = call_.start(request_.timed ? &result_.kernelSeconds : nullptr);
+        DeviceStatus status =
+            waited_ ? call_.start(request_.timed ? &result_.kernelSeconds : nullptr) : call_.startSoon();
         // Timing has waited already, and pulling is about to.
         if (status.ok() && waited_ && !request_.timed && (needsOutcome || !pulls))
             status = device_.wait();

@@ -1,7 +1,7 @@
 /// The open device, and the account of what crosses to it.
 #pragma once
 
-#include "device/device.hpp"
+#include "device/fuser.hpp"
 #include "memory/memory.hpp"
 #include "memory/range.hpp"
 
@@ -14,6 +14,7 @@ inline Range folded(Range host, const Mirror& mirror) {
 
 struct Link {
     std::unique_ptr<Device> device;
+    Fuser* fuser = nullptr; ///< `device`, where that is one
     Mirror mirror;
     Options options;
     std::uint64_t bytesToDevice = 0;

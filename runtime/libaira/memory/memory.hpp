@@ -52,6 +52,8 @@ struct Options {
     void (*onCopy)(const Copy& copy) = nullptr;
     /// Told when a GPU begins to start, and when it has ended doing so.
     void (*onStarting)(bool starting) = [](bool) {};
+    /// Told when launches have started as one, under the same rules as `onCopy`.
+    void (*onFusion)(int launches) = [](int) {};
 };
 
 /// Call before `openDevice`.
@@ -195,6 +197,7 @@ struct LaunchRequest {
     std::uint64_t scratchBytes = 0;  ///< the value of `variant->scratch_bytes`, or 0
     std::uint64_t lanes = 0;         ///< the value of `variant->lanes`, or 0
     Grid grid = Grid::Usual;
+    std::optional<aira_grids> grids{}; ///< if it may be fused with its neighbours; with the host's addresses
     /// For a chunk: what the rest of its loop reaches, if that may run elsewhere meanwhile.
     std::span<const Footprint* const> rivals{};
     bool streams = false; ///< it is a chunk of a loop whose data does not fit

@@ -91,7 +91,9 @@ void finishOpening(DeviceKind kind) {
         manager->forbidProtection();
     openingSeconds = now() - start;
     manager->link.mirror = opened.device->mirror();
-    manager->link.device = std::move(opened.device);
+    auto fuser = std::make_unique<Fuser>(std::move(opened.device), kind == DeviceKind::Cuda, wishes.onFusion);
+    manager->link.fuser = fuser.get();
+    manager->link.device = std::move(fuser);
     flags.deviceState = DeviceState::Ready;
 }
 

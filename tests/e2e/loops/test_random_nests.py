@@ -5,6 +5,7 @@ import random_blocks
 import random_chunks
 import random_nests
 import random_planes
+import random_sweeps
 from expectations import read_expectations
 from scenario import Scenario
 
@@ -26,6 +27,9 @@ class RandomNests(Scenario):
 
     def test_planes_whose_rows_may_overlap(self):
         self.check(random_planes.random_test(1, 24))
+
+    def test_stencils_whose_steps_are_fused(self):
+        self.check(random_sweeps.random_test(1, 10))
 
     def test_small_blocks_that_are_reworked_in_place(self):
         self.check(random_blocks.random_test(1, 8))

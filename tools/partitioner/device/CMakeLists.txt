@@ -7,8 +7,8 @@ aira_compiler_library(aira_device_passes
         interleaving.cpp jam.cpp kernel.cpp lane_counts.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
         mapping.cpp markers.cpp origins.cpp overlaps.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp
         ranges.cpp roles.cpp running_totals.cpp sample_trips.cpp shared_loop.cpp shares.cpp stages.cpp state.cpp
-        support.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp transactions.cpp trip_counts.cpp unit.cpp
-        unrolled.cpp update.cpp variable_cells.cpp variables.cpp
+        support.cpp sweeps.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp transactions.cpp
+        trip_counts.cpp unit.cpp unrolled.cpp update.cpp variable_cells.cpp variables.cpp
     LIBRARIES aira_features aira_plan)
 
 # The device library, as bitcode that is linked into kernels.
@@ -21,7 +21,8 @@ function(aira_bitcode name)
                 -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
         DEPENDS library/${name}.c library/byte_operation.h library/lane_pair.h library/lane_ways.h library/skeleton.h
-                library/stage.h library/stage_layout.h ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
+                library/stage.h library/stage_layout.h library/sweep.h library/sweep_layout.h
+                ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
         COMMAND_EXPAND_LISTS)
     add_custom_target(aira_${name}_bitcode DEPENDS ${output})
     add_dependencies(aira_device_passes aira_${name}_bitcode)

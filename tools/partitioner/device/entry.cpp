@@ -40,22 +40,11 @@ public:
             entry->addFnAttr(kRoomyAttribute);
         entries_.push_back(entry);
         builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
-        const auto buffer = [&] {
-            AllocaInst* state = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel_.stateBytes));
-            state->setAlignment(Align(16));
-            return state;
-        };
         const auto tallies = lowerTallies(*item);
-        if (variant.lanes != kUnknown)
-            item = wrapForLanes(*item, variant);
-        if (tallies)
-            callLibrary(builder, "aira_tallies_begin", builder.getVoidTy(), {})->setConvergent();
-        callLibrary(builder, "aira_run", builder.getVoidTy(),
-                    {entry->getArg(0), entry->getArg(1), item, state_.reset, state_.combine, state_.commit, buffer(),
-                     buffer(), builder.getInt32(kernel_.stateBytes / 4)});
-        if (tallies)
-            callLibrary(builder, "aira_tallies_end", builder.getVoidTy(), {builder.getInt32(*tallies)})
-                ->setConvergent();
+        if (variant.cellBytes > 0)
+            callSweep(builder, *item, variant);
+        else
+            callRun(builder, variant.lanes != kUnknown ? *wrapForLanes(*item, variant) : *item, tallies);
         builder.CreateRetVoid();
 
         const Expression condition = e.constantValue(variant.condition) ? kUnknown : variant.condition;
@@ -63,7 +52,8 @@ public:
             {{nullptr, static_cast<int>(variant.fallback),
               (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
                   (variant.rowsApart ? AIRA_VARIANT_ROWS_APART : 0) | (variant.forFew ? AIRA_VARIANT_FOR_FEW : 0) |
-                  (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH),
+                  (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH) |
+                  (variant.cellBytes > 0 ? AIRA_VARIANT_FUSES : 0),
               condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
               variant.enoughItems, variant.staged ? e.constant(kBlockThreads) : variant.lanes},
              name});
@@ -77,6 +67,14 @@ public:
         std::vector<Expression*> roots{&image_.instructions, &image_.floatOperations, &image_.memoryBytes,
                                        &image_.cpuCycles,    &image_.cpuScattered,    &image_.atomics,
                                        &image_.apart};
+        if (aira_sweep& sweep = image_.sweep; sweep.most_steps > 0) {
+            const auto room = static_cast<int>((kMaxParameterBytes - sizeof(aira_grids)) / image_.parameterBytes);
+            sweep.most_steps = std::max(std::min(sweep.most_steps, room) - 1, 0) | 1;
+            entries_.back()->addDereferenceableParamAttr(0, sizeof(aira_grids) +
+                                                                size_t{image_.parameterBytes} * sweep.most_steps);
+            roots.insert(roots.end(), {&sweep.from, &sweep.to, &sweep.pitch, &sweep.lowest, &sweep.highest, &sweep.rows,
+                                       &sweep.columns});
+        }
         for (auto& [record, name] : image_.variants)
             roots.insert(roots.end(),
                          {&record.items, &record.scattered, &record.condition, &record.scratch_bytes, &record.lanes});
@@ -89,6 +87,33 @@ public:
     }
 
 private:
+    void callRun(IRBuilderBase& builder, Function& item, std::optional<int> tallies) {
+        Function* entry = builder.GetInsertBlock()->getParent();
+        const auto buffer = [&] {
+            AllocaInst* state = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel_.stateBytes));
+            state->setAlignment(Align(16));
+            return state;
+        };
+        if (tallies)
+            callLibrary(builder, "aira_tallies_begin", builder.getVoidTy(), {})->setConvergent();
+        callLibrary(builder, "aira_run", builder.getVoidTy(),
+                    {entry->getArg(0), entry->getArg(1), &item, state_.reset, state_.combine, state_.commit, buffer(),
+                     buffer(), builder.getInt32(kernel_.stateBytes / 4)});
+        if (tallies)
+            callLibrary(builder, "aira_tallies_end", builder.getVoidTy(), {builder.getInt32(*tallies)})
+                ->setConvergent();
+    }
+
+    void callSweep(IRBuilderBase& builder, Function& item, const Variant& variant) const {
+        Function* entry = builder.GetInsertBlock()->getParent();
+        const aira_sweep& sweep = image_.sweep;
+        SmallVector<Value*> arguments{entry->getArg(0), entry->getArg(1), &item};
+        for (const int number :
+             {variant.cellBytes, sweep.tile_rows, sweep.tile_columns, sweep.reach_rows, sweep.reach_columns})
+            arguments.push_back(builder.getInt32(number));
+        callLibrary(builder, "aira_sweep", builder.getVoidTy(), arguments)->setConvergent();
+    }
+
     Value* parameter(IRBuilderBase& builder, Expression expression, Type* type) {
         if (const auto constant = kernel_.expressions.constantValue(expression); constant && type->isIntegerTy())
             return ConstantInt::getSigned(type, *constant);
@@ -273,7 +298,7 @@ Verdict buildEntries(Kernel& kernel, std::vector<Variant>& variants, const std::
     for (Variant& variant : variants)
         builder.add(variant, name + (variant.tile > 1 ? "_tiled" : "") + (variant.tallies ? "_tallied" : "") +
                                  (variant.unrolled ? "_unrolled" : "") + (variant.forFew ? "_wide" : "") +
-                                 (variant.fallback ? "_plain" : ""));
+                                 (variant.fallback ? "_plain" : "") + (variant.cellBytes > 0 ? "_fused" : ""));
     return builder.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace aira {
 
@@ -12,14 +13,14 @@ namespace {
 class Filling {
 public:
     Filling(Kernel& kernel, Ranges& ranges, StoreInst& store)
-        : kernel_(kernel), e_(kernel.expressions), ranges_(ranges),
+        : kernel_(kernel), e_(kernel.expressions), ranges_(ranges), body_(*store.getFunction()),
           offset_(ranges.offsetOf(store.getPointerOperand(), {})),
           covered_(e_.constant(
               static_cast<std::int64_t>(kernel.layout().getTypeStoreSize(store.getValueOperand()->getType())))) {}
 
     Expression run(BasicBlock* block, ArrayRef<Expression> counts) {
-        auto& evolution = kernel_.pipeline.get<ScalarEvolutionAnalysis>(*kernel_.body);
-        const Loop* loop = kernel_.pipeline.get<LoopAnalysis>(*kernel_.body).getLoopFor(block);
+        auto& evolution = kernel_.pipeline.get<ScalarEvolutionAnalysis>(body_);
+        const Loop* loop = kernel_.pipeline.get<LoopAnalysis>(body_).getLoopFor(block);
         for (; loop != nullptr; loop = loop->getParentLoop()) {
             BasicBlock* before = loop->getLoopPredecessor();
             const SCEV* last = evolution.getBackedgeTakenCount(loop);
@@ -37,6 +38,8 @@ public:
             step(ranges_.indexAtom(dimension), counts[dimension]);
         return ranges_.isInvariant(offset_) ? covered_ : kUnknown;
     }
+
+    Expression reach(BasicBlock* block) { return isReached(block, nullptr) ? covered_ : kUnknown; }
 
 private:
     void require(Expression value, std::int64_t low, std::int64_t high = INT64_MAX) {
@@ -56,12 +59,12 @@ private:
 
     /// Whether each trip of `loop`, or with none each iteration, comes to `block`, given what this then requires.
     bool isReached(BasicBlock* block, const Loop* loop) {
-        Function& body = *kernel_.body;
-        const LoopInfo& loops = kernel_.pipeline.get<LoopAnalysis>(body);
+        const LoopInfo& loops = kernel_.pipeline.get<LoopAnalysis>(body_);
         const auto isCertain = [&] {
             return loop != nullptr
-                       ? kernel_.pipeline.get<DominatorTreeAnalysis>(body).dominates(block, loop->getLoopLatch())
-                       : kernel_.pipeline.get<PostDominatorTreeAnalysis>(body).dominates(block, &body.getEntryBlock());
+                       ? kernel_.pipeline.get<DominatorTreeAnalysis>(body_).dominates(block, loop->getLoopLatch())
+                       : kernel_.pipeline.get<PostDominatorTreeAnalysis>(body_).dominates(block,
+                                                                                          &body_.getEntryBlock());
         };
         while (loops.getLoopFor(block) == loop && !isCertain()) {
             BasicBlock* before = block->getSinglePredecessor();
@@ -77,7 +80,17 @@ private:
         const auto* branch = dyn_cast<BranchInst>(from->getTerminator());
         if (branch == nullptr || branch->isUnconditional())
             return branch != nullptr;
-        const auto* test = dyn_cast<ICmpInst>(branch->getCondition());
+        return holds(branch->getCondition(), branch->getSuccessor(0) == to);
+    }
+
+    bool holds(Value* condition, bool wanted) {
+        using namespace PatternMatch;
+        Value* first = nullptr;
+        Value* second = nullptr;
+        if (wanted ? match(condition, m_LogicalAnd(m_Value(first), m_Value(second)))
+                   : match(condition, m_LogicalOr(m_Value(first), m_Value(second))))
+            return holds(first, wanted) && holds(second, wanted);
+        const auto* test = dyn_cast<ICmpInst>(condition);
         if (test == nullptr || !test->getOperand(0)->getType()->isIntegerTy())
             return false;
         std::array<Expression, 2> sides{};
@@ -87,23 +100,23 @@ private:
             if (test->isUnsigned())
                 require(sides.at(side), 0);
         }
-        const CmpInst::Predicate holds =
-            branch->getSuccessor(0) == to ? test->getPredicate() : test->getInversePredicate();
+        const CmpInst::Predicate relation = wanted ? test->getPredicate() : test->getInversePredicate();
         const Expression over = e_.subtract(sides[0], sides[1]);
         const Expression under = e_.subtract(sides[1], sides[0]);
-        if (holds == CmpInst::ICMP_EQ)
+        if (relation == CmpInst::ICMP_EQ)
             require(over, 0, 0);
-        else if (holds == CmpInst::ICMP_NE)
+        else if (relation == CmpInst::ICMP_NE)
             require(e_.max(over, under), 1);
         else
-            require(ICmpInst::isGT(holds) || ICmpInst::isGE(holds) ? over : under,
-                    CmpInst::isStrictPredicate(holds) ? 1 : 0);
+            require(ICmpInst::isGT(relation) || ICmpInst::isGE(relation) ? over : under,
+                    CmpInst::isStrictPredicate(relation) ? 1 : 0);
         return true;
     }
 
     Kernel& kernel_;
     Expressions& e_;
     Ranges& ranges_;
+    Function& body_;
     Polynomial offset_; ///< Without the counters that have been stepped over.
     Expression covered_;
 };
@@ -112,6 +125,10 @@ private:
 
 Expression bytesFilled(Kernel& kernel, Ranges& ranges, StoreInst& store, ArrayRef<Expression> counts) {
     return store.isSimple() ? Filling(kernel, ranges, store).run(store.getParent(), counts) : kUnknown;
+}
+
+Expression conditionToReach(Kernel& kernel, Ranges& ranges, StoreInst& store) {
+    return Filling(kernel, ranges, store).reach(store.getParent());
 }
 
 } // namespace aira

@@ -11,4 +11,7 @@ namespace aira {
 /// exactly what the loops inside it have covered. `counts` are the launch's iterations in each dimension.
 Expression bytesFilled(Kernel& kernel, Ranges& ranges, llvm::StoreInst& store, llvm::ArrayRef<Expression> counts);
 
+/// Positive in launches in which every iteration comes to `store`, which is in no loop.
+Expression conditionToReach(Kernel& kernel, Ranges& ranges, llvm::StoreInst& store);
+
 } // namespace aira

@@ -41,9 +41,10 @@ struct KernelImage {
     std::vector<Named<aira_result>> results;
     std::vector<Named<aira_uniform>> uniforms;
     std::vector<Named<aira_variant>> variants; ///< Named by their entries.
-    size_t innerDimensions = 0;                ///< How many inner loops the first variant runs in parallel.
-    std::string unsplit;                       ///< Why it is not an AIRA_KERNEL_SPLITS.
-    bool widens = false;                       ///< It has a variant for few iterations.
+    aira_sweep sweep{};
+    size_t innerDimensions = 0; ///< How many inner loops the first variant runs in parallel.
+    std::string unsplit;        ///< Why it is not an AIRA_KERNEL_SPLITS.
+    bool widens = false;        ///< It has a variant for few iterations.
     bool usesLanes = false;
     unsigned tile = 1;   ///< How many items a thread runs together in a large launch.
     bool staged = false; ///< Those take loads through shared memory.

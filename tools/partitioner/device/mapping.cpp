@@ -8,6 +8,7 @@
 #include "device/interleaving.hpp"
 #include "device/lanes.hpp"
 #include "device/running_totals.hpp"
+#include "device/sweeps.hpp"
 #include "device/tallies.hpp"
 #include "device/tiles.hpp"
 #include "device/unrolled.hpp"
@@ -162,6 +163,7 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     kernel.image.innerDimensions = variants.front().counts.size() - kernel.counts.size();
     kernel.image.usesLanes = variants.front().lanes != kUnknown && !tiled;
     const std::optional<Variant> wide = kernel.followsLists ? std::nullopt : widen(kernel, variants.front());
+    const std::optional<Variant> fused = kernel.followsLists ? std::nullopt : fuseSweeps(kernel, variants.front());
     if (tiled) {
         kernel.image.tile = tiled->tile;
         kernel.image.staged = tiled->staged;
@@ -176,6 +178,8 @@ std::vector<Variant> mapOntoThreads(Kernel& kernel) {
     for (Variant& variant : variants)
         if (variant.tile == 1)
             restrictToChunk(kernel, variant);
+    if (fused)
+        variants.push_back(*fused);
     return variants;
 }
 

@@ -115,6 +115,11 @@ private:
         return row(name, size, quoteForC(displayName(symbol)));
     }
 
+    static std::string describe(const aira_sweep& s) {
+        return row(s.most_steps, s.tile_rows, s.tile_columns, s.reach_rows, s.reach_columns, s.from, s.to, s.pitch,
+                   s.lowest, s.highest, s.rows, s.columns);
+    }
+
     std::string describe(const KernelImage& found) {
         const KernelImage empty{};
         const KernelImage& k = found.obstacle ? empty : found;
@@ -142,11 +147,13 @@ private:
                   }),
             table("aira_uniform", k.uniforms,
                   [](const Named<aira_uniform>& n) { return row(n.record.slot, n.record.size, quoteForC(n.name)); }),
-            table("aira_variant", k.variants, [](const Named<aira_variant>& n) {
-                const aira_variant& v = n.record;
-                return row(quoteForC(n.name), v.module, v.flags, v.condition, v.items, v.scratch_bytes, v.block_threads,
-                           v.scattered, v.enough_items, v.lanes);
-            }));
+            table("aira_variant", k.variants,
+                  [](const Named<aira_variant>& n) {
+                      const aira_variant& v = n.record;
+                      return row(quoteForC(n.name), v.module, v.flags, v.condition, v.items, v.scratch_bytes,
+                                 v.block_threads, v.scattered, v.enough_items, v.lanes);
+                  }),
+            describe(k.sweep));
     }
 
     std::string text_;

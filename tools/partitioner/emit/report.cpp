@@ -41,6 +41,8 @@ std::string mappingOf(const KernelImage& kernel) {
         text += ", with short loops written out";
     if (kernel.widens)
         text += ", or a group of threads where there are few";
+    if (kernel.sweep.most_steps > 1)
+        text += formatv(", and up to {0} launches at once where they go to and fro", kernel.sweep.most_steps).str();
     return kernel.usesLanes
                ? "a group of threads" + text.substr(std::string_view("a thread").size()) + ", sharing its inner loops"
                : text;

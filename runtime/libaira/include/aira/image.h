@@ -131,7 +131,9 @@ enum aira_variant_flags {
     /* It is for small launches: `enough_items` is the number of groups from which the next variant serves better. */
     AIRA_VARIANT_FOR_FEW = 8,
     /* Needs that the rows of each jagged array that it writes do not overlap, nor the tables that lead to them. */
-    AIRA_VARIANT_ROWS_APART = 16
+    AIRA_VARIANT_ROWS_APART = 16,
+    /* It runs several launches at once, and never one alone: see aira_sweep. */
+    AIRA_VARIANT_FUSES = 32
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
@@ -152,6 +154,26 @@ struct aira_variant {
     int32_t scattered;    /* expression: memory accesses an iteration in which neighbouring threads are far apart */
     int32_t enough_items; /* with fewer, a GPU is probably better served by the next variant */
     int32_t lanes;        /* expression: how many neighbouring threads work together, or AIRA_NONE */
+};
+
+/* A kernel that sets each cell of a grid from the cells round it in another, and writes nothing else. An odd number of
+ * its launches that go to and fro between two grids can run as one, which leaves out all stores but the last launch's.
+ *
+ * The variant's entry takes an aira_grids and then `most_steps` parameter blocks. It needs a block of `block_threads`
+ * for each tile, and tiles overlap by `steps` times the reach on every side.
+ */
+struct aira_sweep {
+    int32_t most_steps; /* under 3 for any other kernel. The variant is the last */
+    int32_t tile_rows, tile_columns, reach_rows, reach_columns;
+    int32_t from, to, pitch, lowest, highest, rows, columns; /* expressions, for aira_grids */
+};
+
+struct aira_grids {
+    uint64_t from, to;       /* device addresses of the first cell that is set, in the first step's two grids */
+    int64_t pitch;           /* bytes from row to row */
+    int64_t lowest, highest; /* bytes from there to the first and last cell that is set or read */
+    int32_t rows, columns;   /* that are set */
+    int32_t steps, step_bytes, tiles_across, tiles;
 };
 
 enum aira_kernel_flags {
@@ -199,6 +221,7 @@ struct aira_kernel {
     const struct aira_result* results;
     const struct aira_uniform* uniforms;
     const struct aira_variant* variants;
+    struct aira_sweep sweep;
 };
 
 enum aira_code_kind {

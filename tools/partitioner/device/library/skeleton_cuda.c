@@ -3,6 +3,7 @@
  */
 #include "skeleton.h"
 #include "stage_layout.h"
+#include "sweep_layout.h"
 
 #define WARP 32
 #define WARPS (AIRA_BLOCK_THREADS / WARP)
@@ -16,8 +17,10 @@ static SHARED uint64_t exchange[AIRA_BLOCK_THREADS];
 static SHARED uint64_t tallied[TALLIES]; /* the address that each tally is for, or 0 */
 static SHARED uint64_t tallies[TALLIES];
 static SHARED uint64_t stage_room[AIRA_STAGE_BYTES / 8] __attribute__((aligned(16)));
+static SHARED uint64_t sweep_room[AIRA_TILE_BYTES / 8 + 2 * AIRA_TILE_MARGIN];
 
 #include "stage.h"
+#include "sweep.h"
 
 static char* device_address(uint64_t address) {
     return (char*)(GLOBAL char*)address;
@@ -268,4 +271,52 @@ void aira_stage(const char* corner, int64_t position_bytes, int64_t trip_bytes, 
 
 void aira_stage_wait(void) {
     __syncthreads();
+}
+
+/* A thread's cells lie one above another, so that it reads the values between them once. Without rows, they are a
+ * block apart.
+ */
+void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item, int32_t bytes, int32_t rows,
+                int32_t columns, int32_t reach_rows, int32_t reach_columns) {
+    struct sweep_tile tile = {grids,
+                              device_address(grids->from),
+                              device_address(grids->to),
+                              bytes,
+                              rows,
+                              columns,
+                              reach_rows,
+                              reach_columns,
+                              0,
+                              0,
+                              0};
+    sweep_place(&tile, (uint32_t)block);
+    const int32_t count = rows * columns / AIRA_BLOCK_THREADS;
+    const int32_t down = rows > 1;
+    const int32_t across = rows > 1 ? 0 : AIRA_BLOCK_THREADS;
+    const int32_t row = (int32_t)(thread_in_block() / (uint32_t)columns) * count;
+    const int32_t column = (int32_t)(thread_in_block() % (uint32_t)columns);
+    char* const slot = sweep_slot(&tile, row, column);
+    const int32_t apart = (down * columns + across) * bytes;
+
+    uint64_t values[AIRA_TILE_CELLS / AIRA_BLOCK_THREADS];
+#pragma unroll
+    for (int32_t own = 0; own < count; ++own)
+        values[own] = sweep_first(&tile, row + own * down, column + own * across);
+#pragma nounroll
+    for (int32_t step = 0; step < grids->steps; ++step) {
+        __syncthreads();
+#pragma unroll
+        for (int32_t own = 0; own < count; ++own)
+            sweep_write(slot + own * apart, values[own], bytes);
+#pragma nounroll
+        for (int32_t own = 0; own < count && !tile.inside; ++own)
+            sweep_restore(&tile, step, row + own * down, column + own * across);
+        __syncthreads();
+#pragma unroll
+        for (int32_t own = 0; own < count; ++own)
+            values[own] = sweep_compute(&tile, item, step, row + own * down, column + own * across, slot + own * apart);
+    }
+#pragma unroll
+    for (int32_t own = 0; own < count; ++own)
+        sweep_store(&tile, row + own * down, column + own * across, values[own]);
 }
