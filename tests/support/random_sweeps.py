@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Prints a differential test of stencils that go to and fro between two grids, so that their steps can be fused.
 
-The two grids have different borders. Some calls forbid fusion: rows touch, the weights are the source, a third
-grid takes part, or the host steps in.
+The two grids have different borders, or subscripts are clamped in one of several ways. Some calls forbid fusion: rows touch, the weights are the source, a third
+grid takes part, the clamps lie elsewhere, or the host steps in.
 """
 
 import random
@@ -27,6 +27,13 @@ static void show(const char* name) {{
 }}
 """
 SETUP = '    for (int grid = 0; grid < 4; grid++) grids[grid] = calloc(CELLS + 2 * MARGIN, 8);\n    show("start");'
+# The index before {0} and the one after it, where {1} is the last.
+CLAMPS = [
+    ("({0} > 0 ? {0} - 1 : {0})", "({0} < {1} ? {0} + 1 : {0})"),
+    ("({0} == 0 ? 0 : {0} - 1)", "({0} == {1} ? {1} : {0} + 1)"),
+    ("({0} - 1 > 0 ? {0} - 1 : 0)", "({0} + 1 < {1} ? {0} + 1 : {1})"),
+    ("({0} - ({0} != 0))", "({0} + ({0} != {1}))"),
+]
 TYPES = ["unsigned char", "unsigned short", "unsigned", "unsigned", "unsigned long"]
 
 
@@ -38,29 +45,31 @@ class Case:
         self.name = name
         self.type = chance.choice(TYPES)
         self.has_rows = chance.random() < 2 / 3
-        self.reach = chance.choice([1, 1, 2] if self.has_rows else [1, 2, 8])
+        self.clamps = chance.choice(CLAMPS) if chance.random() < 1 / 2 else None
+        self.reach = 1 if self.clamps else chance.choice([1, 1, 2] if self.has_rows else [1, 2, 8])
 
     def definition(self) -> list[str]:
         """A step, and a function that runs many."""
-        first = self.chance.randint(0, 2)
+        first = 0 if self.clamps else self.chance.randint(0, 2)
         columns = f"for (int j = {first}; j < {first} + columns; j++)"
-        rows = "for (int i = 1; i <= rows; i++) " if self.has_rows else ""
+        rows = "for (int i = 0; i < rows; i++) " if self.has_rows else ""
         collapse = " collapse(2)" if self.has_rows and self.chance.random() < 1 / 4 else ""
         places = self.chance.sample(self._places(), self.chance.randint(2, 3))
         terms = [f"in[{self._cell(*place)}] * {self.chance.randrange(3, 99, 2)}u" for place in places]
-        others = ["step", "j", f"weights[{self._cell(0, 1)}]", "weights[j + step]", f"(in[{self._cell(0, 0)}] >> 3)"]
+        others = ["step", "j", f"weights[{self._cell(0, 0)} + 1]", "weights[j + step]", f"(in[{self._cell(0, 0)}] >> 3)"]
         terms += self.chance.sample(others, 2)
         grids = f"const {self.type}* in, {self.type}* out, const {self.type}* weights"
         grid = f"({self.type}*)(grids[{{}}] + MARGIN)".format
         return [
-            f"static void {self.name}_step({grids}, int rows, int columns, int pitch, int step) {{",
+            f"static void {self.name}_step({grids}, int rows, int columns, int pitch, int step, int right) {{",
             f"#pragma omp parallel for{collapse} // FUSES",
             f"    {rows}{columns} out[{self._cell(0, 0)}] = {' + '.join(terms)};",
             "}",
-            f"static void {self.name}(int rows, int columns, int pitch, int steps, int turns, int weights, int poke) {{",
+            f"static void {self.name}(int rows, int columns, int pitch, int steps, int turns, int weights, int poke,",
+            "        int shift) {",
             "    for (int step = 0; step < steps; step++) {",
             f"        {self.name}_step({grid('step % turns')}, {grid('(step + 1) % turns')}, {grid('(weights < 0 ? step % 2 : weights)')},",
-            "            rows, columns, pitch, step);",
+            "            rows, columns, pitch, step, columns - 1 + shift);",
             f"        if (step == poke) ({grid('step % 2')})[step] += 1;",
             "    }",
             f'    show("{self.name}");',
@@ -72,10 +81,10 @@ class Case:
         lines = []
         for gap, turns, weights, pokes in [(4, 2, 3, 0), (2, 2, 3, 1), (0, 2, 3, 0), (3, 3, 3, 0), (3, 2, -1, 0)]:
             columns = self.chance.randint(20, 150) if self.has_rows else self.chance.randint(20, CELLS - 100)
-            rows = self.chance.randint(1, CELLS // 160 - 4)
+            rows = self.chance.randint(3, CELLS // 160 - 4)
             steps = self.chance.randint(16, 40)
             poke = self.chance.randrange(steps) if pokes else -1
-            arguments = (rows, columns, columns + gap, steps, turns, weights, poke)
+            arguments = (rows, columns, columns + gap, steps, turns, weights, poke, self.chance.choice([-1, 0, 1]) if lines else 0)
             lines.append(f"    {self.name}{arguments};")
         return lines
 
@@ -84,7 +93,13 @@ class Case:
         return [(row, column) for row in (span if self.has_rows else [0]) for column in span]
 
     def _cell(self, row: int, column: int) -> str:
-        return (f"(i + {row}) * pitch + " if self.has_rows else "") + f"j + {column}"
+        across = self._index("j", column, "right")
+        return f"{self._index('i', row, '(rows - 1)')} * pitch + {across}" if self.has_rows else across
+
+    def _index(self, counter: str, distance: int, last: str) -> str:
+        if self.clamps and distance:
+            return self.clamps[distance > 0].format(counter, last)
+        return f"({counter} + {distance})"
 
 
 def random_test(seed: int, count: int) -> str:

@@ -8,7 +8,7 @@ aira_compiler_library(aira_device_passes
         mapping.cpp markers.cpp origins.cpp overlaps.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp
         ranges.cpp roles.cpp running_totals.cpp sample_trips.cpp shared_loop.cpp shares.cpp stages.cpp state.cpp
         support.cpp sweeps.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp transactions.cpp
-        trip_counts.cpp unit.cpp unrolled.cpp update.cpp variable_cells.cpp variables.cpp
+        trip_counts.cpp unit.cpp unrolled.cpp update.cpp variable_cells.cpp variables.cpp zones.cpp
     LIBRARIES aira_features aira_plan)
 
 # The device library, as bitcode that is linked into kernels.

@@ -108,8 +108,8 @@ private:
         Function* entry = builder.GetInsertBlock()->getParent();
         const aira_sweep& sweep = image_.sweep;
         SmallVector<Value*> arguments{entry->getArg(0), entry->getArg(1), &item};
-        for (const int number :
-             {variant.cellBytes, sweep.tile_rows, sweep.tile_columns, sweep.reach_rows, sweep.reach_columns})
+        for (const int number : {variant.cellBytes, sweep.tile_rows, sweep.tile_columns, sweep.reach_rows,
+                                 sweep.reach_columns, static_cast<int>(variant.clamps)})
             arguments.push_back(builder.getInt32(number));
         callLibrary(builder, "aira_sweep", builder.getVoidTy(), arguments)->setConvergent();
     }

@@ -3,9 +3,10 @@
 #include "device/coalescing.hpp"
 #include "device/filling.hpp"
 #include "device/library/sweep_layout.h"
-#include "device/origins.hpp"
 #include "device/support.hpp"
+#include "device/zones.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -19,7 +20,7 @@ constexpr unsigned kLongestBody = 120; ///< A longer body is not bound by memory
 constexpr int kMaxReach = 2;           ///< Where there are rows.
 constexpr int kMaxReachInLine = 8;
 constexpr int kMaxSteps = 15;
-constexpr int kMarginsInTile = 6; ///< The overlap at one edge is at most this part of a tile.
+constexpr int kMarginsInTile = 8; ///< The overlap at one edge is at most this part of a tile.
 constexpr std::int64_t kMaxSide = 1 << 30;
 constexpr std::int64_t kMaxCells = std::int64_t{1} << 36; ///< Its tiles can be counted in an int.
 
@@ -63,12 +64,13 @@ class Fusion {
 public:
     Fusion(Kernel& kernel, Variant& variant, StoreInst& store)
         : kernel_(kernel), e_(kernel.expressions), variant_(variant), store_(store),
-          ranges_(kernel, *variant.body, variant.counts), hasRows_(variant.counts.size() > 1),
+          ranges_(kernel, *variant.body, variant.counts), zones_(kernel, variant, ranges_),
+          hasRows_(variant.counts.size() > 1),
           bytes_(static_cast<int>(kernel.layout().getTypeStoreSize(store.getValueOperand()->getType()))),
           offset_(ranges_.offsetOf(store.getPointerOperand(), {})) {}
 
     bool run() {
-        if (!findGrid() || !findNeighbours() || !describe())
+        if (!findGrid() || !findNeighbours() || (variant_.clamps && !requireClamps()) || !describe())
             return false;
         rewrite();
         return true;
@@ -96,11 +98,22 @@ private:
                isMarker(ranges_.baseOf(store_.getPointerOperand()));
     }
 
+    /// Where it reads, away from the grid's edges.
+    Value* usualPointer(LoadInst& load) {
+        Value* pointer = zones_.resolve(load.getPointerOperand(), Zones::kMiddle);
+        return pointer != nullptr ? pointer : load.getPointerOperand();
+    }
+
+    [[nodiscard]] Polynomial bytesOf(Distance distance) const {
+        return pitch_ * Polynomial::constant(distance.rows) +
+               Polynomial::constant(std::int64_t{distance.columns} * bytes_);
+    }
+
     /// From the cell that is set to the one that `load` reads, as if they were in one grid.
     std::optional<Distance> distanceOf(LoadInst& load) {
-        const Polynomial difference = ranges_.offsetOf(load.getPointerOperand(), {}) - offset_;
+        const Polynomial difference = ranges_.offsetOf(usualPointer(load), {}) - offset_;
         for (const int rows : {0, -1, 1, -kMaxReach, kMaxReach}) {
-            const Polynomial rest = difference - pitch_ * Polynomial::constant(rows);
+            const Polynomial rest = difference - bytesOf({rows, 0});
             if (rest.isConstant() && rest.constantTerm() % bytes_ == 0 && isCell(load.getType()) &&
                 std::abs(rest.constantTerm() / bytes_) <= (hasRows_ ? kMaxReach : kMaxReachInLine))
                 return Distance{rows, static_cast<int>(rest.constantTerm() / bytes_)};
@@ -113,7 +126,7 @@ private:
         MapVector<const Value*, std::vector<LoadInst*>> arrays;
         for (Instruction& instruction : instructions(*variant_.body))
             if (auto* load = dyn_cast<LoadInst>(&instruction))
-                arrays[ranges_.baseOf(load->getPointerOperand())].push_back(load);
+                arrays[ranges_.baseOf(usualPointer(*load))].push_back(load);
         for (const auto& [base, loads] : arrays)
             if (base != nullptr && isMarker(base) &&
                 loads.size() > (source_ != nullptr ? arrays.lookup(source_).size() : 1) &&
@@ -125,9 +138,34 @@ private:
                     neighbours_[load] = distanceOf(*load).value_or(Distance());
                 else
                     others_.push_back(load);
+        variant_.clamps = any_of(make_first_range(neighbours_),
+                                 [&](LoadInst* load) { return usualPointer(*load) != load->getPointerOperand(); });
         return source_ != nullptr && none_of(others_, [&](LoadInst* load) {
                    return isComputedFrom(load->getPointerOperand(), IsaPred<LoadInst>);
                });
+    }
+
+    /// That a load which would leave the grid takes the nearest cell inside it.
+    bool requireClamps() {
+        using Zone = Zones::Zone;
+        const auto clamped = [](int distance, Zone zone) {
+            return zone == (distance < 0 ? Zone::First : Zone::Last) ? 0 : distance;
+        };
+        constexpr int kZones = 3;
+        for (int number = 0; number < (hasRows_ ? kZones * kZones : kZones); ++number) {
+            const Zones::Place place{static_cast<Zone>(number % kZones), static_cast<Zone>(number / kZones)};
+            for (const auto& [load, usual] : neighbours_) {
+                Value* pointer = zones_.resolve(load->getPointerOperand(), place);
+                if (pointer == nullptr || ranges_.baseOf(pointer) != source_ || std::abs(usual.rows) > 1 ||
+                    std::abs(usual.columns) > 1)
+                    return false;
+                const Distance here{clamped(usual.rows, place.at(1 - variant_.fastest)),
+                                    clamped(usual.columns, place.at(variant_.fastest))};
+                zones_.requireZero(ranges_.offsetOf(pointer, {}) - offset_ - bytesOf(here), place);
+            }
+        }
+        require(zones_.condition());
+        return true;
     }
 
     void require(Expression condition) { variant_.condition = e_.both(variant_.condition, condition); }
@@ -150,10 +188,12 @@ private:
         Distance least;
         Distance most;
         for (const auto& [load, distance] : neighbours_) {
-            least = std::min(least, distance);
-            most = std::max(most, distance);
             sweep.reach_rows = std::max(sweep.reach_rows, std::abs(distance.rows));
             sweep.reach_columns = std::max(sweep.reach_columns, std::abs(distance.columns));
+            if (variant_.clamps)
+                continue;
+            least = std::min(least, distance);
+            most = std::max(most, distance);
             // Its guards say that no subscript wraps.
             variant_.condition = e_.guarded(variant_.condition, rangeOf(*load).first);
         }
@@ -161,19 +201,15 @@ private:
         sweep.tile_rows = hasRows_ ? std::min<int>(AIRA_TILE_BYTES / bytes_, AIRA_TILE_CELLS) / AIRA_TILE_WIDTH : 1;
         const int shortest = hasRows_ ? sweep.tile_rows : sweep.tile_columns;
         const int reach = std::max({sweep.reach_rows, sweep.reach_columns, 1});
-        sweep.most_steps = std::clamp(shortest / (kMarginsInTile * reach), 3, kMaxSteps);
+        sweep.most_steps = std::clamp(shortest / (kMarginsInTile * reach) + 1, 3, kMaxSteps);
 
-        const auto bytesTo = [&](Distance distance) {
-            return ranges_.lower(pitch_ * Polynomial::constant(distance.rows) +
-                                 Polynomial::constant(std::int64_t{distance.columns} * bytes_));
-        };
         const auto [to, toEnd] = rangeOf(store_);
         const Expression last = e_.plus(e_.subtract(toEnd, to), -bytes_);
         sweep.from = e_.add(addressOf(source_), ranges_.lower(corner_));
         sweep.to = to;
         sweep.pitch = ranges_.lower(pitch_);
-        sweep.lowest = bytesTo(least);
-        sweep.highest = e_.add(last, bytesTo(most));
+        sweep.lowest = ranges_.lower(bytesOf(least));
+        sweep.highest = e_.add(last, ranges_.lower(bytesOf(most)));
         sweep.columns = variant_.counts[variant_.fastest];
         sweep.rows = hasRows_ ? variant_.counts[1 - variant_.fastest] : e_.constant(1);
 
@@ -182,7 +218,8 @@ private:
         require(e_.within(sweep.columns, std::int64_t{2} * reach, kMaxSide));
         // Otherwise what lies beside one row would be a cell of the next.
         if (hasRows_)
-            require(e_.atMost(e_.times(e_.plus(sweep.columns, sweep.reach_columns), bytes_), sweep.pitch));
+            require(e_.atMost(e_.times(e_.plus(sweep.columns, variant_.clamps ? 0 : sweep.reach_columns), bytes_),
+                              sweep.pitch));
         const auto whole = [&](Expression corner) {
             return std::pair(e_.add(corner, sweep.lowest), e_.add(corner, e_.plus(sweep.highest, bytes_)));
         };
@@ -230,6 +267,7 @@ private:
     Variant& variant_;
     StoreInst& store_;
     Ranges ranges_;
+    Zones zones_;
     bool hasRows_;
     int bytes_;
     Polynomial offset_; ///< Of the store, as are the next two.

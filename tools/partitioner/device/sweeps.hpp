@@ -5,8 +5,8 @@
 /// overlap, and each works out its neighbours' edges again instead of waiting for them.
 ///
 /// The compiler sees one launch only. It proves that a cell depends on nothing in the first grid but cells at fixed
-/// distances, and turns those loads into reads of the tile. Whether launches really go to and fro is for
-/// runtime/libaira/device/fuser.hpp to see. library/sweep.h has the rest of the entry.
+/// distances, perhaps clamped to the grid, and turns those loads into reads of the tile. Whether launches really go to
+/// and fro is for runtime/libaira/device/fuser.hpp to see. library/sweep.h has the rest of the entry.
 #pragma once
 
 #include "device/variant.hpp"

@@ -24,6 +24,7 @@ struct Variant {
     bool unrolled = false;        ///< See unrolled.hpp.
     bool longLoops = false;       ///< Its lanes share loops of known length, which gain more from registers.
     int cellBytes = 0;            ///< Where it fuses sweeps: see sweeps.hpp.
+    bool clamps = false;          ///< Beyond its edges, such a grid repeats them.
     bool lanesSumReals = false;
     bool forFew = false;   ///< See AIRA_VARIANT_FOR_FEW.
     bool tallies = false;  ///< See tallies.hpp.

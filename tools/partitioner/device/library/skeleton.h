@@ -69,7 +69,7 @@ uint64_t aira_staged(uint32_t trip, uint32_t place, uint32_t room, uint32_t alon
 
 /* See sweeps.hpp. Runs one tile of `rows` by `columns` cells through all the steps. `item` takes an aira_cell. */
 void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item, int32_t bytes, int32_t rows,
-                int32_t columns, int32_t reach_rows, int32_t reach_columns);
+                int32_t columns, int32_t reach_rows, int32_t reach_columns, int32_t clamps);
 /* What the last step left, `distance` cells from a slot of the tile. */
 uint64_t aira_swept(const char* slot, int32_t distance, int32_t bytes);
 

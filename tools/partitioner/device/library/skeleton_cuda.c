@@ -277,7 +277,7 @@ void aira_stage_wait(void) {
  * block apart.
  */
 void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item, int32_t bytes, int32_t rows,
-                int32_t columns, int32_t reach_rows, int32_t reach_columns) {
+                int32_t columns, int32_t reach_rows, int32_t reach_columns, int32_t clamps) {
     struct sweep_tile tile = {grids,
                               device_address(grids->from),
                               device_address(grids->to),
@@ -286,6 +286,7 @@ void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item,
                               columns,
                               reach_rows,
                               reach_columns,
+                              clamps,
                               0,
                               0,
                               0};
@@ -308,6 +309,8 @@ void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item,
 #pragma unroll
         for (int32_t own = 0; own < count; ++own)
             sweep_write(slot + own * apart, values[own], bytes);
+        if (clamps && !tile.inside)
+            __syncthreads();
 #pragma nounroll
         for (int32_t own = 0; own < count && !tile.inside; ++own)
             sweep_restore(&tile, step, row + own * down, column + own * across);

@@ -103,20 +103,19 @@ __attribute__((noinline)) void aira_stage(const char* corner, int64_t position_b
 void aira_stage_wait(void) {}
 
 void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item, int32_t bytes, int32_t rows,
-                int32_t columns, int32_t reach_rows, int32_t reach_columns) {
+                int32_t columns, int32_t reach_rows, int32_t reach_columns, int32_t clamps) {
     static uint64_t values[AIRA_TILE_CELLS];
-    struct sweep_tile tile = {
-        grids, (char*)grids->from, (char*)grids->to, bytes, rows, columns, reach_rows, reach_columns, 0, 0, 0};
+    struct sweep_tile tile = {grids,      (char*)grids->from, (char*)grids->to, bytes, rows, columns,
+                              reach_rows, reach_columns,      clamps,           0,     0,    0};
     sweep_place(&tile, (uint32_t)block);
     const int32_t count = rows * columns;
     for (int32_t cell = 0; cell < count; ++cell)
         values[cell] = sweep_first(&tile, cell / columns, cell % columns);
     for (int32_t step = 0; step < grids->steps; ++step) {
-        for (int32_t cell = 0; cell < count; ++cell) {
+        for (int32_t cell = 0; cell < count; ++cell)
             sweep_write(sweep_slot(&tile, 0, cell), values[cell], bytes);
-            if (!tile.inside)
-                sweep_restore(&tile, step, cell / columns, cell % columns);
-        }
+        for (int32_t cell = 0; cell < count && !tile.inside; ++cell)
+            sweep_restore(&tile, step, cell / columns, cell % columns);
         for (int32_t cell = 0; cell < count; ++cell)
             values[cell] = sweep_compute(&tile, item, step, cell / columns, cell % columns, sweep_slot(&tile, 0, cell));
     }

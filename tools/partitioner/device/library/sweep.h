@@ -3,7 +3,7 @@
  *
  * Every cell of a tile is worked out at every step, so that there are no branches. What is wrong spreads inwards from
  * the tile's edges by the reach at each step, and is never stored. A cell outside the grids borrows the indices of the
- * nearest inside, and afterwards takes the value that the program keeps there.
+ * nearest inside, and afterwards takes the value that the program keeps there; or with clamps, that nearest cell's.
  */
 #ifndef AIRA_SWEEP_H
 #define AIRA_SWEEP_H
@@ -15,7 +15,7 @@ struct sweep_tile {
     const struct aira_grids* grids;
     char* from;
     char* to;
-    int32_t bytes, rows, columns, reach_rows, reach_columns;
+    int32_t bytes, rows, columns, reach_rows, reach_columns, clamps;
     int32_t top, left;
     int inside; /* all its cells are in the grids */
 };
@@ -72,18 +72,24 @@ static inline int64_t sweep_offset(const struct sweep_tile* tile, int32_t row, i
     return (tile->rows > 1 ? (tile->top + row) * tile->grids->pitch : 0) + (int64_t)(tile->left + column) * tile->bytes;
 }
 
-/* Before `step`, gives a cell outside the grids the value that it has in the one which that step reads. */
-static inline void sweep_restore(const struct sweep_tile* tile, int32_t step, int32_t row, int32_t column) {
-    const int64_t offset = sweep_offset(tile, row, column);
-    if (!sweep_holds(tile, row, column, 0) && sweep_holds(tile, row, column, 1) && offset >= tile->grids->lowest &&
-        offset <= tile->grids->highest)
-        sweep_write(sweep_slot(tile, row, column),
-                    sweep_read((step % 2 == 0 ? tile->from : tile->to) + offset, tile->bytes), tile->bytes);
-}
-
 static inline uint32_t sweep_clamp(int32_t index, int32_t count) {
     const int32_t least = index > 0 ? index : 0;
     return (uint32_t)(least < count - 1 ? least : count - 1);
+}
+
+/* Before `step`, gives a cell outside the grids the value that it has in the one which that step reads. */
+static inline void sweep_restore(const struct sweep_tile* tile, int32_t step, int32_t row, int32_t column) {
+    if (sweep_holds(tile, row, column, 0) || !sweep_holds(tile, row, column, 1))
+        return;
+    const int64_t offset = sweep_offset(tile, row, column);
+    char* slot = sweep_slot(tile, row, column);
+    if (tile->clamps) {
+        const int32_t near_row = (int32_t)sweep_clamp(tile->top + row, tile->grids->rows) - tile->top;
+        const int32_t near_column = (int32_t)sweep_clamp(tile->left + column, tile->grids->columns) - tile->left;
+        sweep_write(slot, sweep_read(sweep_slot(tile, near_row, near_column), tile->bytes), tile->bytes);
+    } else if (offset >= tile->grids->lowest && offset <= tile->grids->highest) {
+        sweep_write(slot, sweep_read((step % 2 == 0 ? tile->from : tile->to) + offset, tile->bytes), tile->bytes);
+    }
 }
 
 /* The value that a cell has at first. One outside the grids gets that of the nearest inside. */
