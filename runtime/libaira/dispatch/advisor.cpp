@@ -140,6 +140,17 @@ bool Advisor::mayPass(Binding& binding, const aira_loop& loop, bool leads) {
     return left > 0;
 }
 
+bool Advisor::coastOnGpu(Binding& binding, const aira_loop& loop) const {
+    SiteHints& hints = binding.hints;
+    const int coasted = hints.gpuCoasted.load(kRelaxed);
+    if (coasted >= hints.gpuCoasts.load(kRelaxed) || loop.iterations != hints.gpuIterations.load(kRelaxed) ||
+        hints.gpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed) || Process::get().hasPullBack() ||
+        client::wasContended())
+        return false;
+    hints.gpuCoasted.store(coasted + 1, kRelaxed);
+    return true;
+}
+
 std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop& loop, placement::Size size,
                                                const client::Terms& terms, Freedoms freedoms, bool surveyed) {
     Process& process = Process::get();
@@ -148,6 +159,10 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     if (binding.hints.coastedLaunches.load(kRelaxed) > 0)
         placer_.coasted(*kernel.id, binding.hints.coastedLaunches.exchange(0),
                         binding.hints.coastedSeconds.exchange(0));
+    if (binding.hints.gpuCoasts.load(kRelaxed) > 0) {
+        binding.hints.gpuCoasts = 0;
+        placer_.coastedOnGpu(*kernel.id, binding.hints.gpuCoasted.exchange(0));
+    }
     if (!surveyed && process.mayHaveDevice() && placer_.wantsSurvey(*kernel.id, size))
         return std::nullopt;
     if (const auto pullBack = process.takePullBack())
@@ -193,6 +208,7 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
 }
 
 void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start) {
+    const double preparing = memory::now() - start;
     const memory::FootprintSummary& summary = memory::summary(offload.footprint());
     const Estimate estimated = estimate(offload.features());
     const auto moveBytes = static_cast<double>(summary.bytesRead + summary.bytesWritten);
@@ -200,14 +216,18 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
     const std::uint64_t wirable = fits ? 0
                                        : std::min({summary.bytes, memory::wirableBytes(),
                                                    Process::get().settings().wiredMemory.value_or(SIZE_MAX)});
-    const placement::Survey survey{
-        .predicted = estimated.prediction,
-        .objects = summary.objects,
-        .moveBytes = fits ? moveBytes : 0,
-        .everyLaunchBytes = fits ? static_cast<double>(memory::traffic(offload.footprint()).everyLaunch) : moveBytes,
-        .secondsTaken = memory::now() - start,
-        .unreachedBytes = unreachedBytes(summary),
-        .wirableShare = static_cast<double>(wirable) / std::max(static_cast<double>(summary.bytes), 1.0)};
+    const std::uint64_t everyLaunch =
+        fits ? memory::traffic(offload.footprint()).everyLaunch : summary.bytesRead + summary.bytesWritten;
+    const placement::Survey survey{.predicted = estimated.prediction,
+                                   .objects = summary.objects,
+                                   .moveBytes = fits ? moveBytes : 0,
+                                   .everyLaunchBytes = static_cast<double>(everyLaunch),
+                                   .secondsTaken = memory::now() - start,
+                                   .unreachedBytes = unreachedBytes(summary),
+                                   .wirableShare =
+                                       static_cast<double>(wirable) / std::max(static_cast<double>(summary.bytes), 1.0),
+                                   .preparingSeconds = preparing,
+                                   .returnsAtOnce = everyLaunch == 0 && binding.kernel->result_bytes == 0};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);
@@ -230,10 +250,21 @@ void Advisor::ranSplit(const Binding& binding, placement::Size size, const place
     placer_.ranSplit(*known(binding).id, size, times);
 }
 
-void Advisor::ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
+void Advisor::ranOnGpu(Binding& binding, const aira_loop& loop, placement::Size size, std::optional<double> seconds,
                        placement::Transfers transfers) {
     const std::lock_guard lock(mutex_);
-    placer_.ranOnGpu(*known(binding).id, size, seconds, transfers);
+    const placement::Placer::KernelId id = *known(binding).id;
+    const int coasts = placer_.ranOnGpu(id, size, seconds, transfers);
+    // A trace gives figures for every launch, and a goal weighs each.
+    if (coasts == 0 || Process::get().trace().enabled() || tuning::Governor::ifActive() != nullptr)
+        return;
+    const Prediction expected = placer_.expect(id, size);
+    SiteHints& hints = binding.hints;
+    hints.gpuExpected.store({static_cast<float>(expected.cpuSeconds), static_cast<float>(expected.gpuSeconds)},
+                            kRelaxed);
+    hints.gpuIterations.store(loop.iterations, kRelaxed);
+    hints.gpuSinceMove.store(placer_.moves(), kRelaxed);
+    hints.gpuCoasts.store(coasts, kRelaxed);
 }
 
 bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {

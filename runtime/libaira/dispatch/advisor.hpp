@@ -41,6 +41,9 @@ public:
     /// Whether a thread may run its part of a `for` with no more ado. It uses no floating point.
     static bool mayPass(Binding& binding, const aira_loop& loop, bool leads);
 
+    /// The same for a kernel whose short launches have settled on the GPU. It counts the launch if it may.
+    [[nodiscard]] bool coastOnGpu(Binding& binding, const aira_loop& loop) const;
+
     /// Empty if the placer needs a survey first.
     std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
                                  const client::Terms& terms, Freedoms freedoms, bool surveyed);
@@ -50,7 +53,7 @@ public:
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
     void measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction);
     void ranSplit(const Binding& binding, placement::Size size, const placement::SplitTimes& times);
-    void ranOnGpu(const Binding& binding, placement::Size size, std::optional<double> seconds,
+    void ranOnGpu(Binding& binding, const aira_loop& loop, placement::Size size, std::optional<double> seconds,
                   placement::Transfers transfers);
 
     /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock.

@@ -125,9 +125,15 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     coasting_ = advisor.mayCoast(binding_, loop);
     if (coasting_)
         return false;
+    std::optional<Offload> offload;
+    if (situation.teamIsHere && advisor.coastOnGpu(binding_, loop)) {
+        const SiteHints::Expected expected = binding_.hints.gpuExpected.load(std::memory_order_relaxed);
+        cpuSeconds_ = expected.cpuSeconds;
+        gpuSeconds_ = expected.gpuSeconds;
+        return goToDevice(offload, loop, situation, false);
+    }
     const client::Terms terms = client::terms();
     size_.work = workOf(binding_, loop, size_.threads);
-    std::optional<Offload> offload;
     const std::uint64_t team = size_.threads;
     const Advisor::Freedoms freedoms{isDivisible(loop, situation, 4 * team),
                                      allows(AIRA_KERNEL_SPLITS, loop, situation)};
@@ -183,12 +189,17 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
         process.openDeviceInBackground();
         return false;
     }
-    if (!process.openDevice())
+    return goToDevice(offload, loop, situation, decision.timed);
+}
+
+bool Launch::goToDevice(std::optional<Offload>& offload, const aira_loop& loop, const Situation& situation,
+                        bool timed) {
+    if (!Process::get().openDevice())
         return doWithoutDevice();
     start_ = memory::now();
     if (!offload)
         offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
-    return offload->problem().empty() ? runOnDevice(*offload, loop, situation, decision.timed)
+    return offload->problem().empty() ? runOnDevice(*offload, loop, situation, timed)
                                       : refuse(offload->problem(), start_);
 }
 
@@ -250,7 +261,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
             client::mustRest();
 
     // The clock stops while this launch waits for its turn, and for earlier ones.
-    const double preparation = timed ? memory::now() - start_ : 0;
+    const double preparation = timed || advised_ ? memory::now() - start_ : 0;
     client::beginDevice(device, {cpuSeconds_, gpuSeconds_, bytes, bytes});
     if (timed) {
         memory::finishLaunches();
@@ -271,15 +282,14 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         return refuse(result.reason, start_);
 
     if (std::exchange(advised_, false)) {
-        // Resolving a footprint for the first time can take far longer than the kernel, and is then cached.
         const double resident = std::max(seconds - preparation - result.transferSeconds, result.kernelSeconds);
         const client::Terms terms = client::terms();
         const bool representative = timed && !terms.contended;
         // Copies wait their turn on a busy GPU, which its slowdown has been charged for.
         const double moving = result.transferSeconds / terms.gpuSlowdown;
         Advisor::get().ranOnGpu(
-            binding_, size_, representative ? std::optional(resident) : std::nullopt,
-            {moving, static_cast<double>(result.bytesToDevice), static_cast<double>(result.bytesToHost)});
+            binding_, loop, size_, representative ? std::optional(resident) : std::nullopt,
+            {moving, static_cast<double>(result.bytesToDevice), static_cast<double>(result.bytesToHost), preparation});
     }
     if (process.trace().enabled()) {
         notes().device = process.deviceName();

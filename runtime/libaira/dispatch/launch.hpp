@@ -71,6 +71,8 @@ private:
     bool offloadByForce(const aira_loop& loop, const Situation& situation);
     bool offloadByAdvice(const aira_loop& loop, const Situation& situation);
     [[nodiscard]] bool isDivisible(const aira_loop& loop, const Situation& situation, std::uint64_t leastTrips) const;
+    /// `offload` is made if it is empty.
+    bool goToDevice(std::optional<Offload>& offload, const aira_loop& loop, const Situation& situation, bool timed);
     bool runOnDevice(Offload& offload, const aira_loop& loop, const Situation& situation, bool timed);
     [[nodiscard]] bool allows(std::int32_t freedom, const aira_loop& loop, const Situation& situation) const;
     bool beginSplit(Offload& offload, const aira_loop& loop, Split::Terms terms);

@@ -181,7 +181,7 @@ void Process::openDeviceInBackground() {
 }
 
 std::optional<PullBack> Process::takePullBack() {
-    if (pullBackSeconds_.load(std::memory_order_relaxed) == 0)
+    if (!hasPullBack())
         return std::nullopt;
     return PullBack{pulledObject_, pullBackSeconds_.exchange(0)};
 }
@@ -192,7 +192,7 @@ void Process::onFusion(int launches) {
 }
 
 void Process::onCopy(const memory::Copy& copy) {
-    constexpr double kFaultSeconds = 15e-6; // The signal and the changes of protection, which the copy leaves out.
+    constexpr double kFaultSeconds = 25e-6; // The signal, the wait and the changes of protection.
     Process& process = get();
     ++process.copyCount_;
     if (copy.cause == memory::CopyCause::HostTouch || copy.cause == memory::CopyCause::BringHome) {

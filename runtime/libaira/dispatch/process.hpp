@@ -71,6 +71,7 @@ public:
     [[nodiscard]] std::uint64_t copyCount() const { return copyCount_.load(std::memory_order_relaxed); }
     /// Since the last call.
     std::optional<PullBack> takePullBack();
+    [[nodiscard]] bool hasPullBack() const { return pullBackSeconds_.load(std::memory_order_relaxed) != 0; }
 
 private:
     Process();

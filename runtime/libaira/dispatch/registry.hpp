@@ -31,6 +31,10 @@ struct LoadedImage {
 
 /// What one site's launches have shown, kept where threads can read it without a lock.
 struct SiteHints {
+    struct Expected {
+        float cpuSeconds, gpuSeconds;
+    };
+
     std::atomic<std::uint64_t> cpuSinceMove{0}; ///< Placer::moves() when placement last chose the CPU for it.
     std::atomic<bool> dataAway{false};     ///< Its group was on the GPU then, so a launch of another size may go there.
     std::atomic<double> largestWork{0};    ///< That placement has seen.
@@ -48,6 +52,11 @@ struct SiteHints {
     alignas(64) std::atomic<std::uint64_t> coastedLaunches{0};
     std::atomic<double> coastedSeconds{0};
     std::atomic<int> untimedLaunches{0}; ///< That have been counted ahead, and are still to come.
+    std::atomic<int> gpuCoasts{0};       ///< Launches that may go to the GPU unasked; the rest are for those.
+    std::atomic<int> gpuCoasted{0};
+    std::atomic<std::uint64_t> gpuIterations{0};
+    std::atomic<std::uint64_t> gpuSinceMove{0};
+    std::atomic<Expected> gpuExpected{};
 
     /// After a refusal that cost `wasted` seconds. The next launch may have other arguments, so placement tries again,
     /// but seldom enough to waste only 2%. Only the first reason is kept, so that those with figures cannot pile up.

@@ -38,6 +38,14 @@ bool restsOnFailedLoad(const aira_kernel& kernel, std::span<const std::optional<
            (restsOnFailedLoad(kernel, values, expression.a) || restsOnFailedLoad(kernel, values, expression.b));
 }
 
+std::size_t hashOf(std::span<const AccessValues> values) {
+    std::size_t hash = 0;
+    for (const AccessValues& value : values)
+        hash = (hash + value.pointer) * 0x9e3779b97f4a7c15 + value.offsets.begin.value_or(0) * 31 +
+               value.offsets.end.value_or(0);
+    return hash;
+}
+
 template <class Item>
 void putFirst(std::vector<Item>& items, typename std::vector<Item>::iterator item) {
     std::rotate(items.begin(), item, item + 1);
@@ -139,8 +147,9 @@ FootprintPtr FootprintCache::refresh(const Footprint& footprint) {
 
 FootprintPtr FootprintCache::lookUp(const aira_kernel& kernel, Range stack) {
     KernelCache& cache = kernels_[&kernel];
+    const std::size_t hash = hashOf(values_);
     const auto cached = std::ranges::find_if(cache.footprints, [&](const FootprintPtr& footprint) {
-        return footprint->stack == stack && footprint->values == values_;
+        return footprint->hash == hash && footprint->stack == stack && footprint->values == values_;
     });
     if (cached != cache.footprints.end()) {
         if ((*cached)->layoutEpoch == layout::epoch() && std::ranges::all_of((*cached)->reaches, &Reach::isCurrent)) {
@@ -153,6 +162,7 @@ FootprintPtr FootprintCache::lookUp(const aira_kernel& kernel, Range stack) {
     auto footprint = std::make_shared<Footprint>();
     footprint->kernel = &kernel;
     footprint->values = values_;
+    footprint->hash = hash;
     footprint->stack = stack;
     footprint->layoutEpoch = layout::epoch();
     for (std::size_t root = 0; root < kernel.access_count; ++root) {

@@ -20,6 +20,7 @@ class Footprint {
 public:
     const aira_kernel* kernel = nullptr;
     std::vector<AccessValues> values;
+    std::size_t hash = 0; ///< of those
     Range stack;
     std::uint64_t layoutEpoch = 0;
     std::vector<std::shared_ptr<Reach>> reaches;

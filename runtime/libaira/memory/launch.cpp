@@ -1,8 +1,9 @@
 /// Runs one kernel.
 ///
 /// The steps are ordered so that the host gives nothing up until the kernel has succeeded: pages are shared before it
-/// runs and handed over only afterwards. The exception is a launch that nobody waits for. That is allowed only when the
-/// device already holds the only copy of something, so that a failure would end the program in any case.
+/// runs and handed over only afterwards. The exceptions are wired pages, and a launch that nobody waits for. They are
+/// allowed only when the device already holds the only copy of something, so that a failure would end the program
+/// anyway.
 #include "memory/faults.hpp"
 #include "memory/layout.hpp"
 #include "memory/manager.hpp"
@@ -96,7 +97,8 @@ private:
                 append(overwritten, bytes.inward());
         }
         unread_ = intersect(missing, overwritten);
-        DeviceStatus status = residency_.share(missing, unread_);
+        const bool isFinal = !mayUndo_ && residency_.holdsOnlyCopies();
+        DeviceStatus status = residency_.share(missing, unread_, isFinal ? plan_.guardedWritten : Ranges());
         // Looking at the tables now starts their watches. Later they may be on pages that have to be fetched first.
         if (status.ok() && !missing.empty())
             std::ranges::for_each(footprint_.reaches, &Reach::isCurrent);

@@ -127,8 +127,14 @@ bool lendDeviceMemory(std::uint64_t bytes) {
     return status.ok();
 }
 
-void wireWhatHasPaid() {
-    Locked()->wireWhatHasPaid();
+void wireWhatHasPaid(const Footprint* expected) {
+    const Locked manager;
+    manager->wireWhatHasPaid();
+    // Wiring only what has crossed would leave a slow edge wherever the device's share grows.
+    if (expected != nullptr && manager->residency.wiring().hasWireIn(expected->guardable)) {
+        manager->residency.wiring().expect(expected->guardable);
+        manager->wireWhatHasPaid();
+    }
 }
 
 std::uint64_t wirableBytes() {

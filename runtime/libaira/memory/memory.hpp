@@ -97,10 +97,6 @@ std::uint64_t deviceCapacity();
 /// Keeps this much of that free for couriers on the same device, until it is called with 0. False if it cannot.
 bool lendDeviceMemory(std::uint64_t bytes);
 
-/// See wiring.hpp. A launch does this by itself, unless it is a chunk with others beside it.
-void wireWhatHasPaid();
-std::uint64_t wirableBytes();
-
 /// Waits for every launch so far. One atomic load if none is under way.
 void finishLaunches();
 
@@ -171,6 +167,11 @@ Traffic traffic(Footprint& footprint);
 
 /// False if nothing is resident, so that a run on the CPU needs no preparation. One atomic load.
 bool anythingResident();
+
+/// See wiring.hpp. A launch does this by itself, unless it is a chunk with others beside it.
+/// If some of `expected` has a wire then, the rest gets one too.
+void wireWhatHasPaid(const Footprint* expected);
+std::uint64_t wirableBytes();
 
 /// Before a run on the CPU: fetches the footprint in bulk, which is faster than fault by fault.
 void bringHome(Footprint& footprint);

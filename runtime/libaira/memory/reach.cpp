@@ -14,7 +14,7 @@ constexpr std::size_t kMaxForeignBytes = 16384 * kMiB;
 
 /// With more pieces than this, those in one area are joined over small gaps, and then over larger ones.
 constexpr std::size_t kManyPieces = 16;
-constexpr std::size_t kTooManyPieces = 1024;
+constexpr std::size_t kTooManyPieces = 256;
 
 bool namesGlobal(const aira_kernel& kernel, std::int32_t index) {
     return index != AIRA_NONE && kernel.expressions[index].op == AIRA_OP_GLOBAL;

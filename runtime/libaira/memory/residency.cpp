@@ -47,32 +47,37 @@ void Residency::setState(Range pages, std::optional<State> state) {
     ++epoch_;
 }
 
-DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread) {
+DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread, const Ranges& surrendered) {
     const Ranges missing = subtract(pages, states_.within(pages));
+    const Ranges sent = subtract(missing, unread);
+    const Wiring::Route route = wiring_.route(sent, link_.mirror, true);
+    // A wire reaches closed pages too, which spares them a second change of protection.
+    const Ranges taken = intersect(subtract(sent, route.staged), surrendered);
+    std::vector<std::pair<Range, State>> changes;
+    for (const Range range : subtract(missing, taken))
+        changes.emplace_back(range, State::Shared);
+    for (const Range range : taken)
+        changes.emplace_back(range, State::Device);
+
     DeviceStatus status;
     std::size_t closed = 0;
-    if (!tooFragmented(missing.size())) {
-        for (; closed < missing.size(); ++closed) {
-            const Range range = missing[closed];
-            // Pages that are still untouched, as calloc's often are, are read and later filled far faster this way.
-            if (range.size() >= 4 * kHugePageBytes && !heap::kSlabZone.overlaps(range))
-                madvise(pointerTo(range.begin), range.size(), MADV_HUGEPAGE);
-            if (!protect(range, PROT_READ))
-                break;
-        }
+    for (; !tooFragmented(changes.size()) && closed < changes.size(); ++closed) {
+        const auto [range, state] = changes[closed];
+        // Pages that are still untouched, as calloc's often are, are read and later filled far faster this way.
+        if (range.size() >= 4 * kHugePageBytes && !heap::kSlabZone.overlaps(range))
+            madvise(pointerTo(range.begin), range.size(), MADV_HUGEPAGE);
+        if (!protect(range, state == State::Shared ? PROT_READ : PROT_NONE))
+            break;
     }
-    if (closed < missing.size()) {
+    if (closed < changes.size()) {
         status = {DeviceStatus::Code::Refused, "its data lies in more pieces than the system lets us protect"};
         ++closed; // the call that failed may have got part of the way
-    } else {
-        const Wiring::Route route = wiring_.route(subtract(missing, unread), link_.mirror, true);
-        status = link_.startUpload(route.direct);
-        if (status.ok())
-            status = link_.upload(link_.transfers(route.staged));
+    } else if (status = link_.startUpload(route.direct); status.ok()) {
+        status = link_.upload(link_.transfers(route.staged));
     }
-    for (const Range range : std::span(missing).first(closed)) {
+    for (const auto& [range, state] : std::span(changes).first(closed)) {
         if (status.ok())
-            setState(range, State::Shared);
+            setState(range, state);
         else
             protect(range, PROT_READ | PROT_WRITE);
     }

@@ -39,8 +39,9 @@ public:
     void invalidatePlans() { ++epoch_; }
 
     /// Host to Shared, for backed pages. Those in `unread` are not uploaded, so the caller must either have a kernel
-    /// overwrite them or reclaim them. On failure nothing has changed.
-    DeviceStatus share(const Ranges& pages, const Ranges& unread);
+    /// overwrite them or reclaim them. Those in `surrendered` may go straight on to Device. On failure nothing has
+    /// changed.
+    DeviceStatus share(const Ranges& pages, const Ranges& unread, const Ranges& surrendered = {});
     /// Shared to Device.
     void handOver(const Ranges& pages);
     /// Device to Shared. `object` is for the observer.

@@ -74,6 +74,10 @@ void Wiring::count(Range bytes) {
     }
 }
 
+void Wiring::expect(const Ranges& pages) {
+    due_ = unite(due_, subtract(pages, wires_.within(pages)));
+}
+
 std::size_t Wiring::limit(const Manager& manager) const {
     const bool possible = manager.mayProtect() && (works_ ? *works_ : Wire::systemAllows());
     return possible ? manager.link.options.wiredBytes.value_or(quarterOfMemory()) : 0;

@@ -23,6 +23,10 @@ public:
     /// For a copy between these bytes and their mirror, which counts towards wiring those that are staged.
     Route route(const Ranges& bytes, const Mirror& mirror, bool toDevice);
 
+    [[nodiscard]] bool hasWireIn(const Ranges& pages) const { return !wires_.within(pages).empty(); }
+    /// Has these wired next, as if they had paid.
+    void expect(const Ranges& pages);
+
     /// How much may be wired at once.
     [[nodiscard]] std::size_t limit(const Manager& manager) const;
 

@@ -74,6 +74,53 @@ TEST(Placement, AStreamThatWillBeWiredStartsTheGpuForItsSplitsAndMayLoseAtFirst)
     }
 }
 
+TEST(Placement, PreparingALaunchCountsUntilItOnceIsQuick) {
+    for (const double later : {2e-3, 1e-6}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        int surveys = 0;
+        for (; placer.wantsSurvey(id, size) && surveys < 10; ++surveys)
+            placer.surveyed(id, size,
+                            {.predicted = {1e-3, 1e-4}, .objects = {}, .preparingSeconds = surveys < 2 ? 2e-3 : later});
+        EXPECT_EQ(surveys, later > 1e-3 ? 4 : 3);
+        EXPECT_EQ(placer.decide(id, size, {.gpu = Conditions::Gpu::Ready, .tripsLeft = 1e5}).onGpu(), later < 1e-3);
+    }
+}
+
+TEST(Placement, ALaunchThatReturnsAtOnceIsNotChargedForAWait) {
+    for (const bool returnsAtOnce : {false, true}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        placer.surveyed(id, size, {.predicted = {15e-6, 18e-6}, .objects = {}, .returnsAtOnce = returnsAtOnce});
+        EXPECT_NEAR(placer.expect(id, size).gpuSeconds, returnsAtOnce ? 8e-6 : 18e-6, 1e-9);
+    }
+}
+
+TEST(Placement, ShortLaunchesCoastOnTheGpuAndAreStillCountedAndTimed) {
+    Placer placer;
+    const auto id = placer.addKernel({});
+    const Size size{1e9, 16};
+    placer.surveyed(id, size, {.predicted = {1e-2, 2e-5}, .objects = {}});
+    placer.ranOnCpu(id, size, 1e-2, true);
+    int launches = 0;
+    int asked = 0;
+    int timed = 0;
+    for (; launches < 8192; ++asked) {
+        const Decision decision = placer.decide(id, size, {.gpu = Conditions::Gpu::Ready});
+        ASSERT_TRUE(decision.onGpu());
+        timed += decision.timed ? 1 : 0;
+        const int coasts = placer.ranOnGpu(id, size, decision.timed ? std::optional(2e-5) : std::nullopt, {});
+        placer.coastedOnGpu(id, coasts);
+        launches += 1 + coasts;
+    }
+    EXPECT_LT(asked, launches / 14);
+    EXPECT_EQ(timed, 4 + 15);
+    EXPECT_NEAR(placer.secondsRun(id), (launches + 1) * 1e-2, 1e-6);
+    EXPECT_EQ(placer.ranOnGpu(id, size, std::nullopt, {.seconds = 1e-4}), 0);
+}
+
 TEST(Placement, ALaunchIsNotSplitToSpareAMoveThatLaterOnesNeed) {
     for (const double tripsLeft : {0, 10}) {
         Placer placer;

@@ -20,6 +20,8 @@ constexpr double kWiredBytesPerSecond = 40e9;
 constexpr double kCopySeconds = 20e-6;        // The least that a transfer takes.
 constexpr double kSettlingSeconds = 2e-3;     // The least that a move takes: code is loaded, memory is mapped.
 constexpr double kLaunchSeconds = 10e-6;      // The part of a GPU launch that does not grow with its work.
+constexpr double kWaitSeconds = 10e-6;        // What a timed launch takes beyond one that returns at once,
+constexpr double kQuickestLaunch = 6e-6;      // which takes at least this.
 constexpr double kInstructionSeconds = 3e-10; // On one core; for launches that the model has not been asked about.
 
 constexpr double kNoticeSeconds = 2e-3;   // A process that has run less than this is not worth a survey,
@@ -46,6 +48,8 @@ constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
 constexpr int kLaunchesUnwired = 4;
 constexpr std::uint64_t kSteadyLaunches = 8;
+constexpr std::uint64_t kCoastingRound = 16; // Short launches on the GPU, from one piece of advice to the next.
+constexpr double kShortLaunch = 100e-6;
 constexpr std::size_t kEnoughSamples = 3;
 constexpr std::size_t kSettledSamples = Samples::kCapacity;
 constexpr std::uint64_t kSamplePeriod = 64; // Launches between two timed ones,
@@ -106,8 +110,12 @@ bool Placer::wantsSurvey(KernelId id, Size size) const {
     if (known == kernel.timings.sizes.end())
         return secondsRun_ >= kNoticeSeconds || size.work >= kNoticeWork;
     const SizeTimings& timings = known->second;
+    constexpr double kSmallPart = 0.05;
+    const bool mayGetCheaper =
+        timings.preparing.size() <= kEnoughSamples &&
+        timings.preparing.least() > std::max(kSmallPart * timings.modelCpu * size.work, kLaunchSeconds);
     if (timings.modelCpu > 0)
-        return kernel.secondsRun >= kernel.surveyDueAt;
+        return kernel.secondsRun >= kernel.surveyDueAt || mayGetCheaper;
     const double lastRun = timings.cpu.median() * size.work * static_cast<double>(timings.launchesLastRun);
     return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
 }
@@ -124,6 +132,9 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     timings.everyLaunchSeconds =
         transferSeconds(survey.everyLaunchBytes - wiredBytes) + wiredBytes / kWiredBytesPerSecond;
     timings.getsWired = wiredBytes > 0;
+    timings.returnsAtOnce = survey.returnsAtOnce;
+    if (!groups_[kernel.group].onGpu)
+        timings.preparing.add(survey.preparingSeconds);
     kernel.unreachedBytes = survey.unreachedBytes;
     kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
 
@@ -226,6 +237,9 @@ Decision Placer::estimate(const Kernel& kernel, const SizeTimings& timings, Size
     result.cpuSeconds = timings.modelCpu * size.work * cpuError;
     result.gpuSeconds =
         result.gpuMeasured ? modelGpu * gpuError : fixed + (modelGpu - fixed) * gpuError + timings.everyLaunchSeconds;
+    if (timings.returnsAtOnce)
+        result.gpuSeconds = std::max(result.gpuSeconds - kWaitSeconds, std::min(result.gpuSeconds, kQuickestLaunch));
+    result.gpuSeconds = std::max(result.gpuSeconds, timings.preparing.least());
     return result;
 }
 
@@ -454,13 +468,14 @@ void Placer::coasted(KernelId id, std::uint64_t launches, double seconds) {
         addSaving(groups_[kernel.group], kernel.lastSaving * static_cast<double>(launches));
 }
 
-void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers) {
+int Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers) {
     Kernel& kernel = kernels_[id];
     Group& group = groups_[kernel.group];
     SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
     const Decision before = estimate(kernel, timings, size);
     ++timings.gpuLaunches;
     lastGpuKernel_ = id;
+    timings.preparing.add(transfers.preparingSeconds);
     if (seconds && *seconds > 0 && timings.modelGpu > 0) {
         timings.gpu.add(*seconds / size.work);
         kernel.gpuError = timings.gpu.median() / timings.modelGpu;
@@ -476,13 +491,33 @@ void Placer::ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Tra
     }
     const Decision after = estimate(kernel, timings, size);
     group.lead += (after.cpuSeconds - after.gpuSeconds) - (before.cpuSeconds - before.gpuSeconds) - toll;
-    group.stayTollSeconds += toll;
-    group.stayCpuSeconds += after.cpuSeconds;
+    addStay(kernel, after.cpuSeconds, after.gpuSeconds, toll);
+    kernel.lastCpuSeconds = after.cpuSeconds;
+    kernel.lastGpuSeconds = after.gpuSeconds;
+    const bool steady = group.onGpu && timings.gpuLaunches > kCoastingRound && transfers.seconds == 0 &&
+                        after.gpuSeconds < std::min(after.cpuSeconds, kShortLaunch);
+    return steady ? static_cast<int>(-timings.gpuLaunches % kCoastingRound) : 0;
+}
 
-    kernel.secondsRun += after.cpuSeconds;
-    secondsRun_ += after.cpuSeconds;
+void Placer::coastedOnGpu(KernelId id, int launches) {
+    Kernel& kernel = kernels_[id];
+    SizeTimings& timings = kernel.timings.sizes[kernel.lastSize];
+    timings.launches += launches;
+    timings.gpuLaunches += launches;
+    if (Group& group = groups_[kernel.group]; group.onGpu) {
+        group.lead += launches * (kernel.lastCpuSeconds - kernel.lastGpuSeconds);
+        addStay(kernel, launches * kernel.lastCpuSeconds, launches * kernel.lastGpuSeconds, 0);
+    }
+}
+
+void Placer::addStay(Kernel& kernel, double cpuSeconds, double gpuSeconds, double toll) {
+    Group& group = groups_[kernel.group];
+    group.stayTollSeconds += toll;
+    group.stayCpuSeconds += cpuSeconds;
+    kernel.secondsRun += cpuSeconds;
+    secondsRun_ += cpuSeconds;
     kernel.timings.secondsSinceGpu = 0;
-    kernel.timings.secondsSinceCpu += after.gpuSeconds + toll;
+    kernel.timings.secondsSinceCpu += gpuSeconds + toll;
     kernel.timings.toll = group.stayTollSeconds / group.stayCpuSeconds;
 }
 

@@ -48,8 +48,10 @@ struct Survey {
     double moveBytes = 0;                ///< There and back.
     double everyLaunchBytes = 0;         ///< Copied at each launch, since they cannot be resident.
     double secondsTaken = 0;
-    double unreachedBytes = 0; ///< The rest of its objects, which other launches may come to.
-    double wirableShare = 0;   ///< If its data streams: the part that soon needs no staging.
+    double unreachedBytes = 0;   ///< The rest of its objects, which other launches may come to.
+    double wirableShare = 0;     ///< If its data streams: the part that soon needs no staging.
+    double preparingSeconds = 0; ///< Of working out what it reaches, which a launch on the GPU does too.
+    bool returnsAtOnce = false;  ///< Nobody has to wait for it there.
 };
 
 /// What a launch on the GPU had to move.
@@ -57,6 +59,7 @@ struct Transfers {
     double seconds = 0;
     double bytesToDevice = 0;
     double bytesToHost = 0;
+    double preparingSeconds = 0; ///< As in Survey.
 };
 
 /// What a launch in chunks has shown.
@@ -137,7 +140,9 @@ public:
     /// After a steady decision, this many more launches like it ran on the CPU.
     void coasted(KernelId id, std::uint64_t launches, double seconds);
     /// `seconds` leaves out the transfers, and is empty unless the launch was timed.
-    void ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers);
+    /// Returns how many more like it may follow unasked, if no group moves and the host fetches nothing.
+    int ranOnGpu(KernelId id, Size size, std::optional<double> seconds, Transfers transfers);
+    void coastedOnGpu(KernelId id, int launches);
     void ranSplit(KernelId id, Size size, const SplitTimes& times);
     /// The host fetched data back from the GPU.
     void pulledBack(ObjectName object, double seconds);
@@ -170,9 +175,10 @@ private:
         SizeClass lastSize;
         double lastSaving = 0;     ///< What its last launch added to the balance.
         double lastCpuSeconds = 0; ///< What that launch was expected to take.
-        double cpuError = 1;       ///< Measured over predicted, at the size measured last. Guides sizes that are new.
-        double gpuError = 0;       ///< 0 until there is one.
-        bool arrived = false;      ///< It has run since its group moved, so its data is there.
+        double lastGpuSeconds = 0;
+        double cpuError = 1;  ///< Measured over predicted, at the size measured last. Guides sizes that are new.
+        double gpuError = 0;  ///< 0 until there is one.
+        bool arrived = false; ///< It has run since its group moved, so its data is there.
     };
 
     /// The CPU's launches while the GPU starts.
@@ -193,6 +199,7 @@ private:
     void decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions, Decision& decision);
     void decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& decision);
     void expireEvidence(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions);
+    void addStay(Kernel& kernel, double cpuSeconds, double gpuSeconds, double toll);
     void addSaving(Group& group, double seconds);
     void move(std::size_t group, bool toGpu);
     void merge(std::size_t into, std::size_t from);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstddef>
@@ -19,6 +20,7 @@ public:
 
     /// Of an even number, the lower of the middle two: disturbances only ever make a launch slower.
     [[nodiscard]] double median() const { return median_; }
+    [[nodiscard]] double least() const { return empty() ? 0 : std::ranges::min(values()); }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
     [[nodiscard]] std::span<const double> values() const { return {values_.data(), size_}; } ///< Oldest first.
@@ -63,6 +65,8 @@ struct SizeTimings {
     double modelGpu = 0;
     double moveSeconds = 0; ///< These two are for a whole launch.
     double everyLaunchSeconds = 0;
+    Samples preparing{}; ///< Whole seconds. It is slow at first, and always where jagged rows keep changing.
+    bool returnsAtOnce = false;
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.
     int splits = 0;
     int splitsLost = 0;

@@ -37,7 +37,7 @@ Split::Split(Binding& binding, Offload whole, const aira_loop& loop, int team, c
       summary_{.trips = loop.trips, .iterations = loop.iterations, .problem = {}},
       crew_(whole_, loop.trips, terms.streams, terms.withAll), couriers_(crew_.couriers()),
       preparedFrom_(anythingWasResident_ ? loop.trips : 0), scheduler_(loop.trips, describeWorkers()) {
-    memory::wireWhatHasPaid();
+    memory::wireWhatHasPaid(terms.streams ? &whole_.footprint() : nullptr);
     // Each takes a chunk before any runs, so that all have one however short the loop.
     std::vector<std::optional<Chunk>> firsts(kMainDevice + 1 + couriers_.size());
     for (std::size_t turn = 1; turn <= firsts.size(); ++turn) {
