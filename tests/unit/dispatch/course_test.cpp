@@ -159,5 +159,18 @@ TEST(Course, TheOuterOfTwoLoopsGivesTheOutlookOnceItHasSeenManyLaunches) {
     EXPECT_FALSE(course.outlook(1));
 }
 
+TEST(Dwindling, AnEliminationCountsForAThirdUntilItBeginsAgain) {
+    Dwindling square;
+    EXPECT_EQ(square.meanAhead(1000 * 1000, 999), 1);
+    EXPECT_NEAR(square.meanAhead(999 * 999, 998), 1.0 / 3, 0.01);
+    EXPECT_EQ(square.meanAhead(1000 * 1000, 999), 1);
+    EXPECT_EQ(square.meanAhead(999 * 999, 998), 1);
+
+    Dwindling line;
+    line.meanAhead(1000, 999);
+    EXPECT_NEAR(line.meanAhead(999, 998), 0.5, 0.01);
+    EXPECT_EQ(line.meanAhead(999, 997), 1);
+}
+
 } // namespace
 } // namespace aira::placement

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace aira::placement {
 namespace {
@@ -11,6 +12,14 @@ constexpr double kStretches = 8;
 constexpr double kOverdue = 100; // In trips. An exception or a longjmp leaves a loop without a word.
 
 } // namespace
+
+/// Work that falls to nothing with the pth power of the trips left averages 1 / (p + 1) of what it is now.
+double Dwindling::meanAhead(double work, double tripsLeft) {
+    constexpr double kSteepest = 2;
+    const double last = std::exchange(lastWork_, work);
+    hasGrown_ = hasGrown_ || (last > 0 && work > last);
+    return last == 0 || hasGrown_ ? 1 : 1 / (1 + std::min((1 - work / last) * tripsLeft, kSteepest));
+}
 
 std::size_t Course::find(std::uint64_t id) const {
     const auto open = std::span(loops_).first(depth_);

@@ -17,6 +17,17 @@ struct Outlook {
     double left = 0;    ///< In the one that has the longest to go.
 };
 
+/// Sees whether a kernel's launches dwindle as their loop goes on, as an elimination's do.
+class Dwindling {
+public:
+    /// For each launch. Returns the mean work of those to come, as a part of this one's.
+    double meanAhead(double work, double tripsLeft);
+
+private:
+    double lastWork_ = 0;
+    bool hasGrown_ = false; ///< Then the loop has been through once, and its pace tells the rest.
+};
+
 class Course {
 public:
     /// A loop begins a trip. `distance` is how far its counter is from its bound; `step` is 0 if it is not known.

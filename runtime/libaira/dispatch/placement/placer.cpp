@@ -251,8 +251,12 @@ Prediction Placer::expect(KernelId id, Size size) const {
     return {figures.cpuSeconds, figures.gpuSeconds};
 }
 
-Decision Placer::decide(KernelId id, Size size, const Conditions& conditions) {
+Decision Placer::decide(KernelId id, Size size, Conditions conditions) {
     Kernel& kernel = kernels_[id];
+    const double meanAhead = kernel.dwindling.meanAhead(size.work, conditions.tripsLeft);
+    conditions.tripsLeft *= meanAhead;
+    if (conditions.outlook)
+        conditions.outlook->left *= meanAhead;
     kernel.lastSize = SizeClass::of(size);
     kernel.lastSaving = 0;
     SizeTimings& timings = kernel.timings.sizes[kernel.lastSize];

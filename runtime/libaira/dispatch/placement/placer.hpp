@@ -131,7 +131,7 @@ public:
 
     /// The times that decide() would start from; 0 on the GPU if there is no telling.
     [[nodiscard]] Prediction expect(KernelId id, Size size) const;
-    Decision decide(KernelId id, Size size, const Conditions& conditions);
+    Decision decide(KernelId id, Size size, Conditions conditions);
 
     /// `representative` is false where other programs or a smaller team may have slowed the launch.
     void ranOnCpu(KernelId id, Size size, double seconds, bool representative);
@@ -173,6 +173,7 @@ private:
         double secondsRun = 0; ///< As the CPU did or would have.
         double surveyDueAt = 0;
         SizeClass lastSize;
+        Dwindling dwindling;
         double lastSaving = 0;     ///< What its last launch added to the balance.
         double lastCpuSeconds = 0; ///< What that launch was expected to take.
         double lastGpuSeconds = 0;
