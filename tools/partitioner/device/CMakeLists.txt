@@ -5,9 +5,9 @@ aira_compiler_library(aira_device_passes
         costs.cpp criticals.cpp data_flow.cpp dependence.cpp device_memory.cpp entry.cpp expressions.cpp extremes.cpp
         filling.cpp folds.cpp footprint.cpp forwarding.cpp gpu_instructions.cpp hoist.cpp host_costs.cpp inline.cpp
         interleaving.cpp jam.cpp kernel.cpp lane_counts.cpp lanes.cpp legality.cpp link_callees.cpp lower_unit.cpp
-        mapping.cpp markers.cpp origins.cpp overlaps.cpp pack_unit.cpp pipeline.cpp polynomial.cpp profile.cpp
-        ranges.cpp roles.cpp running_totals.cpp sample_trips.cpp shared_loop.cpp shares.cpp stages.cpp state.cpp
-        support.cpp sweeps.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp transactions.cpp
+        mapping.cpp markers.cpp origins.cpp overlaps.cpp pack_unit.cpp pipeline.cpp pointer_choices.cpp polynomial.cpp
+        profile.cpp ranges.cpp roles.cpp running_totals.cpp sample_trips.cpp shared_loop.cpp shares.cpp stages.cpp
+        state.cpp support.cpp sweeps.cpp tallies.cpp thread_memory.cpp tile_addresses.cpp tiles.cpp transactions.cpp
         trip_counts.cpp unit.cpp unrolled.cpp update.cpp variable_cells.cpp variables.cpp zones.cpp
     LIBRARIES aira_features aira_plan)
 

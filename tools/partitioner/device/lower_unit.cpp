@@ -15,6 +15,7 @@
 #include "device/link_callees.hpp"
 #include "device/mapping.hpp"
 #include "device/pack_unit.hpp"
+#include "device/pointer_choices.hpp"
 #include "device/shares.hpp"
 #include "device/state.hpp"
 #include "device/thread_memory.hpp"
@@ -76,6 +77,8 @@ void optimise(Kernel& kernel) {
     kernel.pipeline.run(*kernel.body, kOptimise);
     if (hoistInvariantLoads(kernel, *kernel.body))
         kernel.pipeline.run(*kernel.body, kOptimise);
+    chooseOffsets(*kernel.body);
+    kernel.pipeline.forget();
     restoreTripCounts(*kernel.body, kernel.pipeline);
 }
 
