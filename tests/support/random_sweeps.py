@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Prints a differential test of stencils that go to and fro between two grids, so that their steps can be fused.
 
-The two grids have different borders, or subscripts are clamped in one of several ways. Some calls forbid fusion: rows touch, the weights are the source, a third
-grid takes part, the clamps lie elsewhere, or the host steps in.
+The two grids have different borders, or subscripts are clamped in one of several ways. Some calls forbid fusion:
+rows touch, the weights are the source, a third grid takes part, the clamps lie elsewhere, or the host steps in.
 """
 
 import random
@@ -56,7 +56,13 @@ class Case:
         collapse = " collapse(2)" if self.has_rows and self.chance.random() < 1 / 4 else ""
         places = self.chance.sample(self._places(), self.chance.randint(2, 3))
         terms = [f"in[{self._cell(*place)}] * {self.chance.randrange(3, 99, 2)}u" for place in places]
-        others = ["step", "j", f"weights[{self._cell(0, 0)} + 1]", "weights[j + step]", f"(in[{self._cell(0, 0)}] >> 3)"]
+        others = [
+            "step",
+            "j",
+            f"weights[{self._cell(0, 0)} + 1]",
+            "weights[j + step]",
+            f"(in[{self._cell(0, 0)}] >> 3)",
+        ]
         terms += self.chance.sample(others, 2)
         grids = f"const {self.type}* in, {self.type}* out, const {self.type}* weights"
         grid = f"({self.type}*)(grids[{{}}] + MARGIN)".format
@@ -68,7 +74,8 @@ class Case:
             f"static void {self.name}(int rows, int columns, int pitch, int steps, int turns, int weights, int poke,",
             "        int shift) {",
             "    for (int step = 0; step < steps; step++) {",
-            f"        {self.name}_step({grid('step % turns')}, {grid('(step + 1) % turns')}, {grid('(weights < 0 ? step % 2 : weights)')},",
+            f"        {self.name}_step({grid('step % turns')}, {grid('(step + 1) % turns')},",
+            f"            {grid('(weights < 0 ? step % 2 : weights)')},",
             "            rows, columns, pitch, step, columns - 1 + shift);",
             f"        if (step == poke) ({grid('step % 2')})[step] += 1;",
             "    }",
@@ -78,13 +85,14 @@ class Case:
 
     def calls(self) -> list[str]:
         """The first can be fused."""
-        lines = []
+        lines: list[str] = []
         for gap, turns, weights, pokes in [(4, 2, 3, 0), (2, 2, 3, 1), (0, 2, 3, 0), (3, 3, 3, 0), (3, 2, -1, 0)]:
             columns = self.chance.randint(20, 150) if self.has_rows else self.chance.randint(20, CELLS - 100)
             rows = self.chance.randint(3, CELLS // 160 - 4)
             steps = self.chance.randint(16, 40)
             poke = self.chance.randrange(steps) if pokes else -1
-            arguments = (rows, columns, columns + gap, steps, turns, weights, poke, self.chance.choice([-1, 0, 1]) if lines else 0)
+            shift = self.chance.choice([-1, 0, 1]) if lines else 0
+            arguments = (rows, columns, columns + gap, steps, turns, weights, poke, shift)
             lines.append(f"    {self.name}{arguments};")
         return lines
 

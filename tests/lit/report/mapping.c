@@ -75,3 +75,10 @@ void staticTemporary(int n, double a[n][n], double b[n][n]) {
             b[i][j] = inverse * inverse;
         }
 }
+
+void wrapsRound(int n, float* next, const float* now) {
+    // CHECK: mapping.c:[[@LINE+1]]: offloads: a thread for each iteration, or 4 to a thread where there are many; reads
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        next[i] = now[i] + now[i < n - 1 ? i + 1 : 0];
+}

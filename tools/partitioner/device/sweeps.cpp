@@ -20,7 +20,7 @@ constexpr unsigned kLongestBody = 120; ///< A longer body is not bound by memory
 constexpr int kMaxReach = 2;           ///< Where there are rows.
 constexpr int kMaxReachInLine = 8;
 constexpr int kMaxSteps = 15;
-constexpr int kMarginsInTile = 10;///< The overlap at one edge is at most this part of a tile.
+constexpr int kMarginsInTile = 10; ///< The overlap at one edge is at most this part of a tile.
 constexpr std::int64_t kMaxSide = 1 << 30;
 constexpr std::int64_t kMaxCells = std::int64_t{1} << 36; ///< Its tiles can be counted in an int.
 
@@ -161,7 +161,8 @@ private:
                     return false;
                 const Distance here{clamped(usual.rows, place.at(1 - variant_.fastest)),
                                     clamped(usual.columns, place.at(variant_.fastest))};
-                zones_.requireZero(ranges_.offsetOf(pointer, {}) - offset_ - bytesOf(here), place);
+                if (!zones_.requireZero(ranges_.offsetOf(pointer, {}) - offset_ - bytesOf(here), place))
+                    return false;
             }
         }
         require(zones_.condition());

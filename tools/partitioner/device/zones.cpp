@@ -48,19 +48,27 @@ std::set<Expression> Zones::atCorners(const Polynomial& value, Place place) {
     return values;
 }
 
-void Zones::requireZero(const Polynomial& value, Place place) {
-    for (const Expression corner : atCorners(value, place))
+bool Zones::requireZero(const Polynomial& value, Place place) {
+    bool possible = true;
+    for (const Expression corner : atCorners(value, place)) {
         guards_.insert(e_.within(corner, 0, 0));
+        const std::optional<std::int64_t> guessed = guess(corner, kEverydaySize);
+        possible = possible && (guessed.value_or(0) == 0 || guessed != guess(corner, kEverydaySize - 1));
+    }
+    return possible;
+}
+
+std::optional<std::int64_t> Zones::guess(Expression value, std::int64_t bound) const {
+    return e_.evaluate(value, [&](Expression leaf) { return sizes_.contains(leaf) ? kEverydaySize : bound; });
 }
 
 std::pair<int, int> Zones::signsOf(const std::set<Expression>& values, std::int64_t bound) const {
     std::pair signs(1, -1);
     for (const Expression value : values) {
-        const auto guess =
-            e_.evaluate(value, [&](Expression leaf) { return sizes_.contains(leaf) ? kEverydaySize : bound; });
-        if (!guess)
+        const std::optional<std::int64_t> guessed = guess(value, bound);
+        if (!guessed)
             return {-1, 1};
-        const auto sign = static_cast<int>(std::clamp<std::int64_t>(*guess, -1, 1));
+        const auto sign = static_cast<int>(std::clamp<std::int64_t>(*guessed, -1, 1));
         signs = {std::min(signs.first, sign), std::max(signs.second, sign)};
     }
     return signs;

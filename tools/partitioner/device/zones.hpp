@@ -21,8 +21,8 @@ public:
 
     /// What `value` is in `place`: itself, or new instructions without its choices. Null if one cannot be told.
     llvm::Value* resolve(llvm::Value* value, Place place);
-    /// Makes it a part of the condition that `value` is 0 throughout `place`.
-    void requireZero(const Polynomial& value, Place place);
+    /// Makes it a part of the condition that `value` is 0 throughout `place`. False if the grid's size rules that out.
+    [[nodiscard]] bool requireZero(const Polynomial& value, Place place);
 
     /// Under which all that has been said holds.
     [[nodiscard]] Expression condition();
@@ -31,7 +31,9 @@ private:
     llvm::Value* choose(llvm::CmpInst::Predicate relation, llvm::Value* left, llvm::Value* right, llvm::Value* ifTrue,
                         llvm::Value* ifFalse, Place place);
     std::optional<bool> decide(llvm::CmpInst::Predicate relation, llvm::Value* left, llvm::Value* right, Place place);
-    /// The least and the greatest, as guessed. `bound` stands for whatever is no size of the grid.
+    /// At an everyday size. `bound` stands for whatever is no size of the grid.
+    [[nodiscard]] std::optional<std::int64_t> guess(Expression value, std::int64_t bound) const;
+    /// The least and the greatest, as guessed.
     [[nodiscard]] std::pair<int, int> signsOf(const std::set<Expression>& values, std::int64_t bound) const;
     std::set<Expression> atCorners(const Polynomial& value, Place place);
 
