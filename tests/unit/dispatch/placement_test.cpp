@@ -88,6 +88,26 @@ TEST(Placement, PreparingALaunchCountsUntilItOnceIsQuick) {
     }
 }
 
+TEST(Placement, LaunchesThatEndBeforeTheyCouldBePreparedAreNotSurveyed) {
+    for (const double preparing : {1e-3, 1e-8}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        int surveys = 0;
+        for (int rows = 1000; rows > 10; --rows) {
+            const Size size{20.0 * rows * rows, 16};
+            const double seconds = size.work * 1e-11;
+            if (placer.wantsSurvey(id, size)) {
+                placer.surveyed(
+                    id, size,
+                    {.predicted = {seconds, 1e-5}, .objects = {}, .secondsTaken = 1e-3, .preparingSeconds = preparing});
+                ++surveys;
+            }
+            placer.ranOnCpu(id, size, seconds, true);
+        }
+        EXPECT_EQ(surveys, preparing > 1e-4 ? 2 : 14);
+    }
+}
+
 TEST(Placement, ALaunchThatReturnsAtOnceIsNotChargedForAWait) {
     for (const bool returnsAtOnce : {false, true}) {
         Placer placer;

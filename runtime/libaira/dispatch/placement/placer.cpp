@@ -84,6 +84,13 @@ bool splitsPayForStart(SizeTimings& timings, const Conditions& conditions, const
     return prospect.ahead + prospect.behind > conditions.startSeconds + kLaunchesUnwired * decision.gpuSeconds;
 }
 
+/// A launch that repeats is soon prepared from what was kept of the last.
+bool mayGetCheaperToPrepare(const SizeTimings& timings, Size size) {
+    constexpr double kSmallPart = 0.05;
+    return timings.preparing.size() <= (size.work == timings.surveyedWork ? kEnoughSamples : 1) &&
+           timings.preparing.least() > std::max(kSmallPart * timings.modelCpu * size.work, kLaunchSeconds);
+}
+
 double transferSeconds(double bytes) {
     return bytes > 0 ? kCopySeconds + bytes / kBytesPerSecond : 0;
 }
@@ -107,15 +114,14 @@ Placer::KernelId Placer::addKernel(KernelTimings timings) {
 bool Placer::wantsSurvey(KernelId id, Size size) const {
     const Kernel& kernel = kernels_[id];
     const auto known = kernel.timings.sizes.find(SizeClass::of(size));
+    const bool isDue = kernel.secondsRun >= kernel.surveyDueAt;
+    if (known != kernel.timings.sizes.end() && known->second.modelCpu > 0)
+        return isDue || mayGetCheaperToPrepare(known->second, size);
+    if (!isDue && size.work < kernel.leastWorkToPrepare && !groups_[kernel.group].onGpu)
+        return false;
     if (known == kernel.timings.sizes.end())
         return secondsRun_ >= kNoticeSeconds || size.work >= kNoticeWork;
     const SizeTimings& timings = known->second;
-    constexpr double kSmallPart = 0.05;
-    const bool mayGetCheaper =
-        timings.preparing.size() <= kEnoughSamples &&
-        timings.preparing.least() > std::max(kSmallPart * timings.modelCpu * size.work, kLaunchSeconds);
-    if (timings.modelCpu > 0)
-        return kernel.secondsRun >= kernel.surveyDueAt || mayGetCheaper;
     const double lastRun = timings.cpu.median() * size.work * static_cast<double>(timings.launchesLastRun);
     return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
 }
@@ -135,6 +141,9 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     timings.returnsAtOnce = survey.returnsAtOnce;
     if (!groups_[kernel.group].onGpu)
         timings.preparing.add(survey.preparingSeconds);
+    timings.surveyedWork = size.work;
+    if (timings.preparing.size() > 1)
+        kernel.leastWorkToPrepare = timings.preparing.least() / (timings.modelCpu * kernel.cpuError);
     kernel.unreachedBytes = survey.unreachedBytes;
     kernel.surveyDueAt = kernel.secondsRun + kSurveyInterval + kSurveyThrift * survey.secondsTaken;
 

@@ -172,6 +172,7 @@ private:
         double lateBytes = 0;  ///< Of those, what it has sent since its group moved.
         double secondsRun = 0; ///< As the CPU did or would have.
         double surveyDueAt = 0;
+        double leastWorkToPrepare = 0; ///< The CPU has run a smaller launch before the GPU's is prepared.
         SizeClass lastSize;
         Dwindling dwindling;
         double lastSaving = 0;     ///< What its last launch added to the balance.

@@ -66,6 +66,7 @@ struct SizeTimings {
     double moveSeconds = 0; ///< These two are for a whole launch.
     double everyLaunchSeconds = 0;
     Samples preparing{}; ///< Whole seconds. It is slow at first, and always where jagged rows keep changing.
+    double surveyedWork = 0;
     bool returnsAtOnce = false;
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.
     int splits = 0;
