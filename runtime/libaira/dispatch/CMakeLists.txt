@@ -1,6 +1,6 @@
 # The parts that need neither a device nor a daemon, and so can be tested alone.
 add_library(aira_dispatch_logic OBJECT
-    comparison.cpp expressions.cpp json.cpp settings.cpp team.cpp trace.cpp warning.cpp
+    comparison.cpp expressions.cpp json.cpp row_count.cpp settings.cpp team.cpp trace.cpp warning.cpp
     placement/contest.cpp placement/course.cpp placement/explanation.cpp placement/foresight.cpp
     placement/history.cpp placement/placer.cpp placement/start_times.cpp placement/timings.cpp split/balance.cpp
     split/chunk_scheduler.cpp tuning/record.cpp tuning/tuner.cpp)

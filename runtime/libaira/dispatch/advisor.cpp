@@ -207,6 +207,11 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     return advice;
 }
 
+bool Advisor::affordsSurvey(const Binding& binding, placement::Size size, double seconds) {
+    const std::lock_guard lock(mutex_);
+    return placer_.affordsSurvey(*known(binding).id, size, seconds, threadsCourse.tripsLeft());
+}
+
 void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start) {
     const double preparing = memory::now() - start;
     const memory::FootprintSummary& summary = memory::summary(offload.footprint());

@@ -47,6 +47,8 @@ public:
     /// Empty if the placer needs a survey first.
     std::optional<Advice> advise(Binding& binding, const aira_loop& loop, placement::Size size,
                                  const client::Terms& terms, Freedoms freedoms, bool surveyed);
+    /// If not, it must be advised as if it had been surveyed.
+    bool affordsSurvey(const Binding& binding, placement::Size size, double seconds);
     /// `start` is when work on the Offload began.
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
 

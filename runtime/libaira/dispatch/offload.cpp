@@ -1,6 +1,7 @@
 #include "dispatch/offload.hpp"
 
 #include "dispatch/process.hpp"
+#include "dispatch/row_count.hpp"
 
 #include <algorithm>
 #include <array>
@@ -46,6 +47,14 @@ void deliver(const aira_kernel& kernel, const aira_loop& loop, const std::byte* 
 
 Values valuesOf(const Binding& binding, const aira_loop& loop, int team) {
     return {{binding.kernel->expressions, binding.kernel->expression_count}, inputsOf(binding, loop, team)};
+}
+
+double secondsToFollowRows(const Binding& binding, const aira_loop& loop, int team) {
+    constexpr double kRowSeconds = 150e-9;
+    const std::span accesses(binding.kernel->accesses, binding.kernel->access_count);
+    if (std::ranges::all_of(accesses, [](const aira_access& access) { return access.through == AIRA_NONE; }))
+        return 0;
+    return kRowSeconds * countRows(accesses, valuesOf(binding, loop, team), inputsOf(binding, loop, team));
 }
 
 bool canMergeStates(Binding& binding) {

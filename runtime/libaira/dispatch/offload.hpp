@@ -15,6 +15,9 @@ namespace aira {
 /// Instructions in all of a launch's iterations; at least 1. Cheap enough for launches that stay on the CPU.
 double workOf(const Binding& binding, const aira_loop& loop, int team);
 
+/// About what an Offload would spend on following pointers.
+double secondsToFollowRows(const Binding& binding, const aira_loop& loop, int team);
+
 Values valuesOf(const Binding& binding, const aira_loop& loop, int team);
 
 /// Whether mergeStates() can be used. The first call loads code.

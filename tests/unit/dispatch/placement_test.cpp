@@ -108,6 +108,20 @@ TEST(Placement, LaunchesThatEndBeforeTheyCouldBePreparedAreNotSurveyed) {
     }
 }
 
+TEST(Placement, ACostlySurveyWaitsUntilItIsASmallPartOfTheRun) {
+    Placer placer;
+    const auto id = placer.addKernel({});
+    const Size size{5e8, 16};
+    EXPECT_TRUE(placer.affordsSurvey(id, size, 1e-3, 0));
+    EXPECT_TRUE(placer.affordsSurvey(id, size, 0.05, 1000));
+    int launches = 0;
+    for (; launches < 1000 && !placer.affordsSurvey(id, size, 0.05, 0); ++launches)
+        placer.ranOnCpu(id, size, 0.01, true);
+    EXPECT_EQ(launches, 156);
+    placer.surveyed(id, size, {.predicted = {0.01, 1e-4}, .objects = {}, .preparingSeconds = 0.05});
+    EXPECT_FALSE(placer.affordsSurvey(placer.addKernel({}), size, 0.01, 0));
+}
+
 TEST(Placement, ALaunchThatReturnsAtOnceIsNotChargedForAWait) {
     for (const bool returnsAtOnce : {false, true}) {
         Placer placer;

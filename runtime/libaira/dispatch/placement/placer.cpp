@@ -126,7 +126,24 @@ bool Placer::wantsSurvey(KernelId id, Size size) const {
     return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
 }
 
+/// Once data has moved, a launch on the CPU needs a footprint too.
+bool Placer::affordsSurvey(KernelId id, Size size, double seconds, double tripsLeft) const {
+    constexpr double kTrifle = 100e-6;
+    constexpr double kAllowance = 1e-3;
+    constexpr double kShare = 1.0 / 32;
+    constexpr double kTrustInTrips = 0.25;
+    const Kernel& kernel = kernels_[id];
+    const auto known = kernel.timings.sizes.find(SizeClass::of(size));
+    const SizeTimings timings = known != kernel.timings.sizes.end() ? known->second : SizeTimings();
+    if (seconds < kTrifle || timings.modelCpu > 0 || std::ranges::any_of(groups_, &Group::onGpu))
+        return true;
+    const double launches = 1 + std::max(kTrustInTrips * tripsLeft, static_cast<double>(timings.launchesLastRun));
+    return secondsSurveying_ + seconds <
+           kAllowance + kShare * (secondsRun_ + launches * estimate(kernel, timings, size).cpuSeconds);
+}
+
 void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
+    secondsSurveying_ += survey.preparingSeconds;
     Kernel& kernel = kernels_[id];
     SizeTimings& timings = kernel.timings.sizes[SizeClass::of(size)];
     timings.modelCpu = survey.predicted.cpuSeconds / size.work;

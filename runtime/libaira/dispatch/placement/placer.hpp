@@ -127,6 +127,8 @@ public:
     [[nodiscard]] double secondsRun(KernelId id) const { return kernels_[id].secondsRun; }
 
     [[nodiscard]] bool wantsSurvey(KernelId id, Size size) const;
+    /// Whether one that takes so long is a small part of what has run, and of what is sure to.
+    [[nodiscard]] bool affordsSurvey(KernelId id, Size size, double seconds, double tripsLeft) const;
     void surveyed(KernelId id, Size size, const Survey& survey);
 
     /// The times that decide() would start from; 0 on the GPU if there is no telling.
@@ -212,6 +214,7 @@ private:
     BesideStart besideStart_;
     double forgone_ = 0; ///< The balances of all groups, which pay together for starting the GPU.
     double secondsRun_ = 0;
+    double secondsSurveying_ = 0;
     std::uint64_t moves_ = 0;
     std::size_t lastGpuKernel_ = 0;
 };
