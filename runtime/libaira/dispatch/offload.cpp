@@ -51,10 +51,14 @@ Values valuesOf(const Binding& binding, const aira_loop& loop, int team) {
 
 double secondsToFollowRows(const Binding& binding, const aira_loop& loop, int team) {
     constexpr double kRowSeconds = 150e-9;
+    constexpr double kNodeSeconds = 1e-6;
     const std::span accesses(binding.kernel->accesses, binding.kernel->access_count);
-    if (std::ranges::all_of(accesses, [](const aira_access& access) { return access.through == AIRA_NONE; }))
+    const bool isDeep =
+        std::ranges::any_of(accesses, [](const aira_access& access) { return (access.flags & AIRA_ACCESS_DEEP) != 0; });
+    if (!isDeep && std::ranges::all_of(accesses, [](const aira_access& access) { return access.through == AIRA_NONE; }))
         return 0;
-    return kRowSeconds * countRows(accesses, valuesOf(binding, loop, team), inputsOf(binding, loop, team));
+    return kRowSeconds * countRows(accesses, valuesOf(binding, loop, team), inputsOf(binding, loop, team)) +
+           (isDeep ? kNodeSeconds * static_cast<double>(memory::smallObjects()) : 0);
 }
 
 bool canMergeStates(Binding& binding) {

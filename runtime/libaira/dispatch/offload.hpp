@@ -15,7 +15,7 @@ namespace aira {
 /// Instructions in all of a launch's iterations; at least 1. Cheap enough for launches that stay on the CPU.
 double workOf(const Binding& binding, const aira_loop& loop, int team);
 
-/// About what an Offload would spend on following pointers.
+/// About what an Offload would spend on following pointers. A list or a tree may lead to any small object.
 double secondsToFollowRows(const Binding& binding, const aira_loop& loop, int team);
 
 Values valuesOf(const Binding& binding, const aira_loop& loop, int team);

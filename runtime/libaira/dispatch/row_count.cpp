@@ -29,6 +29,12 @@ Loaded loadedBy(const aira_access& access, const Loaded& tables, const Values& v
             inputs.load(entry, sizeof entry)};
 }
 
+/// Nodes that lead to each other often share one allocation.
+double wordsFrom(Value pointer, const ExpressionInputs& inputs) {
+    const Value end = pointer ? inputs.objectEnd(*pointer) : Value();
+    return pointer && end ? static_cast<double>(*end - *pointer) / sizeof(void*) : 0;
+}
+
 } // namespace
 
 double countRows(std::span<const aira_access> accesses, const Values& values, const ExpressionInputs& inputs) {
@@ -38,6 +44,8 @@ double countRows(std::span<const aira_access> accesses, const Values& values, co
         const bool isRoot = access.through == AIRA_NONE;
         const Loaded tables = isRoot ? Loaded{1, values[access.pointer]} : loaded[access.through];
         rows += isRoot ? 0 : tables.count;
+        if ((access.flags & AIRA_ACCESS_DEEP) != 0)
+            rows += wordsFrom(tables.sample, inputs);
         loaded.push_back((access.flags & AIRA_ACCESS_POINTERS) != 0 ? loadedBy(access, tables, values, inputs)
                                                                     : Loaded());
     }

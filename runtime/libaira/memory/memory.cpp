@@ -3,6 +3,7 @@
 #include "device/unwatched_copy.hpp"
 #include "memory/foreign.hpp"
 #include "memory/heap/huge_pages.hpp"
+#include "memory/heap/slabs.hpp"
 #include "memory/manager.hpp"
 #include "memory/static_areas.hpp"
 
@@ -79,6 +80,10 @@ void removeImage(const aira_image& image) {
 
 std::optional<Object> objectAt(std::uintptr_t address) {
     return Locked()->space.objectAt(address);
+}
+
+std::size_t smallObjects() {
+    return heap::slotsHandedOut();
 }
 
 std::optional<std::int64_t> load(std::uintptr_t address, std::size_t bytes) {

@@ -113,6 +113,8 @@ struct Object {
 
 /// The live allocation, anonymous mapping or registered global that holds `address`.
 std::optional<Object> objectAt(std::uintptr_t address);
+/// About how many allocations are small enough to be the nodes of a list or a tree.
+std::size_t smallObjects();
 
 /// The newest value of 1, 2, 4 or 8 bytes, sign-extended; nothing if they cannot be read.
 std::optional<std::int64_t> load(std::uintptr_t address, std::size_t bytes);

@@ -118,7 +118,10 @@ TEST(Placement, ACostlySurveyWaitsUntilItIsASmallPartOfTheRun) {
     for (; launches < 1000 && !placer.affordsSurvey(id, size, 0.05, 0); ++launches)
         placer.ranOnCpu(id, size, 0.01, true);
     EXPECT_EQ(launches, 156);
-    placer.surveyed(id, size, {.predicted = {0.01, 1e-4}, .objects = {}, .preparingSeconds = 0.05});
+    for (const bool again : {true, false}) {
+        placer.surveyed(id, size, {.predicted = {0.01, 1e-4}, .objects = {}, .preparingSeconds = 0.05});
+        EXPECT_EQ(placer.affordsSurvey(id, size, 0.05, 0), again);
+    }
     EXPECT_FALSE(placer.affordsSurvey(placer.addKernel({}), size, 0.01, 0));
 }
 

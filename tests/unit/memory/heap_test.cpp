@@ -109,6 +109,15 @@ TEST(Heap, MemoryFreedByAnotherThreadIsUsedAgain) {
     EXPECT_EQ(slabZoneBytes, mappedAfterFirstRound);
 }
 
+TEST(Heap, CountsItsSmallObjects) {
+    const std::size_t before = slotsHandedOut();
+    std::vector<void*> nodes(before + 100000);
+    std::ranges::generate(nodes, [] { return allocate(24); });
+    EXPECT_GE(slotsHandedOut(), nodes.size());
+    EXPECT_LT(slotsHandedOut(), before + nodes.size() + 1000);
+    std::ranges::for_each(nodes, release);
+}
+
 TEST(Heap, RefusesImpossibleSizes) {
     EXPECT_EQ(allocate(SIZE_MAX), nullptr);
     EXPECT_EQ(allocateAligned(SIZE_MAX - 100, 4096), nullptr);

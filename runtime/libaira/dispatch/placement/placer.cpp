@@ -126,7 +126,7 @@ bool Placer::wantsSurvey(KernelId id, Size size) const {
     return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
 }
 
-/// Once data has moved, a launch on the CPU needs a footprint too.
+/// A second survey shows whether the first was kept. Once data has moved, a launch on the CPU needs a footprint too.
 bool Placer::affordsSurvey(KernelId id, Size size, double seconds, double tripsLeft) const {
     constexpr double kTrifle = 100e-6;
     constexpr double kAllowance = 1e-3;
@@ -135,7 +135,9 @@ bool Placer::affordsSurvey(KernelId id, Size size, double seconds, double tripsL
     const Kernel& kernel = kernels_[id];
     const auto known = kernel.timings.sizes.find(SizeClass::of(size));
     const SizeTimings timings = known != kernel.timings.sizes.end() ? known->second : SizeTimings();
-    if (seconds < kTrifle || timings.modelCpu > 0 || std::ranges::any_of(groups_, &Group::onGpu))
+    if (!timings.preparing.empty())
+        seconds = timings.preparing.size() > 1 ? timings.preparing.least() : 0;
+    if (seconds < kTrifle || std::ranges::any_of(groups_, &Group::onGpu))
         return true;
     const double launches = 1 + std::max(kTrustInTrips * tripsLeft, static_cast<double>(timings.launchesLastRun));
     return secondsSurveying_ + seconds <

@@ -209,6 +209,13 @@ void returnSlots(std::span<const Slot> slots) {
     }
 }
 
+std::size_t slotsHandedOut() {
+    std::size_t slots = 0;
+    for (Address slab = kSlabZone.begin; inSlabs(slab); slab += kSlabBytes)
+        slots += slabAt(slab).slotsSeen.load(std::memory_order_relaxed);
+    return slots;
+}
+
 void purgeSlabs(std::size_t bytes) {
     const std::lock_guard lock(pool.mutex);
     if (pool.idleBytes > 4 * kMiB)

@@ -68,6 +68,9 @@ std::size_t takeSlots(unsigned shard, unsigned sizeClass, std::span<Slot> slots)
 std::optional<Slot> takeHole(unsigned shard, unsigned smallest, unsigned largest);
 void returnSlots(std::span<const Slot> slots);
 
+/// Some of them may have been freed since.
+std::size_t slotsHandedOut();
+
 /// Gives the system back about this many bytes of unused slabs, if there are any.
 void purgeSlabs(std::size_t bytes);
 
