@@ -75,7 +75,7 @@ def _run_case(case: Case, variants: Sequence[Variant], plan: Plan) -> Iterator[R
 
 def _announce(run: Run) -> None:
     outcome = "traced" if run.trace else run.outcome + (", clocked" if run.clocked else "")
-    print(f"{run.case.program:<12}{run.case.size:<8}{run.variant:<11}{run.seconds:9.3f} s  {outcome}", file=sys.stderr)
+    print(f"{run.case.program:<13}{run.case.size:<8}{run.variant:<11}{run.seconds:9.3f} s  {outcome}", file=sys.stderr)
     if run.outcome != "passed":
         print((run.printed.get("check", "") + "\n" + run.errors).strip(), file=sys.stderr)
 
