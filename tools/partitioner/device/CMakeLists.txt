@@ -20,8 +20,8 @@ function(aira_bitcode name)
         COMMAND ${AIRA_CLANG} -c -emit-llvm -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-math-errno
                 -ffp-contract=off -Wall -Wextra $<$<BOOL:${AIRA_WERROR}>:-Werror> ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/runtime/libaira/include ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c -o ${output}
-        DEPENDS library/${name}.c library/byte_operation.h library/lane_pair.h library/lane_ways.h library/skeleton.h
-                library/stage.h library/stage_layout.h library/sweep.h library/sweep_layout.h
+        DEPENDS library/${name}.c library/byte_operation.h library/lane_pair.h library/lane_ways.h library/scalars.h
+                library/skeleton.h library/stage.h library/stage_layout.h library/sweep.h library/sweep_layout.h
                 ${PROJECT_SOURCE_DIR}/runtime/libaira/include/aira/image.h
         COMMAND_EXPAND_LISTS)
     add_custom_target(aira_${name}_bitcode DEPENDS ${output})

@@ -308,7 +308,7 @@ void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item,
         __syncthreads();
 #pragma unroll
         for (int32_t own = 0; own < count; ++own)
-            sweep_write(slot + own * apart, values[own], bytes);
+            write_scalar(slot + own * apart, values[own], bytes);
         if (clamps && !tile.inside)
             __syncthreads();
 #pragma nounroll

@@ -95,8 +95,8 @@ __attribute__((noinline)) void aira_stage(const char* corner, int64_t position_b
     for (uint32_t place = 0; place < length; ++place) {
         const uint32_t position = stage_position(place, along, length, thread);
         for (uint32_t trip = 0; trip < trips; ++trip)
-            stage_write(stage_slot(trip, position, room, along, length, bytes),
-                        stage_read(corner + trip * trip_bytes + position * position_bytes, bytes), bytes);
+            write_scalar(stage_slot(trip, position, room, along, length, bytes),
+                         read_scalar(corner + trip * trip_bytes + position * position_bytes, bytes), bytes);
     }
 }
 
@@ -113,7 +113,7 @@ void aira_sweep(const struct aira_grids* grids, uint64_t block, aira_item* item,
         values[cell] = sweep_first(&tile, cell / columns, cell % columns);
     for (int32_t step = 0; step < grids->steps; ++step) {
         for (int32_t cell = 0; cell < count; ++cell)
-            sweep_write(sweep_slot(&tile, 0, cell), values[cell], bytes);
+            write_scalar(sweep_slot(&tile, 0, cell), values[cell], bytes);
         for (int32_t cell = 0; cell < count && !tile.inside; ++cell)
             sweep_restore(&tile, step, cell / columns, cell % columns);
         for (int32_t cell = 0; cell < count; ++cell)

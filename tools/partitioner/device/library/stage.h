@@ -4,10 +4,9 @@
 #ifndef AIRA_STAGE_H
 #define AIRA_STAGE_H
 
+#include "scalars.h"
 #include "skeleton.h"
 #include "stage_layout.h"
-
-typedef uint64_t __attribute__((may_alias)) aira_long_word;
 
 /* The position, among the block's, of one of a thread's own values. */
 static inline uint32_t stage_position(uint32_t place, uint32_t along, uint32_t length, uint32_t thread) {
@@ -18,17 +17,6 @@ static inline char* stage_slot(uint32_t trip, uint32_t position, uint32_t room, 
                                uint32_t bytes) {
     const uint32_t column = along ? position % 32 * length + position / 32 : position;
     return (char*)stage_room + room + trip * AIRA_STAGE_PITCH(along, length, bytes) + column * bytes;
-}
-
-static inline uint64_t stage_read(const char* from, uint32_t bytes) {
-    return bytes == 4 ? *(const aira_word*)from : *(const aira_long_word*)from;
-}
-
-static inline void stage_write(char* to, uint64_t value, uint32_t bytes) {
-    if (bytes == 4)
-        *(aira_word*)to = (uint32_t)value;
-    else
-        *(aira_long_word*)to = value;
 }
 
 /* One thread's part of the fetching. Past the loop's end, its last trip is fetched again. */
@@ -46,16 +34,16 @@ static inline void stage_share(const char* corner, int64_t position_bytes, int64
             by_trips ? thread / depth + number * (AIRA_BLOCK_THREADS / depth) : thread % 32 + number % stripes * 32;
         if (step < steps)
             values[number] =
-                stage_read(corner + (trip < trips ? trip : trips - 1) * trip_bytes + position * position_bytes, bytes);
+                read_scalar(corner + (trip < trips ? trip : trips - 1) * trip_bytes + position * position_bytes, bytes);
         else
-            stage_write(stage_slot(trip, position, room, along, length, bytes), values[number], bytes);
+            write_scalar(stage_slot(trip, position, room, along, length, bytes), values[number], bytes);
     }
 }
 
 uint64_t aira_staged(uint32_t trip, uint32_t place, uint32_t room, uint32_t along, uint32_t length, uint32_t bytes,
                      uint32_t thread) {
     const char* first = stage_slot(trip, stage_position(0, along, length, thread), room, along, length, bytes);
-    return stage_read(first + place * bytes, bytes);
+    return read_scalar(first + place * bytes, bytes);
 }
 
 #endif

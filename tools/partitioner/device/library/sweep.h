@@ -8,6 +8,7 @@
 #ifndef AIRA_SWEEP_H
 #define AIRA_SWEEP_H
 
+#include "scalars.h"
 #include "skeleton.h"
 #include "sweep_layout.h"
 
@@ -20,30 +21,12 @@ struct sweep_tile {
     int inside; /* all its cells are in the grids */
 };
 
-static inline uint64_t sweep_read(const char* from, int32_t bytes) {
-    return bytes == 1   ? *(const uint8_t*)from
-           : bytes == 2 ? *(const uint16_t __attribute__((may_alias))*)from
-           : bytes == 4 ? *(const aira_word*)from
-                        : *(const uint64_t __attribute__((may_alias))*)from;
-}
-
-static inline void sweep_write(char* to, uint64_t value, int32_t bytes) {
-    if (bytes == 1)
-        *(uint8_t*)to = (uint8_t)value;
-    else if (bytes == 2)
-        *(uint16_t __attribute__((may_alias))*)to = (uint16_t)value;
-    else if (bytes == 4)
-        *(aira_word*)to = (uint32_t)value;
-    else
-        *(uint64_t __attribute__((may_alias))*)to = value;
-}
-
 static inline char* sweep_slot(const struct sweep_tile* tile, int32_t row, int32_t column) {
     return (char*)sweep_room + (AIRA_TILE_MARGIN + row * tile->columns + column) * tile->bytes;
 }
 
 uint64_t aira_swept(const char* slot, int32_t distance, int32_t bytes) {
-    return sweep_read(slot + distance * bytes, bytes);
+    return read_scalar(slot + distance * bytes, bytes);
 }
 
 /* The last tile comes first, since those at the edges take longest. */
@@ -86,9 +69,9 @@ static inline void sweep_restore(const struct sweep_tile* tile, int32_t step, in
     if (tile->clamps) {
         const int32_t near_row = (int32_t)sweep_clamp(tile->top + row, tile->grids->rows) - tile->top;
         const int32_t near_column = (int32_t)sweep_clamp(tile->left + column, tile->grids->columns) - tile->left;
-        sweep_write(slot, sweep_read(sweep_slot(tile, near_row, near_column), tile->bytes), tile->bytes);
+        write_scalar(slot, read_scalar(sweep_slot(tile, near_row, near_column), tile->bytes), tile->bytes);
     } else if (offset >= tile->grids->lowest && offset <= tile->grids->highest) {
-        sweep_write(slot, sweep_read((step % 2 == 0 ? tile->from : tile->to) + offset, tile->bytes), tile->bytes);
+        write_scalar(slot, read_scalar((step % 2 == 0 ? tile->from : tile->to) + offset, tile->bytes), tile->bytes);
     }
 }
 
@@ -96,7 +79,7 @@ static inline void sweep_restore(const struct sweep_tile* tile, int32_t step, in
 static inline uint64_t sweep_first(const struct sweep_tile* tile, int32_t row, int32_t column) {
     const int64_t down = tile->rows > 1 ? sweep_clamp(tile->top + row, tile->grids->rows) * tile->grids->pitch : 0;
     const int64_t across = (int64_t)sweep_clamp(tile->left + column, tile->grids->columns) * tile->bytes;
-    return sweep_read(tile->from + down + across, tile->bytes);
+    return read_scalar(tile->from + down + across, tile->bytes);
 }
 
 static inline uint64_t sweep_compute(const struct sweep_tile* tile, aira_item* item, int32_t step, int32_t row,
@@ -112,7 +95,7 @@ static inline void sweep_store(const struct sweep_tile* tile, int32_t row, int32
     const int32_t beside = tile->grids->steps * tile->reach_columns;
     if (row >= above && row < tile->rows - above && column >= beside && column < tile->columns - beside &&
         sweep_holds(tile, row, column, 0))
-        sweep_write(tile->to + sweep_offset(tile, row, column), value, tile->bytes);
+        write_scalar(tile->to + sweep_offset(tile, row, column), value, tile->bytes);
 }
 
 #endif
