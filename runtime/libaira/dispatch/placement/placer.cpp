@@ -77,11 +77,20 @@ double savingOfSplit(const Decision& decision, double moveSeconds, bool dataOnGp
 
 /// For a stream that the GPU would not take alone.
 bool splitsPayForStart(SizeTimings& timings, const Conditions& conditions, const Decision& decision) {
+    if (!timings.getsWired || conditions.gpu != Gpu::Closed || decision.onGpu())
+        return false;
     const double saving = savingOfSplit(decision, 0, false, 0);
-    if (!timings.getsWired || conditions.gpu != Gpu::Closed || decision.onGpu() || saving <= 0)
+    if (saving <= 0)
         return false;
     const Prospect prospect = prospectOf(timings.splitForgone += saving, conditions);
     return prospect.ahead + prospect.behind > conditions.startSeconds + kLaunchesUnwired * decision.gpuSeconds;
+}
+
+/// Empty for a size that has not been seen.
+const SizeTimings& timingsAt(const KernelTimings& timings, Size size) {
+    static constexpr SizeTimings kNone;
+    const auto known = timings.sizes.find(SizeClass::of(size));
+    return known != timings.sizes.end() ? known->second : kNone;
 }
 
 /// A launch that repeats is soon prepared from what was kept of the last.
@@ -113,15 +122,12 @@ Placer::KernelId Placer::addKernel(KernelTimings timings) {
 
 bool Placer::wantsSurvey(KernelId id, Size size) const {
     const Kernel& kernel = kernels_[id];
-    const auto known = kernel.timings.sizes.find(SizeClass::of(size));
+    const SizeTimings& timings = timingsAt(kernel.timings, size);
     const bool isDue = kernel.secondsRun >= kernel.surveyDueAt;
-    if (known != kernel.timings.sizes.end() && known->second.modelCpu > 0)
-        return isDue || mayGetCheaperToPrepare(known->second, size);
+    if (timings.modelCpu > 0)
+        return isDue || mayGetCheaperToPrepare(timings, size);
     if (!isDue && size.work < kernel.leastWorkToPrepare && !groups_[kernel.group].onGpu)
         return false;
-    if (known == kernel.timings.sizes.end())
-        return secondsRun_ >= kNoticeSeconds || size.work >= kNoticeWork;
-    const SizeTimings& timings = known->second;
     const double lastRun = timings.cpu.median() * size.work * static_cast<double>(timings.launchesLastRun);
     return secondsRun_ + lastRun >= kNoticeSeconds || size.work >= kNoticeWork || !timings.gpu.empty();
 }
@@ -133,8 +139,7 @@ bool Placer::affordsSurvey(KernelId id, Size size, double seconds, double tripsL
     constexpr double kShare = 1.0 / 32;
     constexpr double kTrustInTrips = 0.25;
     const Kernel& kernel = kernels_[id];
-    const auto known = kernel.timings.sizes.find(SizeClass::of(size));
-    const SizeTimings timings = known != kernel.timings.sizes.end() ? known->second : SizeTimings();
+    const SizeTimings& timings = timingsAt(kernel.timings, size);
     if (!timings.preparing.empty())
         seconds = timings.preparing.size() > 1 ? timings.preparing.least() : 0;
     if (seconds < kTrifle || std::ranges::any_of(groups_, &Group::onGpu))
