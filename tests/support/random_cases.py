@@ -1,6 +1,7 @@
 """What the generators of random differential tests have in common."""
 
 import argparse
+import random
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -13,6 +14,12 @@ class Case(Protocol):
 
     def calls(self) -> list[str]:
         """The lines of `main` that run it."""
+
+
+def draw(kind: Callable[[random.Random, str], Case], seed: int, count: int) -> list[Case]:
+    """The same seed gives the same cases."""
+    chance = random.Random(seed)
+    return [kind(chance, f"case{number}") for number in range(count)]
 
 
 def program(title: str, prologue: str, setup: str, cases: Sequence[Case]) -> str:

@@ -109,8 +109,7 @@ class Case:
 
 def random_test(seed: int, count: int) -> str:
     """The same seed gives the same program."""
-    chance = random.Random(seed)
-    cases = [Case(chance, f"case{number}") for number in range(count)]
+    cases = random_cases.draw(Case, seed, count)
     return random_cases.program(f"Random chunks, from seed {seed}.", PROLOGUE, SETUP, cases)
 
 

@@ -110,8 +110,7 @@ class Case:
 
 def random_test(seed: int, count: int) -> str:
     """The same seed gives the same program."""
-    chance = random.Random(seed)
-    cases = [Case(chance, f"case{number}") for number in range(count)]
+    cases = random_cases.draw(Case, seed, count)
     return random_cases.program(f"Random planes, from seed {seed}.", PROLOGUE, "", cases)
 
 
