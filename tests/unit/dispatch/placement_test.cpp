@@ -186,18 +186,6 @@ TEST(Placement, ALoopThatIsSureToGainWaitsForTheStartAndOthersWorkMeanwhile) {
     EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 2), 2);
 }
 
-TEST(Placement, EarlyStallsDoNotStartTheGpuForAShortRunThatTheModelOverrates) {
-    for (const double stall : {1e-3, 4e-3, 8e-3}) {
-        for (int stalled = 1; stalled <= 12; ++stalled) {
-            SimulatedProcess process({{50e-6, 10e-6, {1}, {80e-6, 10e-6}},
-                                      {450e-6, 20e-6, {1, 2}, {750e-6, 20e-6}},
-                                      {150e-6, 20e-6, {1, 2}, {250e-6, 20e-6}}});
-            process.runCounted(240, stall, stalled);
-            EXPECT_FALSE(process.driverLoaded()) << stalled << " stalls of " << stall;
-        }
-    }
-}
-
 TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
     SimulatedProcess process({{0.05, 0.001, {1, 2}}});
     process.divisible = true;

@@ -396,11 +396,6 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     if (wasForeseen && conditions.gpu == Gpu::Closed)
         return;
     kernel.lastSaving = timings.hasOwnMean() ? usualGain : gain;
-    // Savings are multiplied by what is left of the loop, and so would be what a stall has added.
-    if (timings.cpu.size() < kSettledSamples && decision.cpuSeconds < kStallSeconds) {
-        const double predicted = timings.modelCpu * size.work * conditions.cpuSlowdown;
-        kernel.lastSaving = std::min(kernel.lastSaving, std::max(predicted - decision.gpuSeconds, 0.0));
-    }
     addSaving(group, kernel.lastSaving);
 }
 
