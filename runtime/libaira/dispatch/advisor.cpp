@@ -171,6 +171,7 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
     placement::Conditions now = conditions(terms);
     now.divisible = freedoms.divisible && !terms.contended;
     now.splits = freedoms.splits && !terms.contended && !client::mustRest();
+    now.nest = threadsCourse.nest();
     if (now.gpu != Gpu::Unavailable && binding.hints.cpuSinceMove.load(kRelaxed) != kNever) {
         const double time = memory::now();
         now.outlook = threadsCourse.outlook(time);

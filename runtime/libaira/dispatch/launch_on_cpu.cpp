@@ -83,6 +83,8 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         client::endCpu();
         binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
     }
+    if (binding_.reason != nullptr && traced && size_.threads > 1)
+        threadsCourse.ranBoundToCpu(seconds);
     if (tuned_)
         binding_.tuning.load()->end(seconds);
     if (coasting_)

@@ -186,6 +186,41 @@ TEST(Placement, ALoopThatIsSureToGainWaitsForTheStartAndOthersWorkMeanwhile) {
     EXPECT_EQ(cpuLaunches({0.2, 1e-3, {1, 2}}, 2), 2);
 }
 
+TEST(Placement, SavingsFromBeforeALoopAreNotTakenForItsOwn) {
+    SimulatedProcess process({{1e-3, 1e-5, {1}}});
+    process.run(60);
+    process.serialSeconds = 0.02;
+    process.runCounted(100);
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Placement, LoopsThatCannotOffloadKeepAShortRunsKernelsWithThem) {
+    const auto startsGpu = [](int steps, double bound, double serial) {
+        SimulatedProcess process({{5e-3, 1e-4, {1}}});
+        process.boundSeconds = bound;
+        process.serialSeconds = serial;
+        process.runCounted(steps);
+        return process.driverLoaded();
+    };
+    EXPECT_FALSE(startsGpu(400, 3e-3, 0));
+    EXPECT_TRUE(startsGpu(400, 3e-4, 0));
+    EXPECT_TRUE(startsGpu(400, 0, 3e-3));
+    EXPECT_TRUE(startsGpu(4000, 3e-3, 0));
+}
+
+TEST(Placement, ASuspectedTollIsInheritedUntilATrialIsASmallPartOfAllRuns) {
+    std::optional<SimulatedProcess> last;
+    int runs = 0;
+    for (; runs < 20 && !(last && last->driverLoaded()); ++runs) {
+        SimulatedProcess process({{5e-3, 1e-4, {1}}}, last ? &*last : nullptr);
+        process.boundSeconds = 3e-3;
+        process.runCounted(400);
+        last = std::move(process);
+    }
+    EXPECT_GE(runs, 4);
+    EXPECT_LE(runs, 8);
+}
+
 TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
     SimulatedProcess process({{0.05, 0.001, {1, 2}}});
     process.divisible = true;

@@ -48,6 +48,7 @@ public:
         now.outlook = course_.outlook(clock);
         now.tripsLeft = course_.tripsLeft();
         now.secondsInLoops = course_.secondsInLoops(clock);
+        now.nest = course_.nest();
         Decision decision = placer_.decide(id, size, now);
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
@@ -105,6 +106,8 @@ public:
             reportTrip(1, steps - step);
             for (std::size_t id = 0; id < kernels_.size(); ++id)
                 launch(id, disturbanceAt(step));
+            clock += boundSeconds + serialSeconds;
+            course_.ranBoundToCpu(boundSeconds);
         }
         course_.leave(1);
     }
@@ -128,6 +131,8 @@ public:
     bool divisible = false;
     bool gpuAllowed = true;
     double cpuSlowdown = 1;
+    double boundSeconds = 0; ///< In each counted step, of a loop that cannot offload.
+    double serialSeconds = 0;
 
 private:
     void reportTrip(std::uint64_t loop, int distance) {

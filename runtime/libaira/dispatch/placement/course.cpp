@@ -37,7 +37,8 @@ void Course::trip(std::uint64_t id, double distance, double step, double (*clock
     Loop& loop = loops_[level];
     if (level == depth_ || distance > loop.distance) {
         const double now = clock();
-        loop = {id, step, now, distance, distance, now, launches_};
+        loop = {id, step, now, distance, distance, now, launches_, bound_};
+        nests_ += level == 0 ? 1 : 0;
     } else if (loop.launches != launches_ && distance < loop.distance) {
         const double now = clock();
         loop.step = loop.distance - distance;
@@ -76,7 +77,7 @@ std::optional<Outlook> Course::outlook(double now) const {
     for (std::size_t level = depth_; level-- > 0;) {
         const Loop& loop = loops_.at(level);
         if (const auto left = secondsLeft(loop, now, longest ? std::optional(longest->left) : std::nullopt))
-            longest = {now - loop.start, std::max(*left, longest ? longest->left : 0)};
+            longest = {now - loop.start, std::max(*left, longest ? longest->left : 0), bound_ - loop.boundAtStart};
     }
     return longest;
 }

@@ -4,10 +4,12 @@
 /// late and one that is about to end would start it for nothing.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace aira::placement {
 
@@ -15,6 +17,7 @@ namespace aira::placement {
 struct Outlook {
     double elapsed = 0; ///< In the outermost.
     double left = 0;    ///< In the one that has the longest to go.
+    double bound = 0;   ///< Of `elapsed`, in parallel code that can run only on the CPU.
 };
 
 /// Sees whether a kernel's launches dwindle as their loop goes on, as an elimination's do.
@@ -28,16 +31,44 @@ private:
     bool hasGrown_ = false; ///< Then the loop has been through once, and its pace tells the rest.
 };
 
+/// What the GPU would have saved so far.
+class Forgone {
+public:
+    [[nodiscard]] double total() const { return total_; }
+    /// Since the outermost loop of that Course::nest began.
+    [[nodiscard]] double within(std::uint64_t nest) const { return nest == nest_ ? total_ - earlier_ : 0; }
+    /// Losses cancel savings, but leave no debt. Returns the change in the total.
+    double add(double seconds, std::uint64_t nest) {
+        if (std::exchange(nest_, nest) != nest)
+            earlier_ = total_;
+        const double before = std::exchange(total_, std::max(total_ + seconds, 0.0));
+        earlier_ = std::min(earlier_, total_);
+        return total_ - before;
+    }
+    void absorb(const Forgone& other, std::uint64_t nest) {
+        add(other.total_, nest);
+        earlier_ += other.total_ - other.within(nest);
+    }
+
+private:
+    double total_ = 0;
+    double earlier_ = 0;
+    std::uint64_t nest_ = 0;
+};
+
 class Course {
 public:
     /// A loop begins a trip. `distance` is how far its counter is from its bound; `step` is 0 if it is not known.
     void trip(std::uint64_t id, double distance, double step, double (*clock)());
     void leave(std::uint64_t id);
     void launched() { ++launches_; }
+    void ranBoundToCpu(double seconds) { bound_ += seconds; }
 
     [[nodiscard]] std::optional<Outlook> outlook(double now) const;
     /// After the present one, if inner loops stay as long. It is known before any pace is.
     [[nodiscard]] double tripsLeft() const;
+    /// Changes whenever an outermost loop begins.
+    [[nodiscard]] std::uint64_t nest() const { return nests_; }
     /// Since the outermost began; 0 outside all.
     [[nodiscard]] double secondsInLoops(double now) const { return depth_ > 0 ? now - loops_[0].start : 0; }
 
@@ -50,6 +81,7 @@ private:
         double distance = 0; ///< This and the next two are from the last trip that followed a launch.
         double time = 0;
         std::uint64_t launches = 0;
+        double boundAtStart = 0;
         /// Seconds for a unit of distance, in the last two stretches; 0 until then. A stretch is a trip, or an eighth
         /// of those so far, so that uneven trips even out.
         std::array<double, 2> paces{};
@@ -63,6 +95,8 @@ private:
     std::array<Loop, 6> loops_{}; ///< Outermost first.
     std::size_t depth_ = 0;
     std::uint64_t launches_ = 0;
+    std::uint64_t nests_ = 0;
+    double bound_ = 0;
 };
 
 } // namespace aira::placement

@@ -1,26 +1,27 @@
 #include "dispatch/placement/foresight.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace aira::placement {
 
 /// A loop's first trips may be its heaviest, so one that has hardly begun counts for less.
-Prospect prospectOf(double forgone, const Conditions& conditions) {
+Prospect prospectOf(const Forgone& forgone, const Conditions& conditions) {
     constexpr double kLeastTrust = 0.2;
     constexpr double kTrustSeconds = 0.05;
     const std::optional<Outlook>& outlook = conditions.outlook;
     if (!outlook || outlook->elapsed <= 0)
-        return {std::max(forgone - conditions.secondsInLoops, 0.0), 0};
-    const double inLoop = std::min(forgone, outlook->elapsed);
+        return {std::max(forgone.total() - conditions.secondsInLoops, 0.0), 0};
+    const double inLoop = std::min(forgone.within(conditions.nest), outlook->elapsed);
     const double trust = std::min(kLeastTrust + outlook->elapsed / kTrustSeconds, 1.0);
-    return {forgone - inLoop, trust * outlook->left * inLoop / outlook->elapsed};
+    return {forgone.total() - inLoop, trust * outlook->left * inLoop / outlook->elapsed};
 }
 
 /// A loop's first trips set no pace. But a launch speaks for those that follow: surely as far as the model agrees with
 /// two timings of it, or with a long one. A part that argues for the GPU is followed by a second. The last run knows
 /// better than any of these, and the model alone counts only for what is left of its word if it is wildly wrong.
 Foresight foresee(const SizeTimings& timings, Size size, const Conditions& conditions, const Decision& decision,
-                  double gain, double forgone) {
+                  double gain, const Forgone& forgone) {
     constexpr double kWildlyWrong = 20;
     if (conditions.outlook || timings.launches <= timings.launchesLastRun) {
         const double ahead = prospectOf(forgone, conditions).ahead;
@@ -35,6 +36,22 @@ Foresight foresee(const SizeTimings& timings, Size size, const Conditions& condi
     const double predicted = timings.modelCpu * size.work * conditions.cpuSlowdown;
     const double agreed = confirmed ? gain - std::max(decision.cpuSeconds - predicted, 0.0) : 0;
     return {(isLong ? gain : agreed) * conditions.tripsLeft, agreed * conditions.tripsLeft};
+}
+
+/// Such code nearly always works on the kernels' arrays, and moving what it reads takes longer than it does. Only a
+/// trial can tell, so the suspicion lasts while that would be a large part of the time. The next run inherits it.
+void suspectToll(KernelTimings& learned, const SizeTimings& timings, const Conditions& conditions, double cpuSeconds) {
+    constexpr double kTollOfBoundSecond = 2;
+    constexpr double kTrialShare = 1.0 / 32;
+    if (std::ranges::any_of(learned.sizes | std::views::values,
+                            [](const SizeTimings& size) { return size.gpuLaunches > 0 || !size.gpu.empty(); }))
+        return;
+    const Outlook outlook = conditions.outlook.value_or(Outlook());
+    if (conditions.startSeconds <= kTrialShare * (std::max(learned.secondsSinceGpu, outlook.elapsed) + outlook.left))
+        learned.toll = 0;
+    else if (timings.launchesLastRun == 0 && outlook.bound < outlook.elapsed)
+        learned.toll = std::min(timings.moveSeconds / cpuSeconds, kTollOfBoundSecond) * outlook.bound /
+                       (outlook.elapsed - outlook.bound);
 }
 
 } // namespace aira::placement

@@ -14,7 +14,7 @@ struct Prospect {
     double ahead = 0;  ///< What the rest of that loop would save.
 };
 
-Prospect prospectOf(double forgone, const Conditions& conditions);
+Prospect prospectOf(const Forgone& forgone, const Conditions& conditions);
 
 /// The savings of the launches after this one.
 struct Foresight {
@@ -24,6 +24,9 @@ struct Foresight {
 
 /// For a launch that would save `gain`, in a group that has `forgone` so much.
 Foresight foresee(const SizeTimings& timings, Size size, const Conditions& conditions, const Decision& decision,
-                  double gain, double forgone);
+                  double gain, const Forgone& forgone);
+
+/// Sets the toll of a kernel that has never run on the GPU, by the parallel code in its loop that cannot.
+void suspectToll(KernelTimings& learned, const SizeTimings& timings, const Conditions& conditions, double cpuSeconds);
 
 } // namespace aira::placement

@@ -82,7 +82,8 @@ bool splitsPayForStart(SizeTimings& timings, const Conditions& conditions, const
     const double saving = savingOfSplit(decision, 0, false, 0);
     if (saving <= 0)
         return false;
-    const Prospect prospect = prospectOf(timings.splitForgone += saving, conditions);
+    timings.splitForgone.add(saving, conditions.nest);
+    const Prospect prospect = prospectOf(timings.splitForgone, conditions);
     return prospect.ahead + prospect.behind > conditions.startSeconds + kLaunchesUnwired * decision.gpuSeconds;
 }
 
@@ -192,7 +193,7 @@ void Placer::merge(std::size_t into, std::size_t from) {
     Group& kept = groups_[into];
     const Group gone = std::exchange(groups_[from], {});
     kept.retreats = std::max(kept.retreats, gone.retreats);
-    kept.balance += gone.balance;
+    kept.balance.absorb(gone.balance, nest_);
     kept.foreseen += gone.foreseen;
     kept.lead += gone.lead;
     kept.stayCpuSeconds += gone.stayCpuSeconds;
@@ -224,7 +225,7 @@ double Placer::priceOfMoving(std::size_t group) const {
 
 void Placer::move(std::size_t index, bool toGpu) {
     Group& group = groups_[index];
-    forgone_ -= group.balance;
+    forgone_.add(-group.balance.total(), nest_);
     group = {.onGpu = toGpu, .moveSeconds = group.moveSeconds, .retreats = group.retreats};
     ++moves_;
     for (Kernel& kernel : kernels_) {
@@ -286,6 +287,7 @@ Prediction Placer::expect(KernelId id, Size size) const {
 
 Decision Placer::decide(KernelId id, Size size, Conditions conditions) {
     Kernel& kernel = kernels_[id];
+    nest_ = conditions.nest;
     const double meanAhead = kernel.dwindling.meanAhead(size.work, conditions.tripsLeft);
     conditions.tripsLeft *= meanAhead;
     if (conditions.outlook)
@@ -335,6 +337,8 @@ Decision Placer::decide(KernelId id, Size size, Conditions conditions) {
 void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const Conditions& conditions,
                          Decision& decision) {
     Group& group = groups_[kernel.group];
+    if (group.retreats == 0)
+        suspectToll(kernel.timings, timings, conditions, decision.cpuSeconds / conditions.cpuSlowdown);
     decision.tollSeconds = kernel.timings.toll * decision.cpuSeconds / conditions.cpuSlowdown;
     // However badly a kernel suits the GPU, it can always come home for its turn.
     const double gain =
@@ -352,7 +356,7 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
     const double movePrice = group.moveSeconds * backoff;
     const double ownPrice = (kSettlingSeconds + timings.moveSeconds) * backoff;
     const Foresight ahead = foresee(timings, size, conditions, decision, gain, group.balance);
-    decision.savings = std::max(group.balance + std::max(group.foreseen, ahead.likely) + gain, 0.0);
+    decision.savings = std::max(group.balance.total() + std::max(group.foreseen, ahead.likely) + gain, 0.0);
     const bool waitsAnyway = conditions.gpu == Gpu::Opening && besideStart_.isFutile();
     decision.cost = (waitsAnyway ? 0 : conditions.startSeconds) + movePrice;
 
@@ -370,7 +374,7 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
         decision.why = Why::CpuFaster;
     } else {
         const Prospect all = prospectOf(forgone_, conditions);
-        const bool promising = group.balance > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
+        const bool promising = group.balance.total() > 0 && all.ahead + all.behind / kStartEarly > decision.cost;
         const bool confirmed =
             !conditions.outlook && timings.cpu.size() > 1 && ahead.sure > 0 && ahead.sure + gain > decision.cost;
         decision.startGpu = conditions.gpu == Gpu::Closed &&
@@ -400,8 +404,7 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
 }
 
 void Placer::addSaving(Group& group, double seconds) {
-    const double balance = std::max(group.balance + seconds, 0.0);
-    forgone_ += balance - std::exchange(group.balance, balance);
+    forgone_.add(group.balance.add(seconds, nest_), nest_);
 }
 
 void Placer::decideOnGpu(Kernel& kernel, const SizeTimings& timings, Decision& decision) {

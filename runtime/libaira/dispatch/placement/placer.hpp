@@ -15,6 +15,7 @@
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
 /// as a toll on later estimates, and each retreat doubles the price of the next move, so nothing ping-pongs.
+/// Until then there is one warning sign: parallel code between the kernels that can run only on the CPU.
 ///
 /// The model can take a launch for several times shorter than it is, and a program may have only the one. So before a
 /// long launch is left to the CPU on the model's word, a small part of it is measured there.
@@ -83,6 +84,7 @@ struct Conditions {
     std::optional<Outlook> outlook{};
     double tripsLeft = 0; ///< See Course.
     double secondsInLoops = 0;
+    std::uint64_t nest = 0;
 };
 
 struct Decision {
@@ -158,7 +160,7 @@ private:
         bool onTrial = false; ///< Its last launch was a Why::CpuTrial.
         double moveSeconds = 0;
         int retreats = 0;
-        double balance = 0;         ///< On the CPU: savings forgone.
+        Forgone balance{};          ///< On the CPU.
         double foreseen = 0;        ///< On the CPU: savings that the last run suggests are still to come.
         double lead = 0;            ///< On the GPU: how far it has lately been ahead.
         double stayCpuSeconds = 0;  ///< What this stay on the GPU would have taken the CPU,
@@ -212,7 +214,8 @@ private:
     std::deque<Kernel> kernels_;
     std::vector<Group> groups_;
     BesideStart besideStart_;
-    double forgone_ = 0; ///< The balances of all groups, which pay together for starting the GPU.
+    Forgone forgone_;        ///< The balances of all groups, which pay together for starting the GPU.
+    std::uint64_t nest_ = 0; ///< Of the last launch.
     double secondsRun_ = 0;
     double secondsSurveying_ = 0;
     std::uint64_t moves_ = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "dispatch/placement/course.hpp"
+
 #include <algorithm>
 #include <array>
 #include <compare>
@@ -72,7 +74,7 @@ struct SizeTimings {
     int splits = 0;
     int splitsLost = 0;
     bool getsWired = false;  ///< Its data streams, and faster after a few launches.
-    double splitForgone = 0; ///< What splits would have saved, had the GPU been started.
+    Forgone splitForgone{};  ///< What splits would have saved, had the GPU been started.
     double foreseenGain = 0; ///< Credited in advance for the rest of launchesLastRun.
 
     [[nodiscard]] bool hasOwnMean() const {
