@@ -22,3 +22,11 @@ def describe_machine() -> dict[str, str]:
         "gpu": "; ".join(gpus.splitlines()) or "none",
         "system": f"{platform.system()} {platform.release()}, {' '.join(platform.libc_ver())}",
     }
+
+
+def idle_seconds() -> float:
+    """Since the machine started, as a mean over the cores that this process may use."""
+    ours = {f"cpu{number}" for number in os.sched_getaffinity(0)}
+    rows = (line.split() for line in Path("/proc/stat").read_text(encoding="ascii").splitlines())
+    idle_and_waiting = sum(int(row[4]) + int(row[5]) for row in rows if row and row[0] in ours)
+    return idle_and_waiting / os.sysconf("SC_CLK_TCK") / len(ours)

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from runner.documents import BenchError
+from runner.machine import idle_seconds
 from runner.process import Process, Variant
 from runner.results import Case
 
@@ -90,4 +91,6 @@ class _Launchers:
 
 def run_mix(key: Key, workload: Workload, variant: Variant, *, seconds: float, seed: int) -> Mix:
     """The window lasts `seconds`, or until every program has started. A broken program ends the mix at once."""
-    return _Launchers(key, workload, variant, seed).run(seconds)
+    idle, start = idle_seconds(), time.perf_counter()
+    mix = _Launchers(key, workload, variant, seed).run(seconds)
+    return replace(mix, idle=(idle_seconds() - idle) / (time.perf_counter() - start))

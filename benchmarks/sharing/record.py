@@ -46,6 +46,8 @@ class Mix:
     key: Key
     window: float
     jobs: list[Job]
+    idle: float | None = None
+    """The part of the cores' time in which nothing ran."""
 
     @property
     def broken(self) -> bool:
@@ -107,7 +109,7 @@ class Record:
         content = read_document(path)
         try:
             mixes = [
-                Mix(Key(**mix["key"]), mix["window"], [Job(**job) for job in mix["jobs"]])
+                Mix(Key(**mix["key"]), mix["window"], [Job(**job) for job in mix["jobs"]], mix.get("idle"))
                 for mix in content.pop("mixes")
             ]
             return cls(**content, mixes=mixes)

@@ -11,7 +11,10 @@ from runner.tables import format_ratio, table
 from .record import Mix, Record, mean_ratio
 from .setups import SETUPS
 
-_RIVALS = (("auto", "static"), ("auto", "passive"), ("auto-cpu", "passive"), ("auto", "all-gpu"))
+_RIVALS = (
+    *(("auto", other) for other in ("static", "share", "select", "share+select", "passive", "all-gpu")),
+    ("auto-cpu", "passive"),
+)
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,9 @@ def _regular_tables(record: Record) -> list[str]:
     lines = []
     for figure in _regular_figures(record):
         lines += tabulate(f"{figure.title.capitalize()}:", [(setup, figure, setup) for setup in setups])
+    if all(mix.idle is not None for mix in record.mixes):
+        idle = Figure("idle", lambda mix, _: mix.idle or 0)
+        lines += tabulate("The part of the cores' time that was idle:", [(setup, idle, setup) for setup in setups])
     rivals = [(f"{ours} over {theirs}", _throughput_over(record, theirs), ours) for ours, theirs in _RIVALS]
     return lines + tabulate("Throughput against the baselines:", rivals)
 

@@ -80,6 +80,15 @@ class Sharing(Scenario):
         rows = rows_under("Throughput:", outcome.stdout)
         self.assertEqual((rows["passive"]["1"], rows["share"]["1"][-1]), ("**broken**", "\N{DAGGER}"))
 
+    def test_idle_cores_are_reported(self):
+        self.install(a=PASS)
+        report = self.share("--setups", "passive").stdout
+        idle = self.mixes()[0]["idle"]
+        self.assertTrue(0 <= idle < 1.5, idle)  # The kernel counts in hundredths of a second.
+        self.assertEqual(
+            rows_under("The part of the cores' time that was idle:", report)["passive"]["1"], f"{idle:.2f}"
+        )
+
     def test_programs_can_be_shortened(self):
         self.install(a='echo "$*" >>seen; echo "a: n 9, steps 21, seed 1"\n' + PASS)
         self.share("--setups", "passive", "--shorten", "4")
