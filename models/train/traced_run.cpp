@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <bit>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -15,6 +16,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace aira::train {
 namespace {
@@ -154,13 +156,14 @@ tl::expected<std::vector<TracedTrial>, std::string> readTrials(std::istream& tra
 tl::expected<TracedRun, std::string> readTrace(std::istream& trace) {
     constexpr double kLaunchSeconds = 10e-6;
     TracedRun launches;
-    std::set<std::string> onDevice;
+    std::set<std::tuple<std::string, std::string, int>> onDevice;
     const auto keep = [&](const nlohmann::json& event) {
         if (event.at("event") != "launch" || !event.contains("iterations"))
             return;
         TracedLaunch& launch = launches.emplace_back(launchOf(event));
-        // A kernel's first launch also finds its data, which later ones need not.
-        if (event.contains("kernel_seconds") && onDevice.insert(launch.kernel).second)
+        // A kernel's first launch at each size also finds its data, which later ones need not.
+        if (event.contains("kernel_seconds") &&
+            onDevice.emplace(launch.kernel, event.value("variant", ""), std::bit_width(launch.iterations)).second)
             launch.seconds = std::min(launch.seconds, event.at("kernel_seconds").get<double>() + kLaunchSeconds);
     };
     return forEachEvent(trace, keep).map([&] { return launches; });

@@ -284,6 +284,18 @@ TEST(Profiler, AFirstLaunchByItselfCountsOnlyIfItIsExpectedToBeLong) {
     }
 }
 
+TEST(Profiler, FindingTheDataIsLeftOutOfTheFirstLaunchAtEachSize) {
+    std::stringstream trace;
+    for (const int iterations : {1, 1000, 1000})
+        trace << R"({"event":"launch","kernel":"k.c:1","device":"gpu","reason":"","threads":1,"seconds":3,)"
+              << R"("kernel_seconds":1,"iterations":)" << iterations << "}\n";
+    const TracedRun run = readTrace(trace).value();
+    ASSERT_EQ(run.size(), 3);
+    EXPECT_NEAR(run[0].seconds, 1, 1e-3);
+    EXPECT_NEAR(run[1].seconds, 1, 1e-3);
+    EXPECT_EQ(run[2].seconds, 3);
+}
+
 TEST(Profiler, ArgumentsStayText) {
     EXPECT_EQ(quoteCommand({"./a b", "--n=3", "", "it's", "$(x)"}), R"sh('./a b' --n=3 '' 'it'\''s' '$(x)')sh");
 }
