@@ -65,7 +65,10 @@ CoreShares::CoreShares(const Situation& situation) {
     for (const Client& client : situation.clients) {
         if (!client.usage.onCpu)
             continue;
-        (client.highPriority ? highPriority : users[client.user]).add(client, situation.cores);
+        if (client.usage.startingGpu && !client.highPriority)
+            ++starting_;
+        else
+            (client.highPriority ? highPriority : users[client.user]).add(client, situation.cores);
         if (client.confinedTo > 0)
             ++confinedTogether_[client.confinement];
     }
@@ -81,14 +84,20 @@ CoreShares::CoreShares(const Situation& situation) {
     for (const auto& [user, demand] : users)
         userClaims.push_back({1, demand.total()});
     const double coresEach = std::min(waterLevel(userClaims, regularCores_), regularCores_);
-    for (const auto& [user, demand] : users)
+    double spare = regularCores_;
+    for (const auto& [user, demand] : users) {
         userLevels_[user] = std::min(waterLevel(demand, coresEach), regularCores_);
+        spare -= demand.total();
+    }
+    startingLevel_ = std::max(spare, 0.0) / std::max(starting_, 1);
 }
 
 int CoreShares::threads(const Situation& situation, const Client& client) const {
-    double level = regularCores_ / situation.cpuLengthWith(client);
+    double level = regularCores_ / (situation.cpuLengthWith(client) - starting_);
     if (client.highPriority)
         level = client.usage.onCpu ? highPriorityLevel_ : situation.cores / (situation.cpu.highPriority + 1.0);
+    else if (client.usage.startingGpu)
+        level = startingLevel_;
     else if (client.usage.onCpu)
         level = userLevels_.at(client.user);
 

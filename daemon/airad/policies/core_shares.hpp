@@ -12,6 +12,9 @@ namespace aira::airad {
 /// time. High-priority clients are served first. Foreign load is served like one more user, so that it is neither
 /// ignored nor allowed to push clients off the machine. Shares are rounded up, because a core that two sleeping
 /// threads take turns on loses less than one that stands idle.
+///
+/// A client that is starting its GPU gets only what is left. What it does meanwhile, the GPU would do in a moment, and
+/// the cores would be better spent on a program that can then do without a start.
 class CoreShares {
 public:
     CoreShares() = default;
@@ -24,6 +27,8 @@ private:
     /// The threads that a client may have if it wants that many.
     double highPriorityLevel_ = 0;
     std::map<std::uint32_t, double> userLevels_;
+    double startingLevel_ = 0;
+    int starting_ = 0; ///< Clients on the CPU that are starting their GPU.
     double regularCores_ = 0;
     std::map<std::uint64_t, int> confinedTogether_;
 };

@@ -167,6 +167,16 @@ TEST(Auto, TellsEachClientHowLongTheQueueToStartTheGpuIs) {
     EXPECT_EQ(slowdowns(500), std::pair(9.0, 9.0)) << "false claims must not keep long programs off the GPU";
 }
 
+TEST(Auto, ThoseWhoAreStartingTheGpuGetTheCoresThatAreLeft) {
+    const Client starting = regular({.onCpu = true, .teamWanted = 16, .startingGpu = true});
+    const Client small = regular({.onCpu = true, .teamWanted = 4});
+    EXPECT_EQ(threads(decide("auto", kMachine, {starting, starting})), (std::vector{8, 8}));
+    EXPECT_EQ(threads(decide("auto", kMachine, {starting, starting, regular(kOnCpu), regular({})})),
+              (std::vector{1, 1, 16, 8}));
+    EXPECT_EQ(threads(decide("auto", kMachine, {starting, starting, small})).front(), 6);
+    EXPECT_EQ(threads(decide("auto", kMachine, {high(starting.usage), regular(kOnCpu)})), (std::vector{16, 1}));
+}
+
 TEST(Auto, OnlyALoneHighPriorityTeamInACrowdSpreads) {
     const auto crowd = decide("auto", kMachine, {high(kOnCpu), regular(kOnCpu)});
     EXPECT_TRUE(crowd[0].spreads);
