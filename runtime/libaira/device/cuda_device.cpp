@@ -4,6 +4,7 @@
 #include "device/cuda_modules.hpp"
 #include "device/cuda_staging.hpp"
 #include "device/device.hpp"
+#include "device/short_slices.hpp"
 #include "protocol/gpu_uuid.hpp"
 
 #include <algorithm>
@@ -355,6 +356,7 @@ private:
 } // namespace cuda
 
 OpenedDevice openCudaDevice(const CudaOptions& options) {
+    const ShortSlices prompt;
     auto device = std::make_unique<cuda::CudaDevice>();
     if (DeviceStatus status = device->open(options); !status.ok())
         return {nullptr, std::move(status.message)};

@@ -1,5 +1,7 @@
 #include "device/heir.hpp"
 
+#include "device/short_slices.hpp"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -44,6 +46,7 @@ void leaveDriverToHeir() {
         posix_spawn_file_actions_addchdir_np(&actions, "/") == 0 && bequeath(actions)) {
         std::array name{'c', 'a', 't', '\0'};
         const std::array<char*, 2> words{name.data(), nullptr};
+        const ShortSlices prompt;
         pid_t heir = 0;
         posix_spawn(&heir, "/bin/cat", &actions, nullptr, words.data(), &words[1]);
     }
