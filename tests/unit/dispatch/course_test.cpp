@@ -48,6 +48,15 @@ TEST(Course, ATeamThatStallsAtItsFirstLaunchesDoesNotStartTheGpu) {
     }
 }
 
+TEST(Course, StallsInTheMiddleOfAShortLoopAreNotTakenForItsPace) {
+    for (int first = 20; first < 100; ++first) {
+        SimulatedProcess process({{1e-3, 2e-5, {1}}});
+        process.runCounted(240,
+                           [&](int step) { return step >= first && step < first + 20 && step % 3 == 0 ? 0.02 : 0; });
+        EXPECT_FALSE(process.driverLoaded()) << first;
+    }
+}
+
 TEST(Course, ATeamThatStallsBesideTheStartWaitsForItInstead) {
     const auto launchesOnCpu = [](double stall) {
         SimulatedProcess process({{3e-5, 1.5e-5, {1}}});

@@ -61,7 +61,9 @@ std::optional<double> Course::secondsLeft(const Loop& loop, double now, std::opt
     if (const auto [shorter, longer] = std::ranges::minmax(loop.paces); shorter > 0) {
         if (running > kOverdue * longer * loop.step)
             return std::nullopt;
-        return std::max(shorter * loop.distance - running, 0.0);
+        // A stall can fill both stretches.
+        const double mean = (loop.time - loop.start) / (loop.length - loop.distance);
+        return std::max(std::min(shorter, mean) * loop.distance - running, 0.0);
     }
     if (loop.step <= 0 || (!inTrip && launches_ - loop.launches < kManyLaunches))
         return std::nullopt;
