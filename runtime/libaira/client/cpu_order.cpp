@@ -58,4 +58,18 @@ protocol::CpuMask place(std::span<const int> order, int leader, int threads, pro
     return mask;
 }
 
+bool CpuClaims::take(int cpu) {
+    const std::uint64_t bit = std::uint64_t{1} << cpu % 64;
+    return cpu / 64 >= std::ssize(words_) || (words_.at(cpu / 64).fetch_or(bit) & bit) == 0;
+}
+
+std::optional<int> CpuClaims::takeNext(int after, const protocol::CpuMask& allowed) {
+    const int cpus = 64 * static_cast<int>(allowed.size());
+    for (int step = 1; step < cpus; ++step) {
+        if (const int cpu = (after + step) % cpus; (allowed.at(cpu / 64) >> cpu % 64 & 1) != 0 && take(cpu))
+            return cpu;
+    }
+    return std::nullopt;
+}
+
 } // namespace aira::client

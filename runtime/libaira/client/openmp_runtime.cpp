@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <span>
 #include <string_view>
+#include <strings.h>
 
 namespace aira::client {
 namespace {
@@ -25,6 +27,7 @@ OpenMpRuntime findRuntime() {
         if (void* libgomp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
             find(libgomp, "GOMP_parallel", runtime.parallel);
             find(libgomp, "omp_get_thread_num", runtime.threadNumber);
+            find(libgomp, "omp_get_num_threads", runtime.teamSize);
             find(libgomp, "omp_get_num_procs", runtime.processorCount);
         }
     }
@@ -80,6 +83,14 @@ int searchObject(dl_phdr_info* object, std::size_t /*size*/, void* argument) {
 const OpenMpRuntime& openMpRuntime() {
     static const OpenMpRuntime runtime = findRuntime();
     return runtime;
+}
+
+bool openMpWaitsPassively() {
+    static const bool passive = [] {
+        const char* policy = std::getenv("OMP_WAIT_POLICY");
+        return policy != nullptr && strcasecmp(policy, "passive") == 0;
+    }();
+    return passive;
 }
 
 bool openMpThreadsHoldData() {

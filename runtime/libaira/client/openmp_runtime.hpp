@@ -9,6 +9,7 @@ struct OpenMpRuntime {
     void (*parallel)(void (*body)(void*), void* argument, unsigned threads, unsigned flags) = nullptr;
     int (*processorCount)() = nullptr;
     int (*threadNumber)() = nullptr;
+    int (*teamSize)() = nullptr;
 
     /// LLVM's and Intel's libomp: the milliseconds for which the calling thread's team spins before it sleeps.
     int (*getBlockTime)() = nullptr;
@@ -21,5 +22,8 @@ const OpenMpRuntime& openMpRuntime();
 /// Whether any loaded code that uses OpenMP has thread-local variables, which is what `threadprivate` compiles to.
 /// Looking at the loaded objects covers libraries that AIRA did not compile.
 bool openMpThreadsHoldData();
+
+/// By OMP_WAIT_POLICY.
+bool openMpWaitsPassively();
 
 } // namespace aira::client

@@ -7,9 +7,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <optional>
-#include <strings.h>
 
 namespace aira::client {
 namespace {
@@ -40,10 +38,7 @@ bool limited(int resource, rlim_t comfortable) {
 
 /// libgomp ends the program if it cannot create a thread, so ballast is not for programs that live near a limit.
 bool ballastIsUseful() {
-    const char* policy = std::getenv("OMP_WAIT_POLICY");
-    if (policy != nullptr && strcasecmp(policy, "passive") == 0)
-        return false;
-    return !limited(RLIMIT_AS, RLIM_INFINITY) && !limited(RLIMIT_DATA, RLIM_INFINITY) &&
+    return !openMpWaitsPassively() && !limited(RLIMIT_AS, RLIM_INFINITY) && !limited(RLIMIT_DATA, RLIM_INFINITY) &&
            !limited(RLIMIT_NPROC, rlim_t{256} * openMpRuntime().processorCount());
 }
 

@@ -47,6 +47,26 @@ void visit(int cpu) {
         sched_setaffinity(0, sizeof own, &own);
 }
 
+struct Parting {
+    CpuClaims claims;
+    std::atomic<int> arrived{0};
+};
+
+/// Nobody moves until all have said where they are. One that spun meanwhile would keep its neighbour waiting, and be
+/// moved by Linux to the very CPU that the neighbour then takes.
+void takeOwnCpu(void* argument) {
+    auto& [claims, arrived] = *static_cast<Parting*>(argument);
+    const int here = sched_getcpu();
+    std::optional<int> mine = here >= 0 && claims.take(here) ? std::optional(here) : std::nullopt;
+    const int team = openMpRuntime().teamSize();
+    for (++arrived; arrived < team;)
+        sched_yield();
+    if (cpu_set_t own; !mine && here >= 0 && sched_getaffinity(0, sizeof own, &own) == 0)
+        mine = claims.takeNext(here, std::bit_cast<CpuMask>(own));
+    if (mine)
+        visit(*mine);
+}
+
 /// The CPUs that the calling thread may use, neighbours together, beginning with the one that it is on.
 std::vector<int> cpusFromHere() {
     cpu_set_t allowed;
@@ -106,6 +126,21 @@ void spreadTeam(int threads, std::chrono::nanoseconds now) {
         visit(order->at(openMpRuntime().threadNumber() * order->size() / *static_cast<const int*>(team)));
     };
     runtime.parallel(goHome, &threads, threads, 0);
+}
+
+void partTeam(int threads) {
+    using Clock = std::chrono::steady_clock;
+    constexpr int kThrift = 50;
+    constexpr std::chrono::seconds kCredit{1}; // A few stalls in a row are all attended to.
+    thread_local Clock::time_point paidUntil{};
+    const OpenMpRuntime& runtime = openMpRuntime();
+    const Clock::time_point start = Clock::now();
+    if (start + kCredit < paidUntil || runtime.parallel == nullptr || runtime.teamSize == nullptr ||
+        userPlacesThreads() || openMpWaitsPassively())
+        return;
+    Parting parting;
+    runtime.parallel(takeOwnCpu, &parting, threads, 0);
+    paidUntil = std::max(paidUntil, start) + kThrift * (Clock::now() - start);
 }
 
 CpuMask cpusBeside(int threads) {

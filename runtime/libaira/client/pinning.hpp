@@ -15,6 +15,11 @@ void pinWorkers(const protocol::CpuMask& cpus, int threads, protocol::Placement 
 /// they were. With no CPU idle, Linux puts some on the same one, and takes long to part them.
 void spreadTeam(int threads, std::chrono::nanoseconds now);
 
+/// Moves those threads of the calling thread's next team that share a CPU with another of it, and leaves their masks as
+/// they were. Two that spin on one CPU take a tick of the scheduler over every barrier, and Linux can leave them there
+/// for a tenth of a second. This takes a few microseconds if none does, and at most 2% of a long run.
+void partTeam(int threads);
+
 /// The CPUs that the calling thread's workers were last kept off, if that was for a team of `threads`; else all zero.
 protocol::CpuMask cpusBeside(int threads);
 

@@ -1,5 +1,6 @@
 /// The part of a Launch that chooses a team and a version, and times them.
 #include "client/openmp_runtime.hpp"
+#include "client/pinning.hpp"
 #include "device/helper_thread.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/launch_notes.hpp"
@@ -7,6 +8,7 @@
 #include "dispatch/tuning/kernel_tuning.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace aira {
 namespace {
@@ -17,6 +19,11 @@ void createTeamOnce(int threads) {
     if (const auto parallel = client::openMpRuntime().parallel; parallel != nullptr && !created.exchange(true))
         parallel([](void*) {}, nullptr, threads, 0);
 }
+
+/// The last team took a few ticks of the scheduler, as it would with two threads on one CPU.
+thread_local bool mayHaveStalled = false;
+constexpr double kShortestStall = 2e-3;
+constexpr double kLongestStall = 50e-3;
 
 bool deviceIsStarting() {
     return memory::deviceState() == memory::DeviceState::Opening;
@@ -59,6 +66,9 @@ void Launch::claimCores(bool shrinkable) {
     const int enough = option_.threads > 0 || tuned_ ? option_.threads : threadsBesideStart(size_.threads);
     granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
                                 {size_.threads, shrinkable, enough, option_.placement});
+    if (std::exchange(mayHaveStalled, false) && granted_ > 1 && granted_ <= Process::get().cores() &&
+        !client::wasContended())
+        client::partTeam(granted_);
     if (shrinkable && granted_ < size_.threads) {
         programThreads_ = binding_.openmp.get_max_threads();
         binding_.openmp.set_num_threads(granted_);
@@ -81,6 +91,7 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         binding_.openmp.set_num_threads(programThreads_);
     if (granted_ > 0) {
         client::endCpu();
+        mayHaveStalled = seconds > kShortestStall && seconds < kLongestStall;
         binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
     }
     if (binding_.reason != nullptr && traced && size_.threads > 1)

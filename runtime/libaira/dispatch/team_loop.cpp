@@ -1,13 +1,11 @@
 #include "dispatch/team_loop.hpp"
 
+#include "client/openmp_runtime.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/process.hpp"
 #include "dispatch/tuning/kernel_tuning.hpp"
 
-#include <strings.h>
-
-#include <cstdlib>
 #include <cstring>
 #include <span>
 
@@ -53,11 +51,7 @@ void noteCallOff(SiteHints& hints) {
 
 /// Spinning on a shared core only delays the thread that is awaited.
 bool maySpin(int teamSize) {
-    static const bool passive = [] {
-        const char* policy = secure_getenv("OMP_WAIT_POLICY");
-        return policy != nullptr && strcasecmp(policy, "passive") == 0;
-    }();
-    return !passive && teamSize <= Process::get().cores() && !client::wasContended();
+    return !client::openMpWaitsPassively() && teamSize <= Process::get().cores() && !client::wasContended();
 }
 
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.

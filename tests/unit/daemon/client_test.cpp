@@ -1,3 +1,4 @@
+#include "client/cpu_order.hpp"
 #include "client/pinning.hpp"
 #include "client/session.hpp"
 #include "client/team_sizer.hpp"
@@ -251,6 +252,23 @@ TEST(Pinning, MovesWorkersButNotTheLeaderAndLetsThemGoAgain) {
     EXPECT_EQ(masksOfATeam(), (std::array{before[0], one}));
     pinWorkers({}, 2);
     EXPECT_EQ(masksOfATeam(), before);
+}
+
+TEST(Pinning, PartingATeamLeavesItsMasksAlone) {
+    const auto before = masksOfATeam();
+    partTeam(CPU_COUNT(reinterpret_cast<const cpu_set_t*>(before.data())) + 1); // Some must share a CPU.
+    EXPECT_EQ(masksOfATeam(), before);
+}
+
+TEST(Pinning, AThreadThatFindsItsCpuTakenGetsTheNextThatIsLeft) {
+    const protocol::CpuMask allowed{0b1011, 0b100};
+    CpuClaims claims;
+    EXPECT_TRUE(claims.take(1));
+    EXPECT_TRUE(claims.take(3));
+    EXPECT_FALSE(claims.take(1));
+    EXPECT_EQ(claims.takeNext(1, allowed), 66);
+    EXPECT_EQ(claims.takeNext(1, allowed), 0);
+    EXPECT_EQ(claims.takeNext(1, allowed), std::nullopt);
 }
 
 } // namespace
