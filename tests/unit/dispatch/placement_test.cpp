@@ -221,6 +221,16 @@ TEST(Placement, ASuspectedTollIsInheritedUntilATrialIsASmallPartOfAllRuns) {
     EXPECT_LE(runs, 8);
 }
 
+TEST(Placement, AStallInASecondRunIsNotMultipliedByTheLaunchesToCome) {
+    const std::vector<SimulatedKernel> kernels{{2e-5, 1e-5, {1}}};
+    SimulatedProcess first(kernels);
+    first.run(10000);
+    SimulatedProcess second(kernels, &first);
+    second.launch(0, 8e-3);
+    second.run(9999);
+    EXPECT_FALSE(second.driverLoaded());
+}
+
 TEST(Placement, OneDisturbedPartDoesNotStartTheGpu) {
     SimulatedProcess process({{0.05, 0.001, {1, 2}}});
     process.divisible = true;

@@ -85,6 +85,13 @@ struct SizeTimings {
     [[nodiscard]] double mean() const {
         return hasOwnMean() ? cpuSeconds / static_cast<double>(cpuLaunches) : meanLastRun;
     }
+    /// Of both runs together, since a stall would weigh too much among this one's first launches.
+    [[nodiscard]] double pooledMean() const {
+        const auto before = static_cast<double>(launchesLastRun);
+        return meanLastRun > 0 && hasOwnMean()
+                   ? (cpuSeconds + meanLastRun * before) / (static_cast<double>(cpuLaunches) + before)
+                   : mean();
+    }
 };
 
 /// What has been learned of one kernel. This is what persists between runs.
