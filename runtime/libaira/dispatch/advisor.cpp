@@ -31,6 +31,13 @@ int widthOf(const aira_loop& loop) {
     return static_cast<int>(std::bit_width(loop.iterations));
 }
 
+/// True if this launch has been counted ahead.
+bool takeUntimedLaunch(SiteHints& hints) {
+    const int left = hints.untimedLaunches.load(kRelaxed);
+    hints.untimedLaunches.store(std::max(left - 1, 0), kRelaxed);
+    return left > 0;
+}
+
 double unreachedBytes(const memory::FootprintSummary& summary) {
     constexpr std::size_t kFewObjects = 64; // More are rows, and a launch that reaches so many takes them whole.
     double bytes = -static_cast<double>(summary.bytes);
@@ -121,9 +128,11 @@ bool Advisor::mayCoast(const Binding& binding, const aira_loop& loop) const {
 
 void Advisor::coasted(Binding& binding, double seconds, bool sampled) {
     constexpr int kSampledOneIn = 16;
-    const int launches = sampled && seconds < kCoastSeconds / kSampledOneIn ? kSampledOneIn : 1;
     // Threads that launch one kernel together may lose each other's counts, which only delays a move a little.
     SiteHints& hints = binding.hints;
+    if (takeUntimedLaunch(hints))
+        return;
+    const int launches = sampled && seconds < kCoastSeconds / kSampledOneIn ? kSampledOneIn : 1;
     hints.coastedLaunches.store(hints.coastedLaunches.load(kRelaxed) + launches, kRelaxed);
     hints.coastedSeconds.store(hints.coastedSeconds.load(kRelaxed) + seconds * launches, kRelaxed);
     hints.untimedLaunches.store(launches - 1, kRelaxed);
@@ -133,11 +142,7 @@ bool Advisor::mayPass(Binding& binding, const aira_loop& loop, bool leads) {
     const Advisor* advisor = theAdvisor.load(std::memory_order_acquire);
     if (advisor == nullptr || loop.iterations == 0 || !advisor->isCoasting(binding.hints, loop))
         return false;
-    if (!leads)
-        return true;
-    const int left = binding.hints.untimedLaunches.load(kRelaxed);
-    binding.hints.untimedLaunches.store(std::max(left - 1, 0), kRelaxed);
-    return left > 0;
+    return !leads || takeUntimedLaunch(binding.hints);
 }
 
 bool Advisor::coastOnGpu(Binding& binding, const aira_loop& loop) const {
@@ -273,13 +278,14 @@ void Advisor::ranOnGpu(Binding& binding, const aira_loop& loop, placement::Size 
     hints.gpuCoasts.store(coasts, kRelaxed);
 }
 
-bool Advisor::worthMeeting(const Binding& binding, const aira_loop& loop, int team) const {
+std::optional<bool> Advisor::worthMeeting(const Binding& binding, const aira_loop& loop) const {
     if (loop.done > 0 || binding.hints.dataAway.load(kRelaxed) ||
         binding.hints.cpuSinceMove.load(kRelaxed) != moves_.load(kRelaxed))
         return true;
-    if (mayCoast(binding, loop))
-        return false;
-    // A launch far larger than any before may pay for the GPU all by itself.
+    return mayCoast(binding, loop) ? std::optional(false) : std::nullopt;
+}
+
+bool Advisor::isOutsize(const Binding& binding, const aira_loop& loop, int team) {
     const double largest = binding.hints.largestWork.load(kRelaxed);
     return workOf(binding, loop, team) > std::max(2 * largest, kWorthMeeting);
 }

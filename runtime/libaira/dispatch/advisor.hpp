@@ -58,8 +58,11 @@ public:
     void ranOnGpu(Binding& binding, const aira_loop& loop, placement::Size size, std::optional<double> seconds,
                   placement::Transfers transfers);
 
-    /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock.
-    [[nodiscard]] bool worthMeeting(const Binding& binding, const aira_loop& loop, int team) const;
+    /// Whether a team should meet before this loop, because the GPU might take it. Takes no lock, and is empty if that
+    /// depends on isOutsize().
+    [[nodiscard]] std::optional<bool> worthMeeting(const Binding& binding, const aira_loop& loop) const;
+    /// A launch far larger than any before may pay for the GPU all by itself.
+    [[nodiscard]] static bool isOutsize(const Binding& binding, const aira_loop& loop, int team);
     /// Whether any data has been placed on the GPU so far.
     [[nodiscard]] bool hasMoved() const { return moves_.load(std::memory_order_relaxed) > 0; }
 

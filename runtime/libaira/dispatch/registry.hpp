@@ -46,6 +46,7 @@ struct SiteHints {
     std::atomic<const char*> refusal{nullptr}; ///< this, which is never freed.
     std::atomic<int> timesGivenUp{0};
     std::atomic<int> regionsWithoutTeam{0}; ///< Above 0 if it has lately been short, with all its loops on a device.
+    std::atomic<bool> hadManyLoops{false};  ///< Of a region, the last time.
     std::atomic<bool> reportedDifference{false};
 
     // These change at every launch, so they have a cache line of their own.

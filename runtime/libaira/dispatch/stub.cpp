@@ -18,14 +18,17 @@
 namespace aira {
 namespace {
 
+constexpr std::uint64_t kManyLoops = 8; // Passing by fewer would not pay for the team's seats.
+
 struct RegionState {
     Team team;
     std::optional<Launch> launch;
-    const aira_openmp* openmp = nullptr;
+    Binding* binding = nullptr;
     RegionState* outer = nullptr;
     std::atomic<bool> heldLoop{false};
     int fullTeam = 0; ///< For a region whose team AIRA may have made smaller; else 0.
     bool usedCpu = false;
+    bool hadManyLoops = false; ///< The last time.
 };
 
 struct MemberState {
@@ -99,9 +102,9 @@ void markUseOfCpu(RegionState* region) {
 }
 
 bool passesBy(const aira_loop& loop) {
-    constexpr std::uint64_t kManyLoops = 8; // Fewer would not pay for the team's seats.
     if (loop.site->kind != AIRA_SITE_TEAM_LOOP || currentMember == nullptr ||
-        currentMember->member.loops < kManyLoops || !passByLoop(currentMember->member, loop))
+        (currentMember->member.loops < kManyLoops && !currentRegion()->hadManyLoops) ||
+        !passByLoop(currentMember->member, loop))
         return false;
     if (currentMember->member.threadNumber == 0)
         markUseOfCpu(currentRegion());
@@ -251,8 +254,9 @@ void aira_region_begin(aira_region* region) {
     const ProgramState program;
     auto& state = create<RegionState>(region);
     Binding& binding = bind(*region->site, nullptr);
-    state.openmp = &binding.openmp;
+    state.binding = &binding;
     state.outer = currentRegion();
+    state.hadManyLoops = binding.hints.hadManyLoops.load(std::memory_order_relaxed);
     const int threads = teamSize(binding.openmp, region->threads);
     if (needsNoLaunch(binding, threads))
         return;
@@ -277,7 +281,7 @@ void aira_region_end(aira_region* region) {
     constexpr double kShortRegionSeconds = 2e-3;
     if (state.fullTeam > 0) {
         // One long region is forgiven, since it may have waited for the launches of many before it.
-        std::atomic<int>& credit = bind(*region->site, nullptr).hints.regionsWithoutTeam;
+        std::atomic<int>& credit = state.binding->hints.regionsWithoutTeam;
         const bool isShort = state.launch->secondsOnCpu() < kShortRegionSeconds || client::wasContended();
         credit = !state.heldLoop || state.usedCpu ? 0 : isShort ? 2 : std::max(credit - 1, 0);
     }
@@ -293,7 +297,7 @@ void aira_region_join(aira_region* region, aira_member* member) {
     if (region->site->version != AIRA_ABI_VERSION)
         return;
     auto& shared = stateOf<RegionState>(region);
-    const aira_openmp& openmp = *shared.openmp;
+    const aira_openmp& openmp = shared.binding->openmp;
     auto& state = create<MemberState>(member);
     state = {{&shared.team, 0, openmp.get_level(), openmp.get_thread_num(), openmp.get_num_threads()},
              &shared,
@@ -302,8 +306,13 @@ void aira_region_join(aira_region* region, aira_member* member) {
 }
 
 void aira_region_leave(aira_member* member) {
-    if (currentMember == static_cast<void*>(member->state))
-        currentMember = currentMember->outer;
+    if (currentMember != static_cast<void*>(member->state))
+        return;
+    const RegionState& region = *currentMember->region;
+    const bool many = currentMember->member.loops > kManyLoops;
+    if (currentMember->member.threadNumber == 0 && many != region.hadManyLoops)
+        region.binding->hints.hadManyLoops.store(many, std::memory_order_relaxed);
+    currentMember = currentMember->outer;
 }
 
 int aira_trip(unsigned long id, double counter, double bound, double step, int goesOn) {

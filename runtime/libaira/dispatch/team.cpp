@@ -66,6 +66,15 @@ bool Team::proposed(std::uint64_t loop) const {
     return word_.value.load(std::memory_order_relaxed) >= wordFor(loop, 0);
 }
 
+bool Team::awaitProposal(std::uint64_t loop) {
+    constexpr int kSpins = 1000;
+    if (proposing_.load(std::memory_order_relaxed) != loop && proposing_.exchange(loop) != loop)
+        return false;
+    for (int spins = 0; spins < kSpins && !proposed(loop); ++spins)
+        relax();
+    return proposed(loop);
+}
+
 bool Team::join(std::uint64_t loop, bool meet) {
     std::uint64_t word = word_.value.load();
     while (word < wordFor(loop, 0)) {

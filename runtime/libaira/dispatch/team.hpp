@@ -70,6 +70,10 @@ public:
     /// Whether some thread has proposed already, which saves working out a proposal.
     [[nodiscard]] bool proposed(std::uint64_t loop) const;
 
+    /// For a proposal that takes locks, over which a whole team would go to sleep. The first thread to ask gets false,
+    /// and is to work it out. The others spin until it has joined, or get false too after some microseconds.
+    bool awaitProposal(std::uint64_t loop);
+
     /// Never waits. True if there is a meeting, which this thread must then attend; otherwise the loop runs on
     /// the CPU. `meet` counts only from the first thread to arrive.
     bool join(std::uint64_t loop, bool meet);
@@ -110,7 +114,8 @@ private:
     /// Fails if the meeting is no longer open.
     bool end(std::uint64_t loop, std::uint64_t stage);
 
-    Apart<std::atomic<std::uint64_t>> word_; ///< The loop's number, and the stage of its meeting.
+    std::atomic<std::uint64_t> proposing_{0}; ///< The last loop that awaitProposal() was asked about.
+    Apart<std::atomic<std::uint64_t>> word_;  ///< The loop's number, and the stage of its meeting.
     Verdict verdict_;
     Apart<std::atomic<std::uint64_t>> decided_; ///< The loop that the verdict is for.
     Bell leadersBell_;

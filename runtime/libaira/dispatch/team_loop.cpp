@@ -22,7 +22,7 @@ bool isResting(const SiteHints& hints) {
     return retryAt > 0 && memory::now() < retryAt;
 }
 
-bool shouldPropose(const Binding& binding, const aira_loop& loop, int teamSize) {
+bool shouldPropose(const Member& member, const Binding& binding, const aira_loop& loop) {
     const SiteHints& hints = binding.hints;
     if (hints.meetingsCalledOff.load(std::memory_order_relaxed) > kCallOffsForgiven &&
         memory::now() < hints.meetAgainAt)
@@ -32,8 +32,13 @@ bool shouldPropose(const Binding& binding, const aira_loop& loop, int teamSize) 
     if (binding.reason != nullptr || !Process::get().mayHaveDevice() ||
         binding.loaded->removed.load(std::memory_order_relaxed))
         return false;
-    return Process::get().settings().forcesDevice() ||
-           (loop.iterations > 0 && !isResting(hints) && Advisor::get().worthMeeting(binding, loop, teamSize));
+    if (Process::get().settings().forcesDevice())
+        return true;
+    if (loop.iterations == 0 || isResting(hints))
+        return false;
+    if (const std::optional<bool> worth = Advisor::get().worthMeeting(binding, loop))
+        return *worth;
+    return !member.team->awaitProposal(member.loops) && Advisor::isOutsize(binding, loop, member.teamSize);
 }
 
 /// Waiting costs nothing while the late threads work, but all of it is lost if they wait for us in turn.
@@ -111,7 +116,7 @@ TeamLoopOutcome agreeOnLoop(Member& member, Binding& binding, const aira_loop& l
     Team::Verdict verdict;
     // In the middle of a split, only thread 0 knows what is left. All have just passed a barrier, so all will come.
     const bool splitting = loop.aira_split != nullptr;
-    if (team.join(number, splitting || (!team.proposed(number) && shouldPropose(binding, loop, member.teamSize))))
+    if (team.join(number, splitting || (!team.proposed(number) && shouldPropose(member, binding, loop))))
         arrival = attend(member, loop, splitting ? std::nullopt : std::optional(patience()), verdict);
     if (arrival == Arrival::CalledOff)
         noteCallOff(binding.hints);

@@ -84,6 +84,16 @@ class Runtime(Scenario):
         self.assertRegex(self.launch(**settings).stderr, r"\Aaira: AIRA_HISTORY: .*checksum.*\n\Z")
         self.assertEqual(self.launch(**settings).stderr, "")
 
+    def test_history_counts_short_loops_that_are_not_all_timed(self):
+        self.succeed(["aira-cc", "-O1", "-fopenmp", INPUTS / "short_loops.c", "-o", "short"])
+        for each in ("2", "12", "500"):
+            with self.subTest(each):
+                settings = {"AIRA_DEVICE": "auto", "AIRA_HISTORY": each, "AIRA_TRACE": "", "OMP_NUM_THREADS": "2"}
+                self.succeed(["./short", each], {**settings, "OMP_WAIT_POLICY": "passive", **NO_GPU})
+                [file] = (self.folder / each).glob("*.timings")
+                launches = int(re.search(r"launches (\d+)", file.read_text())[1])
+                self.assertTrue(55000 <= launches <= 60016, launches)
+
     def test_the_c_interface_works_from_a_moved_tree_with_no_variable_set(self):
         moved = self.folder / "moved"
         shutil.copytree(self.tree / "include", moved / "include")

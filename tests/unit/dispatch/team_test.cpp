@@ -29,6 +29,15 @@ TEST(Team, OnTheCpuOneThreadCanRunFarAheadAndTheRestFollowItsChoice) {
         EXPECT_FALSE(team.join(loop, true));
 }
 
+TEST(Team, OneThreadWorksOutAProposalAndTheOthersDoNotWaitLongForIt) {
+    Team team;
+    EXPECT_FALSE(team.awaitProposal(1));
+    EXPECT_FALSE(team.awaitProposal(1)) << "the first has yet to join";
+    team.join(1, false);
+    EXPECT_TRUE(team.awaitProposal(1));
+    EXPECT_FALSE(team.awaitProposal(2));
+}
+
 TEST(Team, AMeetingIsCalledOffWhenAnotherThreadWaitsForThisOne) {
     Team team;
     ASSERT_TRUE(team.join(1, true));
