@@ -182,6 +182,7 @@ std::optional<Advisor::Advice> Advisor::advise(Binding& binding, const aira_loop
         now.outlook = threadsCourse.outlook(time);
         now.tripsLeft = threadsCourse.tripsLeft();
         now.secondsInLoops = threadsCourse.secondsInLoops(time);
+        now.interludes = threadsCourse.interludes(time);
     }
     if (now.gpu != Gpu::Unavailable)
         weighByGoal(binding, size, now);

@@ -91,11 +91,12 @@ void Launch::endOnCpu(const aira_loop* loop, bool traced) {
         binding_.openmp.set_num_threads(programThreads_);
     if (granted_ > 0) {
         client::endCpu();
+        threadsCourse.ranInParallel(seconds);
         mayHaveStalled = seconds > kShortestStall && seconds < kLongestStall;
         binding_.hints.cpuSeconds.store(seconds * granted_ / size_.threads, std::memory_order_relaxed);
     }
     if (binding_.reason != nullptr && traced && size_.threads > 1)
-        threadsCourse.ranBoundToCpu(seconds);
+        threadsCourse.ranBoundToCpu(start_, seconds);
     if (tuned_)
         binding_.tuning.load()->end(seconds);
     if (coasting_)

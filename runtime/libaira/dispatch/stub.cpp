@@ -315,10 +315,10 @@ void aira_region_leave(aira_member* member) {
     currentMember = currentMember->outer;
 }
 
-int aira_trip(unsigned long id, double counter, double bound, double step, int goesOn) {
+int aira_trip(unsigned long id, double counter, double bound, double step, int goesOn, int touches) {
     const ProgramState program;
     if (goesOn != 0)
-        threadsCourse.trip(id, std::abs(bound - counter), step, memory::now);
+        threadsCourse.trip(id, std::abs(bound - counter), step, memory::now, static_cast<aira_touch>(touches));
     else
         threadsCourse.leave(id);
     return goesOn;

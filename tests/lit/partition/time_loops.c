@@ -8,7 +8,7 @@ static void step(int n, double* a) {
 }
 
 void run(int n, double* a, int steps, double error) {
-    // CHECK: for (int t = 0; AIRA_TRIP({{.*}}, (t), (steps), 2, (t < steps)); t += 2)
+    // CHECK: for (int t = 0; AIRA_TRIP({{.*}}, (t), (steps), 2, 0, (t < steps)); t += 2)
     for (int t = 0; t < steps; t += 2)
         step(n, a);
     // CHECK: for (int u = 0; u < steps; u++)

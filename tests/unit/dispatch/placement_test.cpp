@@ -208,6 +208,33 @@ TEST(Placement, LoopsThatCannotOffloadKeepAShortRunsKernelsWithThem) {
     EXPECT_TRUE(startsGpu(4000, 3e-3, 0));
 }
 
+TEST(Placement, ASlowFirstTripDoesNotEndASuspicion) {
+    SimulatedProcess process({{2.5e-4, 1e-5, {1}}});
+    process.boundSeconds = 1.5e-4;
+    for (int outer = 0; outer < 300; ++outer) {
+        process.reportTrip(2, 300 - outer);
+        process.runCounted(40, outer == 0 ? 0.06 : 0);
+    }
+    EXPECT_FALSE(process.driverLoaded());
+}
+
+TEST(Placement, SerialCodeThatIsSeenToUseTheArraysIsChargedInAdvance) {
+    const auto startsGpu = [](double kernel, double serial, aira_touch touches, double seconds) {
+        SimulatedProcess process({{kernel, 1e-5, {1}}});
+        process.serialSeconds = serial;
+        process.touches = touches;
+        process.runCounted(static_cast<int>(seconds / (kernel + serial)), 2e-3);
+        return process.driverLoaded();
+    };
+    EXPECT_TRUE(startsGpu(3e-5, 0, AIRA_TOUCH_NONE, 2));
+    EXPECT_FALSE(startsGpu(3e-5, 0, AIRA_TOUCH_ELEMENT, 2));
+    EXPECT_TRUE(startsGpu(3e-4, 0, AIRA_TOUCH_ELEMENT, 2));
+    EXPECT_TRUE(startsGpu(1e-3, 2e-3, AIRA_TOUCH_ELEMENT, 4));
+    EXPECT_FALSE(startsGpu(1e-3, 2e-3, AIRA_TOUCH_SWEEP, 4));
+    EXPECT_TRUE(startsGpu(1e-3, 1e-4, AIRA_TOUCH_SWEEP, 4));
+    EXPECT_TRUE(startsGpu(1e-3, 2e-3, AIRA_TOUCH_SWEEP, 40));
+}
+
 TEST(Placement, ASuspectedTollIsInheritedUntilATrialIsASmallPartOfAllRuns) {
     std::optional<SimulatedProcess> last;
     int runs = 0;
@@ -226,8 +253,9 @@ TEST(Placement, AStallInASecondRunIsNotMultipliedByTheLaunchesToCome) {
     SimulatedProcess first(kernels);
     first.run(10000);
     SimulatedProcess second(kernels, &first);
+    second.run(20);
     second.launch(0, 8e-3);
-    second.run(9999);
+    second.run(9979);
     EXPECT_FALSE(second.driverLoaded());
 }
 

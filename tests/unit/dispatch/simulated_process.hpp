@@ -49,6 +49,7 @@ public:
         now.tripsLeft = course_.tripsLeft();
         now.secondsInLoops = course_.secondsInLoops(clock);
         now.nest = course_.nest();
+        now.interludes = course_.interludes(clock);
         Decision decision = placer_.decide(id, size, now);
         for (; decision.why == Decision::Why::Measuring; decision = placer_.decide(id, size, now)) {
             const double seconds = kernel.cpuSeconds * decision.part + std::exchange(disturbance, 0);
@@ -73,6 +74,7 @@ public:
             for (const ObjectName array : kernel.arrays)
                 touch(array);
             clock += kernel.cpuSeconds + disturbance;
+            course_.ranInParallel(kernel.cpuSeconds + disturbance);
             placer_.ranOnCpu(id, size, kernel.cpuSeconds + disturbance, clock >= readyAt_);
         }
         return decision;
@@ -106,8 +108,9 @@ public:
             reportTrip(1, steps - step);
             for (std::size_t id = 0; id < kernels_.size(); ++id)
                 launch(id, disturbanceAt(step));
+            course_.ranBoundToCpu(clock, boundSeconds);
             clock += boundSeconds + serialSeconds;
-            course_.ranBoundToCpu(boundSeconds);
+            course_.ranInParallel(boundSeconds);
         }
         course_.leave(1);
     }
@@ -119,6 +122,12 @@ public:
             innerIsCounted ? runCounted(inner) : run(inner);
         }
         course_.leave(2);
+    }
+
+    void reportTrip(std::uint64_t loop, int distance) {
+        static double time = 0;
+        time = clock;
+        course_.trip(loop, distance, 1, [] { return time; }, touches);
     }
 
     [[nodiscard]] bool driverLoaded() const { return readyAt_ >= 0; }
@@ -133,14 +142,9 @@ public:
     double cpuSlowdown = 1;
     double boundSeconds = 0; ///< In each counted step, of a loop that cannot offload.
     double serialSeconds = 0;
+    aira_touch touches = AIRA_TOUCH_NONE; ///< What the compiler says of that.
 
 private:
-    void reportTrip(std::uint64_t loop, int distance) {
-        static double time = 0;
-        time = clock;
-        course_.trip(loop, distance, 1, [] { return time; });
-    }
-
     static KernelTimings persisted(KernelTimings timings) {
         for (auto& [sizeClass, size] : timings.sizes)
             size = {.cpu = size.cpu, .gpu = size.gpu, .launchesLastRun = size.launches, .meanLastRun = size.mean()};

@@ -248,8 +248,8 @@ std::string emitHostSource(const std::string& path, std::string_view text, const
     }
     for (const TimeLoop& loop : plan.timeLoops) {
         const std::uint64_t id = llvm::xxh3_64bits(path + ":" + std::to_string(loop.condition.begin));
-        edits.open(loop.condition.begin,
-                   formatv("AIRA_TRIP({0:x}UL, ({1}), ({2}), {3}, (", id, loop.counter, loop.bound, loop.step));
+        edits.open(loop.condition.begin, formatv("AIRA_TRIP({0:x}UL, ({1}), ({2}), {3}, {4}, (", id, loop.counter,
+                                                 loop.bound, loop.step, loop.touches));
         edits.close(loop.condition.end, "))");
     }
     std::string source = "#line 1 " + quoteForC(path) + "\n" + edits.apply(text) + "\n\n";

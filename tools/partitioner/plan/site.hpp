@@ -46,6 +46,7 @@ struct TimeLoop {
     std::string counter;
     std::string bound;
     std::int64_t step = 0; ///< 0 if it is no constant.
+    int touches = 0;       ///< An aira_touch.
 };
 
 /// One `for` of a worksharing loop, as source text.

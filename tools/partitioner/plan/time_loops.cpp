@@ -1,6 +1,7 @@
 #include "plan/time_loops.hpp"
 
 #include "plan/directive_reach.hpp"
+#include "plan/serial_touches.hpp"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -126,7 +127,8 @@ private:
             return std::nullopt;
         for (const Stmt* statement : steps)
             if (const auto step = stepOf(statement, textOf(*counter)))
-                return TimeLoop{*whole, textOf(*counter).str(), textOf(*bound).str(), *step};
+                return TimeLoop{*whole, textOf(*counter).str(), textOf(*bound).str(), *step,
+                                findSerialTouches(ast_, launches_, body)};
         return std::nullopt;
     }
 

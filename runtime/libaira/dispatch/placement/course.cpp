@@ -30,17 +30,22 @@ void Course::leave(std::uint64_t id) {
     depth_ = find(id);
 }
 
-void Course::trip(std::uint64_t id, double distance, double step, double (*clock)()) {
+void Course::trip(std::uint64_t id, double distance, double step, double (*clock)(), aira_touch touch) {
     const std::size_t level = find(id);
     if (level == loops_.size())
         return;
     Loop& loop = loops_[level];
     if (level == depth_ || distance > loop.distance) {
         const double now = clock();
-        loop = {id, step, now, distance, distance, now, launches_, bound_};
-        nests_ += level == 0 ? 1 : 0;
+        loop = {id, step, now, distance, distance, now, launches_};
+        if (level == 0) {
+            ++nests_;
+            tally_ = {.launchesBefore = launches_};
+        }
     } else if (loop.launches != launches_ && distance < loop.distance) {
         const double now = clock();
+        tally_.touches += touch != AIRA_TOUCH_NONE ? 1 : 0;
+        tally_.sweeps = tally_.sweeps || touch == AIRA_TOUCH_SWEEP;
         loop.step = loop.distance - distance;
         if (const double stretch = loop.stretchDistance - distance; stretch * kStretches >= loop.length - distance) {
             loop.paces = {loop.paces[1], (now - loop.stretchTime) / stretch};
@@ -79,9 +84,21 @@ std::optional<Outlook> Course::outlook(double now) const {
     for (std::size_t level = depth_; level-- > 0;) {
         const Loop& loop = loops_.at(level);
         if (const auto left = secondsLeft(loop, now, longest ? std::optional(longest->left) : std::nullopt))
-            longest = {now - loop.start, std::max(*left, longest ? longest->left : 0), bound_ - loop.boundAtStart};
+            longest = {now - loop.start, std::max(*left, longest ? longest->left : 0)};
     }
     return longest;
+}
+
+/// A loop inside one long region has had no construct end, so its serial time is not known.
+Interludes Course::interludes(double now) const {
+    const double seconds = secondsInLoops(now);
+    const auto launches = static_cast<double>(launches_ - tally_.launchesBefore);
+    if (seconds <= 0 || launches == 0)
+        return {};
+    const double serial = tally_.sweeps && tally_.parallel > 0 ? std::max(seconds - tally_.parallel, 0.0) : 0;
+    constexpr double kLargestShare = 4;
+    const double other = std::max(now - tally_.firstBound - tally_.bound, tally_.bound / kLargestShare);
+    return {tally_.bound > 0 ? tally_.bound / other : 0, tally_.touches / launches, serial / launches};
 }
 
 double Course::tripsLeft() const {

@@ -4,6 +4,8 @@
 /// late and one that is about to end would start it for nothing.
 #pragma once
 
+#include <aira/stub.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -17,7 +19,13 @@ namespace aira::placement {
 struct Outlook {
     double elapsed = 0; ///< In the outermost.
     double left = 0;    ///< In the one that has the longest to go.
-    double bound = 0;   ///< Of `elapsed`, in parallel code that can run only on the CPU.
+};
+
+/// What has come between the kernels since the outermost loop began, and is likely to use their data.
+struct Interludes {
+    double boundShare = 0; ///< The time in parallel code that can run only on the CPU, over all other time.
+    double touches = 0;    ///< For each launch: the trips whose serial code has used the kernels' arrays,
+    double sweeping = 0;   ///< and the seconds of serial code, if that runs through them.
 };
 
 /// Sees whether a kernel's launches dwindle as their loop goes on, as an elimination's do.
@@ -59,14 +67,20 @@ private:
 class Course {
 public:
     /// A loop begins a trip. `distance` is how far its counter is from its bound; `step` is 0 if it is not known.
-    void trip(std::uint64_t id, double distance, double step, double (*clock)());
+    void trip(std::uint64_t id, double distance, double step, double (*clock)(), aira_touch touch = AIRA_TOUCH_NONE);
     void leave(std::uint64_t id);
     void launched() { ++launches_; }
-    void ranBoundToCpu(double seconds) { bound_ += seconds; }
+    /// After an outermost `parallel` construct on the CPU.
+    void ranInParallel(double seconds) { tally_.parallel += seconds; }
+    void ranBoundToCpu(double start, double seconds) {
+        tally_.firstBound = tally_.bound > 0 ? tally_.firstBound : start;
+        tally_.bound += seconds;
+    }
 
     [[nodiscard]] std::optional<Outlook> outlook(double now) const;
     /// After the present one, if inner loops stay as long. It is known before any pace is.
     [[nodiscard]] double tripsLeft() const;
+    [[nodiscard]] Interludes interludes(double now) const;
     /// Changes whenever an outermost loop begins.
     [[nodiscard]] std::uint64_t nest() const { return nests_; }
     /// Since the outermost began; 0 outside all.
@@ -81,12 +95,21 @@ private:
         double distance = 0; ///< This and the next two are from the last trip that followed a launch.
         double time = 0;
         std::uint64_t launches = 0;
-        double boundAtStart = 0;
         /// Seconds for a unit of distance, in the last two stretches; 0 until then. A stretch is a trip, or an eighth
         /// of those so far, so that uneven trips even out.
         std::array<double, 2> paces{};
         double stretchDistance = distance; ///< Where and when the present one began.
         double stretchTime = time;
+    };
+
+    /// Since the outermost loop began.
+    struct Tally {
+        std::uint64_t launchesBefore = 0;
+        double parallel = 0;
+        double bound = 0;
+        double firstBound = 0; ///< When that began. What came before may have waited for a new team.
+        double touches = 0;
+        bool sweeps = false;
     };
 
     [[nodiscard]] std::size_t find(std::uint64_t id) const;
@@ -96,7 +119,7 @@ private:
     std::size_t depth_ = 0;
     std::uint64_t launches_ = 0;
     std::uint64_t nests_ = 0;
-    double bound_ = 0;
+    Tally tally_;
 };
 
 } // namespace aira::placement

@@ -38,20 +38,24 @@ Foresight foresee(const SizeTimings& timings, Size size, const Conditions& condi
     return {(isLong ? gain : agreed) * conditions.tripsLeft, agreed * conditions.tripsLeft};
 }
 
-/// Such code nearly always works on the kernels' arrays, and moving what it reads takes longer than it does. Only a
-/// trial can tell, so the suspicion lasts while that would be a large part of the time. The next run inherits it.
+/// Parallel code nearly always works on the kernels' arrays, and moving what it reads takes longer than it does. Serial
+/// code gets through data about as fast as that is moved. Only a trial can tell, so the suspicion lasts while that
+/// would be a large part of the time, which a loop's first trips may overstate. The next run inherits it.
 void suspectToll(KernelTimings& learned, const SizeTimings& timings, const Conditions& conditions, double cpuSeconds) {
     constexpr double kTollOfBoundSecond = 2;
+    constexpr double kTouchSeconds = 25e-6; // A wait, a fault, and a page each way.
     constexpr double kTrialShare = 1.0 / 32;
     if (std::ranges::any_of(learned.sizes | std::views::values,
                             [](const SizeTimings& size) { return size.gpuLaunches > 0 || !size.gpu.empty(); }))
         return;
     const Outlook outlook = conditions.outlook.value_or(Outlook());
-    if (conditions.startSeconds <= kTrialShare * (std::max(learned.secondsSinceGpu, outlook.elapsed) + outlook.left))
+    const double left = outlook.elapsed > conditions.startSeconds ? outlook.left : 0;
+    const Interludes& between = conditions.interludes;
+    if (conditions.startSeconds <= kTrialShare * (std::max(learned.secondsSinceGpu, outlook.elapsed) + left))
         learned.toll = 0;
-    else if (timings.launchesLastRun == 0 && outlook.bound < outlook.elapsed)
-        learned.toll = std::min(timings.moveSeconds / cpuSeconds, kTollOfBoundSecond) * outlook.bound /
-                       (outlook.elapsed - outlook.bound);
+    else if (timings.launchesLastRun == 0)
+        learned.toll = std::min(timings.moveSeconds / cpuSeconds, kTollOfBoundSecond) * between.boundShare +
+                       (between.touches * kTouchSeconds + std::min(between.sweeping, timings.moveSeconds)) / cpuSeconds;
 }
 
 } // namespace aira::placement

@@ -26,7 +26,7 @@ struct Foresight {
 Foresight foresee(const SizeTimings& timings, Size size, const Conditions& conditions, const Decision& decision,
                   double gain, const Forgone& forgone);
 
-/// Sets the toll of a kernel that has never run on the GPU, by the parallel code in its loop that cannot.
+/// Sets the toll of a kernel that has never run on the GPU, by what else its loop holds.
 void suspectToll(KernelTimings& learned, const SizeTimings& timings, const Conditions& conditions, double cpuSeconds);
 
 } // namespace aira::placement

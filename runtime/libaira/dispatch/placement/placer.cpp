@@ -477,9 +477,11 @@ void Placer::ranOnCpu(KernelId id, Size size, double seconds, bool representativ
     if (std::exchange(timings.cpuFromParts, false))
         timings.cpu.clear();
     timings.cpu.add(seconds / size.work);
-    ++timings.cpuLaunches;
-    timings.cpuSeconds += seconds;
-    // The first launches may be slow from creating threads and touching pages, which says nothing of other sizes.
+    // The first launches may be slow from creating threads and touching pages, which says nothing of others.
+    if (timings.launches > kSettledSamples) {
+        ++timings.cpuLaunches;
+        timings.cpuSeconds += seconds;
+    }
     if (timings.modelCpu > 0 && (timings.cpu.size() >= kSettledSamples || timings.cpu.median() < timings.modelCpu))
         kernel.cpuError = timings.cpu.median() / timings.modelCpu;
 }

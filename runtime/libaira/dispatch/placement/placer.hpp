@@ -15,7 +15,7 @@
 /// What the CPU side cannot see is how often serial code will pull the data back. On the GPU those transfers are
 /// charged to the group, and it goes home once they have eaten its lead and a move besides. Their rate is remembered
 /// as a toll on later estimates, and each retreat doubles the price of the next move, so nothing ping-pongs.
-/// Until then there is one warning sign: parallel code between the kernels that can run only on the CPU.
+/// Until then the toll is guessed from what comes between the kernels (foresight.cpp).
 ///
 /// The model can take a launch for several times shorter than it is, and a program may have only the one. So before a
 /// long launch is left to the CPU on the model's word, a small part of it is measured there.
@@ -85,6 +85,7 @@ struct Conditions {
     double tripsLeft = 0; ///< See Course.
     double secondsInLoops = 0;
     std::uint64_t nest = 0;
+    Interludes interludes{};
 };
 
 struct Decision {

@@ -100,12 +100,15 @@ AIRA_STUB_ENTRY void aira_region_end(struct aira_region* aira_region);
 AIRA_STUB_ENTRY void aira_region_join(struct aira_region* aira_region, struct aira_member* aira_member);
 AIRA_STUB_ENTRY void aira_region_leave(struct aira_member* aira_member);
 
+/* What the serial code in each trip of a loop does to the arrays of the loop's kernels, as far as the source shows. */
+enum aira_touch { AIRA_TOUCH_NONE, AIRA_TOUCH_ELEMENT, AIRA_TOUCH_SWEEP };
+
 /* Stands round the condition of a serial loop that launches kernels, so that libaira can tell how much is to come.
  * `id` tells the loop from others; `step` is 0 where it is not a constant. Returns `goes_on`. */
 AIRA_STUB_ENTRY int aira_trip(unsigned long aira_id, double aira_counter, double aira_bound, double aira_step,
-                              int aira_goes_on);
-#define AIRA_TRIP(id, counter, bound, step, condition)                                                                 \
-    (aira_trip ? aira_trip(id, (double)(counter), (double)(bound), step, (condition) != 0) != 0 : (condition))
+                              int aira_goes_on, int aira_touches);
+#define AIRA_TRIP(id, counter, bound, step, touches, condition)                                                        \
+    (aira_trip ? aira_trip(id, (double)(counter), (double)(bound), step, (condition) != 0, touches) != 0 : (condition))
 
 /* Memory on the heap for a local array. Null where it is better left on the stack. */
 AIRA_STUB_ENTRY __attribute__((__malloc__)) void* aira_array_take(unsigned long aira_bytes, int aira_zeroed);
