@@ -8,14 +8,22 @@ namespace aira {
 
 using namespace clang;
 
-bool DirectiveReach::from(const FunctionDecl* function) {
+const FunctionDecl* DirectiveReach::definitionOf(const FunctionDecl* function) const {
     if (function == nullptr)
-        return false;
+        return nullptr;
     if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern())
         function = pattern;
-    const Stmt* body = function->getBody();
-    if (body == nullptr || !sources_.isWrittenInMainFile(sources_.getExpansionLoc(body->getBeginLoc())))
+    const FunctionDecl* definition = nullptr;
+    const Stmt* body = function->getBody(definition);
+    return body != nullptr && sources_.isWrittenInMainFile(sources_.getExpansionLoc(body->getBeginLoc())) ? definition
+                                                                                                          : nullptr;
+}
+
+bool DirectiveReach::from(const FunctionDecl* function) {
+    const FunctionDecl* definition = definitionOf(function);
+    if (definition == nullptr)
         return false;
+    const Stmt* body = definition->getBody();
     if (const auto [known, added] = bodies_.try_emplace(body, false); !added)
         return known->second;
     const bool result = from(body);

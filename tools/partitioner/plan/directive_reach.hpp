@@ -12,6 +12,9 @@ public:
 
     DirectiveReach(const clang::ASTContext& ast, Test test) : sources_(ast.getSourceManager()), test_(test) {}
 
+    /// The definition that is followed for a call of `function`: a template's as written. Null outside the file.
+    [[nodiscard]] const clang::FunctionDecl* definitionOf(const clang::FunctionDecl* function) const;
+
     bool from(const clang::FunctionDecl* function);
     bool from(const clang::Stmt* code);
 

@@ -5,7 +5,6 @@
 #include "plan/variable_uses.hpp"
 
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace aira {
 
@@ -16,13 +15,6 @@ namespace {
 /// A variable, or a field of whatever object.
 using Array = const ValueDecl*;
 using Arguments = llvm::SmallDenseMap<Array, Array>;
-
-const Expr* subscripted(const Expr* expression) {
-    if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression))
-        return element->getBase();
-    const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
-    return call != nullptr && call->getOperator() == OO_Subscript ? call->getArg(0) : nullptr;
-}
 
 /// The array that `expression` lies in or points into; null if there is no telling.
 Array arrayOf(const Expr* expression, const Arguments& arguments) {
@@ -52,8 +44,7 @@ Array arrayOf(const Expr* expression, const Arguments& arguments) {
 
 class TouchFinder {
 public:
-    TouchFinder(const ASTContext& ast, DirectiveReach& launches)
-        : sources_(ast.getSourceManager()), launches_(launches) {}
+    explicit TouchFinder(DirectiveReach& launches) : launches_(launches) {}
 
     aira_touch run(const Stmt* body) {
         const Arguments none;
@@ -110,19 +101,15 @@ private:
                 note(call.getArg(1), place.reaching(AIRA_TOUCH_SWEEP));
             return;
         }
-        const FunctionDecl* callee = call.getDirectCallee();
-        if (callee != nullptr && callee->getTemplateInstantiationPattern() != nullptr)
-            callee = callee->getTemplateInstantiationPattern();
-        const Stmt* body = callee != nullptr && !isa<CXXOperatorCallExpr>(call) ? callee->getBody(callee) : nullptr;
-        if (body == nullptr || place.calls == kDeepest ||
-            !sources_.isWrittenInMainFile(sources_.getExpansionLoc(body->getBeginLoc())))
+        const FunctionDecl* callee = launches_.definitionOf(call.getDirectCallee());
+        if (callee == nullptr || isa<CXXOperatorCallExpr>(call) || place.calls == kDeepest)
             return;
         Arguments arguments;
         for (const auto [parameter, argument] : llvm::zip(callee->parameters(), call.arguments()))
             arguments[parameter] = arrayOf(argument, *place.arguments);
         place.arguments = &arguments;
         ++place.calls;
-        walk(body, place.written(false));
+        walk(callee->getBody(), place.written(false));
     }
 
     /// Where the `index`th child of `code` stands.
@@ -158,7 +145,6 @@ private:
             walk(child, inside(code, index, place));
     }
 
-    const SourceManager& sources_;
     DirectiveReach& launches_;
     llvm::DenseMap<Array, bool> kernelsWrite_; ///< For each array that kernels use.
     std::vector<Touch> touches_;
@@ -167,8 +153,8 @@ private:
 
 } // namespace
 
-aira_touch findSerialTouches(const ASTContext& ast, DirectiveReach& launches, const Stmt* body) {
-    return TouchFinder(ast, launches).run(body);
+aira_touch findSerialTouches(DirectiveReach& launches, const Stmt* body) {
+    return TouchFinder(launches).run(body);
 }
 
 } // namespace aira

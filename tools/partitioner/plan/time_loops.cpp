@@ -128,7 +128,7 @@ private:
         for (const Stmt* statement : steps)
             if (const auto step = stepOf(statement, textOf(*counter)))
                 return TimeLoop{*whole, textOf(*counter).str(), textOf(*bound).str(), *step,
-                                findSerialTouches(ast_, launches_, body)};
+                                findSerialTouches(launches_, body)};
         return std::nullopt;
     }
 

@@ -228,20 +228,24 @@ Use useOf(const SyntaxIndex& index, const DeclRefExpr* reference) {
     return isa<ArraySubscriptExpr>(user) ? operand : Use::Escape;
 }
 
+const Expr* subscripted(const Expr* expression) {
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression))
+        return element->getBase();
+    const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
+    return call != nullptr && call->getOperator() == OO_Subscript ? call->getArg(0) : nullptr;
+}
+
 const VarDecl* rootVariable(const Expr* expression) {
     for (;;) {
         expression = expression->IgnoreParenCasts();
-        if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression))
-            expression = element->getBase();
+        if (const Expr* base = subscripted(expression))
+            expression = base;
         else if (const auto* section = dyn_cast<ArraySectionExpr>(expression))
             expression = section->getBase();
         else if (const auto* member = dyn_cast<MemberExpr>(expression))
             expression = member->getBase();
         else if (const auto* unary = dyn_cast<UnaryOperator>(expression))
             expression = unary->getSubExpr();
-        else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
-                 call && call->getOperator() == OO_Subscript)
-            expression = call->getArg(0);
         else
             return namedVariable(expression);
     }

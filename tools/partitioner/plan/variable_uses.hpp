@@ -9,6 +9,9 @@ enum class Use : std::uint8_t { None, Read, Write, Update, Escape };
 
 Use useOf(const SyntaxIndex& index, const clang::DeclRefExpr* reference);
 
+/// The `a` of `a[i]`, built in or overloaded; null for any other expression.
+const clang::Expr* subscripted(const clang::Expr* expression);
+
 /// The variable at the root of `a.b[i].c`, `*p` or `p->x`; null if there is none.
 const clang::VarDecl* rootVariable(const clang::Expr* expression);
 
