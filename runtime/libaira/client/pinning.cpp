@@ -136,7 +136,7 @@ void partTeam(int threads) {
     const OpenMpRuntime& runtime = openMpRuntime();
     const Clock::time_point start = Clock::now();
     if (start + kCredit < paidUntil || runtime.parallel == nullptr || runtime.teamSize == nullptr ||
-        userPlacesThreads() || openMpWaitsPassively())
+        userPlacesThreads())
         return;
     Parting parting;
     runtime.parallel(takeOwnCpu, &parting, threads, 0);

@@ -66,8 +66,7 @@ void Launch::claimCores(bool shrinkable) {
     const int enough = option_.threads > 0 || tuned_ ? option_.threads : threadsBesideStart(size_.threads);
     granted_ = client::beginCpu({.cpuSeconds = cpuSeconds_, .gpuSeconds = gpuSeconds_},
                                 {size_.threads, shrinkable, enough, option_.placement});
-    if (std::exchange(mayHaveStalled, false) && granted_ > 1 && granted_ <= Process::get().cores() &&
-        !client::wasContended())
+    if (std::exchange(mayHaveStalled, false) && granted_ > 1 && Process::get().teamSpins(granted_))
         client::partTeam(granted_);
     if (shrinkable && granted_ < size_.threads) {
         programThreads_ = binding_.openmp.get_max_threads();

@@ -1,6 +1,7 @@
 #include "dispatch/process.hpp"
 
 #include "client/client.hpp"
+#include "client/openmp_runtime.hpp"
 #include "dispatch/own_names.hpp"
 #include "dispatch/surroundings.hpp"
 #include "dispatch/warning.hpp"
@@ -104,6 +105,10 @@ void Process::saveOpenSeconds() {
     times.add(memory::secondsToOpenGpu(), static_cast<double>(std::time(nullptr)));
     if (const auto saved = times.save(*get().history()); !saved)
         get().noteHistoryTrouble(saved.error(), true);
+}
+
+bool Process::teamSpins(int threads) const {
+    return !client::openMpWaitsPassively() && threads <= cores_ && !client::wasContended();
 }
 
 DeviceKind Process::deviceKind() const {

@@ -37,6 +37,8 @@ public:
     void noteHistoryTrouble(const std::string& problem, bool writing);
     /// In the affinity mask that the process started with.
     [[nodiscard]] int cores() const { return cores_; }
+    /// Whether a team of so many waits by spinning. On a shared core that would only delay the thread that is awaited.
+    [[nodiscard]] bool teamSpins(int threads) const;
 
     /// "gpu" or "emu".
     [[nodiscard]] const char* deviceName() const { return settings_.device == DeviceChoice::Emu ? "emu" : "gpu"; }

@@ -1,6 +1,5 @@
 #include "dispatch/team_loop.hpp"
 
-#include "client/openmp_runtime.hpp"
 #include "dispatch/advisor.hpp"
 #include "dispatch/offload.hpp"
 #include "dispatch/process.hpp"
@@ -54,11 +53,6 @@ void noteCallOff(SiteHints& hints) {
     hints.meetAgainAt = memory::now() + kThrift * lost * ++hints.meetingsCalledOff;
 }
 
-/// Spinning on a shared core only delays the thread that is awaited.
-bool maySpin(int teamSize) {
-    return !client::openMpWaitsPassively() && teamSize <= Process::get().cores() && !client::wasContended();
-}
-
 /// Thread 0 launches with its own variables, which is right only if the others' are the same.
 /// Everything that is compared lies in other cores' caches, so each step is asked of all of them at once.
 std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, std::span<const Seat> seats) {
@@ -90,7 +84,8 @@ std::string disagreement(const aira_kernel& kernel, const aira_loop& mine, std::
 
 Arrival attend(Member& member, const aira_loop& loop, std::optional<milliseconds> patience, Team::Verdict& verdict) {
     const Team::Turn turn{member.loops, static_cast<unsigned>(member.teamSize),
-                          static_cast<unsigned>(member.threadNumber), patience, maySpin(member.teamSize)};
+                          static_cast<unsigned>(member.threadNumber), patience,
+                          Process::get().teamSpins(member.teamSize)};
     return member.team->attend(turn, loop, verdict);
 }
 

@@ -345,10 +345,10 @@ void Placer::decideOnCpu(Kernel& kernel, SizeTimings& timings, Size size, const 
         std::max(decision.cpuSeconds - decision.gpuSeconds - decision.tollSeconds, -2 * timings.moveSeconds);
     const bool wasForeseen = timings.launches <= timings.launchesLastRun && group.retreats == 0;
     // Launches can be so uneven that their median says little of their sum.
-    const double usualGain = timings.mean() > 0
-                                 ? std::max(gain + timings.pooledMean() * conditions.cpuSlowdown - decision.cpuSeconds,
-                                            -2 * timings.moveSeconds)
-                                 : gain;
+    const double mean = timings.pooledMean();
+    const double usualGain =
+        mean > 0 ? std::max(gain + mean * conditions.cpuSlowdown - decision.cpuSeconds, -2 * timings.moveSeconds)
+                 : gain;
     const double toCome = wasForeseen ? usualGain * static_cast<double>(timings.launchesLastRun - timings.launches) : 0;
     group.foreseen += toCome - std::exchange(timings.foreseenGain, toCome);
 
