@@ -164,6 +164,11 @@ public:
             [&] { return driver_.check(driver_.copyOnDevice(to, from, bytes, stream_), "copying on the GPU"); });
     }
 
+    DeviceStatus clear(DeviceAddress address, std::size_t bytes) override {
+        return inOrder(
+            [&] { return driver_.check(driver_.setBytes(address, 0, bytes, stream_), "clearing on the GPU"); });
+    }
+
     void invalidate(DeviceAddress /*address*/, std::size_t /*bytes*/) override {}
 
     DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {

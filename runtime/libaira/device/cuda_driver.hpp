@@ -89,6 +89,7 @@ using Uuid = std::array<unsigned char, 16>;
     F(hostDeviceAddress, cuMemHostGetDevicePointer_v2, DeviceAddress*, void*, unsigned)                                \
     F(copyToDevice, cuMemcpyHtoDAsync_v2, DeviceAddress, const void*, std::size_t, Handle)                             \
     F(copyToHost, cuMemcpyDtoHAsync_v2, void*, DeviceAddress, std::size_t, Handle)                                     \
+    F(setBytes, cuMemsetD8Async, DeviceAddress, unsigned char, std::size_t, Handle)                                    \
     F(copyOnDevice, cuMemcpyDtoDAsync_v2, DeviceAddress, DeviceAddress, std::size_t, Handle)                           \
     F(moduleLoad, cuModuleLoadData, Handle*, const void*)                                                              \
     F(moduleUnload, cuModuleUnload, Handle)                                                                            \

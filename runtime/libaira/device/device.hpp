@@ -121,6 +121,7 @@ public:
     /// Returns once the host's bytes have been written.
     virtual DeviceStatus download(std::span<const Transfer> transfers) = 0;
     virtual DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) = 0;
+    virtual DeviceStatus clear(DeviceAddress address, std::size_t bytes) = 0;
 
     /// Says that these backed bytes are out of date, and that no correct kernel will read them.
     virtual void invalidate(DeviceAddress address, std::size_t bytes) = 0;

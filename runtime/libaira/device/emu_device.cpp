@@ -197,6 +197,11 @@ public:
         return {};
     }
 
+    DeviceStatus clear(DeviceAddress address, std::size_t bytes) override {
+        std::memset(hostPointer(address), 0, bytes);
+        return {};
+    }
+
     void invalidate(DeviceAddress address, std::size_t bytes) override { poison(hostPointer(address), bytes); }
 
     DeviceStatus load(const aira_module& module, const aira_variant& variant, DeviceEntry& entry) override {

@@ -75,6 +75,9 @@ public:
     DeviceStatus copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
         return inOrder(&Device::copy, to, from, bytes);
     }
+    DeviceStatus clear(DeviceAddress address, std::size_t bytes) override {
+        return inOrder(&Device::clear, address, bytes);
+    }
     DeviceStatus launch(const DeviceEntry& entry, std::uint64_t blocks, std::uint32_t blockThreads,
                         std::span<const std::byte> parameters, double* seconds) override {
         return inOrder(&Device::launch, entry, blocks, blockThreads, parameters, seconds);

@@ -239,12 +239,18 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
                                    .wirableShare =
                                        static_cast<double>(wirable) / std::max(static_cast<double>(summary.bytes), 1.0),
                                    .preparingSeconds = preparing,
-                                   .returnsAtOnce = everyLaunch == 0 && binding.kernel->result_bytes == 0};
+                                   .returnsAtOnce = everyLaunch == 0 && binding.kernel->result_bytes == 0,
+                                   .reused = memory::isReused(offload.footprint())};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);
     kernel.model = estimated.source;
     placer_.surveyed(*kernel.id, size, survey);
+}
+
+void Advisor::soughtData(const Binding& binding, double seconds) {
+    const std::lock_guard lock(mutex_);
+    placer_.charge(*known(binding).id, seconds);
 }
 
 void Advisor::ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative) {

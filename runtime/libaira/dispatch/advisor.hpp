@@ -51,6 +51,8 @@ public:
     bool affordsSurvey(const Binding& binding, placement::Size size, double seconds);
     /// `start` is when work on the Offload began.
     void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
+    /// A launch on the CPU took this long to find out what it had to fetch.
+    void soughtData(const Binding& binding, double seconds);
 
     void ranOnCpu(const Binding& binding, placement::Size size, double seconds, bool representative);
     void measuredPart(const Binding& binding, placement::Size size, double seconds, double fraction);

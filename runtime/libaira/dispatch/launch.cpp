@@ -179,10 +179,14 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
         }
     }
     if (!decision.onGpu()) {
-        if (advice->fetchData && memory::anythingResident())
-            memory::bringHome(
-                (offload ? *offload : offload.emplace(binding_, loop, size_.threads, situation.stackFloor))
-                    .footprint());
+        if (advice->fetchData && memory::anythingResident()) {
+            if (!offload) {
+                const double start = memory::now();
+                offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
+                advisor.soughtData(binding_, memory::now() - start);
+            }
+            memory::bringHome(offload->footprint());
+        }
         return false;
     }
     if (!situation.teamIsHere) {
@@ -287,7 +291,7 @@ bool Launch::runOnDevice(Offload& offload, const aira_loop& loop, const Situatio
         const client::Terms terms = client::terms();
         const bool representative = timed && !terms.contended;
         // Copies wait their turn on a busy GPU, which its slowdown has been charged for.
-        const double moving = result.transferSeconds / terms.gpuSlowdown;
+        const double moving = (result.transferSeconds - result.loadingSeconds) / terms.gpuSlowdown;
         Advisor::get().ranOnGpu(
             binding_, loop, size_, representative ? std::optional(resident) : std::nullopt,
             {moving, static_cast<double>(result.bytesToDevice), static_cast<double>(result.bytesToHost), preparation});

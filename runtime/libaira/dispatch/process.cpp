@@ -3,6 +3,7 @@
 #include "client/client.hpp"
 #include "client/openmp_runtime.hpp"
 #include "dispatch/own_names.hpp"
+#include "dispatch/placement/foresight.hpp"
 #include "dispatch/surroundings.hpp"
 #include "dispatch/warning.hpp"
 #include "protocol/gpu_uuid.hpp"
@@ -197,12 +198,11 @@ void Process::onFusion(int launches) {
 }
 
 void Process::onCopy(const memory::Copy& copy) {
-    constexpr double kFaultSeconds = 25e-6; // The signal, the wait and the changes of protection.
     Process& process = get();
     ++process.copyCount_;
     if (copy.cause == memory::CopyCause::HostTouch || copy.cause == memory::CopyCause::BringHome) {
         process.pulledObject_ = copy.object;
-        process.pullBackSeconds_ += copy.seconds + kFaultSeconds;
+        process.pullBackSeconds_ += copy.seconds + placement::kFaultSeconds;
     }
     if (process.trace_.enabled())
         process.trace_.write(CopyEvent{copy.toDevice, nameOf(copy.cause), copy.bytes, memory::now() - copy.seconds,

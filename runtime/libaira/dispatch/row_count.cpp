@@ -35,6 +35,13 @@ double wordsFrom(Value pointer, const ExpressionInputs& inputs) {
     return pointer && end ? static_cast<double>(*end - *pointer) / sizeof(void*) : 0;
 }
 
+/// Rows that are parts of one large array are taken in together, so only their table costs time.
+double weightOfRow(const aira_access& access, Value sample, const ExpressionInputs& inputs) {
+    constexpr double kLargeArrayWords = 1 << 15;
+    const bool isLeaf = (access.flags & (AIRA_ACCESS_POINTERS | AIRA_ACCESS_DEEP)) == 0;
+    return isLeaf && wordsFrom(sample, inputs) > kLargeArrayWords ? 1.0 / 32 : 1;
+}
+
 } // namespace
 
 double countRows(std::span<const aira_access> accesses, const Values& values, const ExpressionInputs& inputs) {
@@ -43,7 +50,7 @@ double countRows(std::span<const aira_access> accesses, const Values& values, co
     for (const aira_access& access : accesses) {
         const bool isRoot = access.through == AIRA_NONE;
         const Loaded tables = isRoot ? Loaded{1, values[access.pointer]} : loaded[access.through];
-        rows += isRoot ? 0 : tables.count;
+        rows += isRoot ? 0 : tables.count * weightOfRow(access, tables.sample, inputs);
         if ((access.flags & AIRA_ACCESS_DEEP) != 0)
             rows += wordsFrom(tables.sample, inputs);
         loaded.push_back((access.flags & AIRA_ACCESS_POINTERS) != 0 ? loadedBy(access, tables, values, inputs)

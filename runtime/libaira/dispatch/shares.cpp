@@ -29,6 +29,7 @@ memory::LaunchResult runByShares(Binding& binding, std::span<const Seat> seats, 
             return result;
         total.kernelSeconds += result.kernelSeconds;
         total.transferSeconds += result.transferSeconds;
+        total.loadingSeconds += result.loadingSeconds;
         total.bytesToDevice += result.bytesToDevice;
         total.bytesToHost += result.bytesToHost;
     }

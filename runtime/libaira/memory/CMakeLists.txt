@@ -2,9 +2,9 @@
 add_library(aira_memory OBJECT
     address_space.cpp backing.cpp call.cpp callers.cpp closed_pages.cpp courier.cpp
     fault_windows.cpp faults.cpp footprint.cpp foreign.cpp
-    guest.cpp host_access.cpp launch.cpp link.cpp local_arrays.cpp manager.cpp memory.cpp opening.cpp pins.cpp
-    pointer_follower.cpp range.cpp reach.cpp redirect.cpp revisits.cpp residency.cpp rings.cpp static_areas.cpp
-    tables.cpp twins.cpp wire.cpp wiring.cpp
+    guest.cpp host_access.cpp launch.cpp link.cpp local_arrays.cpp long_tables.cpp manager.cpp memory.cpp
+    opening.cpp pins.cpp pointer_follower.cpp range.cpp reach.cpp redirect.cpp revisits.cpp residency.cpp
+    rings.cpp static_areas.cpp tables.cpp twins.cpp wire.cpp wiring.cpp
     heap/arena.cpp heap/blocks.cpp heap/free_addresses.cpp heap/heap.cpp heap/huge_pages.cpp
     heap/parked_pages.cpp heap/slabs.cpp heap/thread_cache.cpp)
 target_link_libraries(aira_memory PUBLIC aira_device)

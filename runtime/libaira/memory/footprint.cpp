@@ -153,6 +153,7 @@ FootprintPtr FootprintCache::lookUp(const aira_kernel& kernel, Range stack) {
     });
     if (cached != cache.footprints.end()) {
         if ((*cached)->layoutEpoch == layout::epoch() && std::ranges::all_of((*cached)->reaches, &Reach::isCurrent)) {
+            (*cached)->reused = true;
             putFirst(cache.footprints, cached);
             return cache.footprints.front();
         }
@@ -178,14 +179,16 @@ std::shared_ptr<Reach> FootprintCache::reachFor(KernelCache& cache, const aira_k
                                                 Range stack) {
     const auto cached = std::ranges::find_if(
         cache.reaches, [&](const std::shared_ptr<Reach>& reach) { return reach->answers(root, values_, stack); });
+    std::shared_ptr<Reach> outdated; // keeps its long tables for the next
     if (cached != cache.reaches.end()) {
         if ((*cached)->isCurrent()) {
             putFirst(cache.reaches, cached);
             return cache.reaches.front();
         }
+        outdated = *cached;
         cache.reaches.erase(cached);
     }
-    auto reach = std::make_shared<Reach>(kernel, root, values_, stack, space_, residency_);
+    auto reach = std::make_shared<Reach>(kernel, root, values_, stack, space_, residency_, longTables_);
     if (reach->tableWords() > 0)
         insertFirst(cache.reaches, reach);
     return reach;

@@ -35,6 +35,7 @@ public:
     Ranges foreign;
 
     // Remembered from one launch to the next, with the residency's counters at the time.
+    bool reused = false;
     std::optional<bool> disjoint;
     std::optional<bool> rowsApart;
     Plan plan;
@@ -83,6 +84,7 @@ private:
 
     const AddressSpace& space_;
     Residency& residency_;
+    LongTables longTables_{space_, residency_};
     std::unordered_map<const aira_kernel*, KernelCache> kernels_;
     std::vector<AccessValues> values_; ///< of the launch being resolved
 };

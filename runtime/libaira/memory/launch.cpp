@@ -53,7 +53,8 @@ private:
     }
 
     DeviceStatus prepare() {
-        DeviceStatus status = call_.findEntry(manager_.entries, result_.transferSeconds);
+        DeviceStatus status = call_.findEntry(manager_.entries, result_.loadingSeconds);
+        result_.transferSeconds = result_.loadingSeconds;
         inPlace_ = footprint_.inPlaceAt == residency_.epoch() && request_.rivals.empty();
         if (status.ok() && !inPlace_)
             status = timed([&] { return planAndBack(); });
@@ -61,6 +62,8 @@ private:
             status = call_.fillHeader(plan_.granules);
         if (status.ok() && !inPlace_)
             status = timed([&] { return shareGuarded(); });
+        if (status.ok())
+            residency_.revive(plan_.guarded);
         if (status.ok() && !plan_.loose.empty())
             status = timed([&] { return manager_.twins.push(plan_.loose, footprint_.foreign); });
         if (status.ok() && mayUndo_)

@@ -4,6 +4,7 @@
 #include "memory/pins.hpp"
 
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <cerrno>
 #include <utility>
@@ -44,11 +45,16 @@ void onHeapRelease(Range pages, heap::Contents contents) {
     Locked()->release(pages, contents == heap::Contents::Needed);
 }
 
+bool onHeapRetire(Range pages, bool zeroed) {
+    return Locked()->retire(pages, zeroed);
+}
+
 /// Never destroyed: exit handlers and other threads use the program's data to the end.
 Manager& theManager() {
     static Manager* const manager = [] {
         auto* created = new Manager;
         heap::setReleaseHook(onHeapRelease);
+        heap::setRetireHook(onHeapRetire);
         pthread_atfork(beforeFork, afterFork, afterForkInChild);
         return created;
     }();
@@ -100,6 +106,22 @@ void Manager::release(Range pages, bool keepContents) {
     escaped.erase(pages);
     if (flags.deviceState == DeviceState::Ready)
         check(backing.trim(pages));
+}
+
+bool Manager::retire(Range pages, bool zeroed) {
+    const Ranges resident = residency.states().within({pages});
+    if (2 * totalSize(resident) < pages.size() || escaped.overlaps(pages) || flags.deviceState != DeviceState::Ready)
+        return false;
+    residency.declareDead(pages);
+    if (!zeroed)
+        return true;
+    residency.endWatches(pages);
+    link.device->finishUploads();
+    residency.wiring().unwire(pages);
+    return madvise(pointerTo(pages.begin), pages.size(), MADV_DONTNEED) == 0 &&
+           std::ranges::all_of(resident, [&](Range part) {
+               return link.device->clear(link.mirror.translate(part.begin), part.size()).ok();
+           });
 }
 
 Ranges Manager::unprotectable(const Footprint& footprint) const {

@@ -65,6 +65,8 @@ struct Manager {
 
     /// Before pages are unmapped, reused or, with `keepContents`, moved.
     void release(Range pages, bool keepContents);
+    /// See heap::RetireHook. If it declines, the pages must be released.
+    bool retire(Range pages, bool zeroed);
 
     /// The host's next faults are a new visit.
     void launchEnded() {

@@ -182,6 +182,11 @@ bool rowsAreApart(Footprint& footprint) {
     return *footprint.rowsApart;
 }
 
+bool isReused(const Footprint& footprint) {
+    const Locked manager;
+    return footprint.reused;
+}
+
 Traffic traffic(Footprint& footprint) {
     const Locked manager;
     const Residency& residency = manager->residency;

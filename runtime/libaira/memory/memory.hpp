@@ -143,6 +143,9 @@ struct FootprintSummary {
     std::vector<ObjectId> objects; ///< sorted. Leaves out what never stays on a device, such as the stack
 };
 
+/// Whether it has served more than one launch.
+bool isReused(const Footprint& footprint);
+
 const FootprintSummary& summary(const Footprint& footprint);
 
 /// Whether AIRA_VARIANT_DISJOINT is met.
@@ -234,6 +237,7 @@ struct LaunchResult {
     bool tooLarge = false;      ///< it was refused for want of memory
     double kernelSeconds = 0;   ///< by the device's clock, if `timed`
     double transferSeconds = 0; ///< spent loading code, mapping memory and copying, if there was any such work
+    double loadingSeconds = 0;  ///< the first of those, which does not recur
     std::uint64_t bytesToDevice = 0;
     std::uint64_t bytesToHost = 0;
     std::vector<RehearsedWrite> writes;

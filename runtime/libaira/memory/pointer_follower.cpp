@@ -115,7 +115,9 @@ void PointerFollower::follow(Address pointer, const Offsets& offsets, Trust trus
     if (pointer == 0 || wanted.empty() || (!bounded && (pointer < kLowestAddress || pointer >= kAddressLimit)))
         return;
 
-    std::optional<Location> location = locateKnown(pointer);
+    std::optional<Location> location = last_ && last_->object.holds(pointer) ? last_ : locateKnown(pointer);
+    if (location && location->area.oneObject)
+        last_ = location;
     if (location && (location->object.covers(wanted) || (trust == Trust::Named && location->area.oneObject))) {
         if (location->object.overlaps(wanted)) {
             taken.push_back({location->object & wanted, location->area});
@@ -152,6 +154,31 @@ void PointerFollower::follow(Address pointer, const Offsets& offsets, Trust trus
     }
     if (atStart)
         meant.push_back({location->object & wanted, location->area});
+}
+
+std::size_t PointerFollower::skipRows(std::span<const Address> sorted, const Offsets& offsets,
+                                      std::vector<Piece>& taken, std::vector<Piece>& meant) const {
+    if (!last_)
+        return 0;
+    const Range object = last_->object;
+    const auto staysInside = [&](Address pointer) {
+        return object.holds(pointer) && (!offsets.begin || object.holds(displaced(pointer, *offsets.begin))) &&
+               (!offsets.end || object.holds(displaced(pointer, *offsets.end) - 1));
+    };
+    if (sorted.front() == object.begin || !staysInside(sorted.front()))
+        return 0;
+    // Where a range is open, the first row and the last lead to all that those between them do.
+    if (!offsets.begin || !offsets.end)
+        return std::max<std::ptrdiff_t>(std::ranges::partition_point(sorted, staysInside) - sorted.begin() - 2, 0);
+
+    const std::int64_t length = *offsets.end - *offsets.begin;
+    std::size_t last = 0;
+    while (last + 1 < sorted.size() && staysInside(sorted[last + 1]) &&
+           static_cast<std::int64_t>(sorted[last + 1] - sorted[last]) <= length && length > 0)
+        ++last;
+    if (last > 0)
+        taken.back().bytes.end = meant.back().bytes.end = displaced(sorted[last], *offsets.end);
+    return last;
 }
 
 } // namespace aira::memory

@@ -15,6 +15,8 @@
 
 #include "memory/address_space.hpp"
 
+#include <span>
+
 namespace aira::memory {
 
 /// Byte offsets from a pointer.
@@ -43,6 +45,11 @@ public:
     void follow(Address pointer, const Offsets& offsets, Trust trust, std::vector<Piece>& taken,
                 std::vector<Piece>& meant);
 
+    /// After `follow`, with the `sorted` pointers that begin with the same one: how many after it need not be followed,
+    /// since they are rows of the same object. It may widen the last piece of both lists instead.
+    std::size_t skipRows(std::span<const Address> sorted, const Offsets& offsets, std::vector<Piece>& taken,
+                         std::vector<Piece>& meant) const;
+
     /// Whether a word could be a pointer to anything.
     bool leadsSomewhere(Address word);
 
@@ -61,6 +68,7 @@ private:
     Range stack_;
     std::optional<std::vector<Range>> mappings_; ///< read at most once
     std::vector<Area> found_;
+    std::optional<Location> last_; ///< of the last pointer that was in an area of one object
     bool usedStack_ = false;
     bool usedForeign_ = false;
 };

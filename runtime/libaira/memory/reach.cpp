@@ -65,20 +65,13 @@ void addTaken(AccessReach& reach, std::vector<Piece>& taken, bool amongMany) {
     }
 }
 
-std::size_t leastSpacing(std::span<const Address> sorted) {
-    std::size_t spacing = SIZE_MAX;
-    for (std::size_t next = 1; next < sorted.size(); ++next)
-        spacing = sorted[next - 1] != 0 ? std::min(spacing, sorted[next] - sorted[next - 1]) : spacing;
-    return spacing;
-}
-
 } // namespace
 
 Reach::Reach(const aira_kernel& kernel, std::size_t root, std::span<const AccessValues> values, Range stack,
-             const AddressSpace& space, Residency& residency)
+             const AddressSpace& space, Residency& residency, LongTables& longTables)
     : tables_(space, residency), layoutEpoch_(layout::epoch()) {
     PointerFollower follower(space, stack);
-    followAll(kernel, root, values, {&values[root].pointer, 1}, follower);
+    followAll(kernel, root, values, {{&values[root].pointer, 1}}, follower, longTables);
     if (follower.usedStack())
         stack_ = stack;
     // Garbage in a table stays garbage until the table changes. An argument can come to mean something.
@@ -87,24 +80,28 @@ Reach::Reach(const aira_kernel& kernel, std::size_t root, std::span<const Access
 }
 
 void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<const AccessValues> values,
-                      std::span<const Address> pointers, PointerFollower& follower) {
+                      Pointers pointers, PointerFollower& follower, LongTables& longTables) {
     const aira_access& access = kernel.accesses[index];
     const std::size_t firstWord = tables_.words().size();
     std::vector<Piece> taken;
     std::vector<Piece> meant;
-    AccessReach reach{.access = index, .spacing = leastSpacing(pointers)};
-    reach.meant.reserve(pointers.size());
+    AccessReach reach{.access = index, .spacing = pointers.spacing};
     const Trust trust = namesGlobal(kernel, access.pointer) ? Trust::Named : Trust::Loaded;
     const bool deep = (access.flags & AIRA_ACCESS_DEEP) != 0;
+    const bool isTable = (access.flags & AIRA_ACCESS_POINTERS) != 0;
+    std::shared_ptr<LongTable> longTable;
     std::size_t pieces = 0;
     std::size_t joinAt = kTooManyPieces;
     // There can be millions, so their pieces are digested as they come.
-    for (Address previous = 0; const Address pointer : pointers) {
-        if (pointer == std::exchange(previous, pointer))
+    for (std::size_t next = 0; next < pointers.sorted.size(); ++next) {
+        const Address pointer = pointers.sorted[next];
+        if (pointer == (next > 0 ? pointers.sorted[next - 1] : 0))
             continue;
         const std::size_t firstTaken = taken.size();
         const std::size_t firstMeant = meant.size();
         follower.follow(pointer, values[index].offsets, trust, taken, meant);
+        if (!isTable)
+            next += follower.skipRows(pointers.sorted.subspan(next), values[index].offsets, taken, meant);
         // Rows with unknown ranges each take their whole slab.
         if (firstTaken > 0 && taken.size() == firstTaken + 1 && taken.back().bytes == taken[firstTaken - 1].bytes)
             taken.pop_back();
@@ -112,7 +109,10 @@ void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<co
             join(taken, kPageBytes);
             joinAt = 2 * taken.size() + kTooManyPieces;
         }
-        if ((access.flags & AIRA_ACCESS_POINTERS) != 0)
+        if (isTable && access.stride != 0 && pointers.sorted.size() == 1 && meant.size() == 1)
+            longTable = longTables.at({meant[0].bytes, pointer + access.offset, std::size_t(std::abs(access.stride))},
+                                      meant[0].area);
+        if (isTable && !longTable)
             readTables(access, pointer, std::span(meant).subspan(firstMeant));
         if (!deep) {
             addMeant(reach, meant);
@@ -120,9 +120,13 @@ void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<co
             meant.clear();
         }
     }
-    std::vector<Address> loaded(tables_.words().begin() + firstWord, tables_.words().end());
-    if (!std::ranges::is_sorted(loaded))
-        std::ranges::sort(loaded);
+    std::vector<Address> words(tables_.words().begin() + firstWord, tables_.words().end());
+    if (!std::ranges::is_sorted(words))
+        std::ranges::sort(words);
+    const Pointers loaded =
+        longTable ? Pointers{longTable->sorted(), longTable->spacing()} : Pointers{words, leastSpacing(words)};
+    if (longTable)
+        longTables_.push_back(longTable);
 
     const std::string_view name = access.name != nullptr ? access.name : "a pointer";
     if (deep && !followDeep(meant, follower, taken, meant))
@@ -140,7 +144,7 @@ void Reach::followAll(const aira_kernel& kernel, std::size_t index, std::span<co
 
     for (std::size_t child = index + 1; child < kernel.access_count; ++child) {
         if (kernel.accesses[child].through == static_cast<std::int32_t>(index))
-            followAll(kernel, child, values, loaded, follower);
+            followAll(kernel, child, values, loaded, follower, longTables);
     }
 }
 
@@ -194,8 +198,16 @@ bool Reach::answers(std::size_t root, std::span<const AccessValues> values, Rang
 }
 
 bool Reach::isCurrent() {
-    current_ = current_ && layoutEpoch_ == layout::epoch() && (tableWords() == 0 || tables_.unchanged());
+    current_ = current_ && layoutEpoch_ == layout::epoch() && (tables_.words().empty() || tables_.unchanged()) &&
+               std::ranges::all_of(longTables_, &LongTable::isCurrent);
     return current_;
+}
+
+std::size_t Reach::tableWords() const {
+    std::size_t words = tables_.words().size();
+    for (const std::shared_ptr<LongTable>& table : longTables_)
+        words += table->sorted().size();
+    return words;
 }
 
 } // namespace aira::memory

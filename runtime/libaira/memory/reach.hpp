@@ -1,8 +1,8 @@
 /// The memory behind one pointer that a kernel is given, and behind the pointers that it loads from there.
 #pragma once
 
+#include "memory/long_tables.hpp"
 #include "memory/pointer_follower.hpp"
-#include "memory/tables.hpp"
 
 namespace aira::memory {
 
@@ -31,21 +31,25 @@ class Reach {
 public:
     /// `root` is an access that has a pointer of its own. `values` has an entry for each of the kernel's accesses.
     Reach(const aira_kernel& kernel, std::size_t root, std::span<const AccessValues> values, Range stack,
-          const AddressSpace& space, Residency& residency);
+          const AddressSpace& space, Residency& residency, LongTables& longTables);
 
     /// Whether it was made for these values.
     [[nodiscard]] bool answers(std::size_t root, std::span<const AccessValues> values, Range stack) const;
     /// Whether making it again would give the same. Once false, it stays so.
     bool isCurrent();
 
-    [[nodiscard]] std::size_t tableWords() const { return tables_.words().size(); }
+    [[nodiscard]] std::size_t tableWords() const;
     [[nodiscard]] const std::vector<AccessReach>& accesses() const { return accesses_; }
     [[nodiscard]] const std::string& problem() const { return problem_; }
 
 private:
-    /// `pointers` are sorted.
+    struct Pointers {
+        std::span<const Address> sorted;
+        std::size_t spacing = SIZE_MAX;
+    };
+
     void followAll(const aira_kernel& kernel, std::size_t index, std::span<const AccessValues> values,
-                   std::span<const Address> pointers, PointerFollower& follower);
+                   Pointers pointers, PointerFollower& follower, LongTables& longTables);
     void readTables(const aira_access& access, Address pointer, std::span<const Piece> pieces);
     bool followDeep(std::vector<Piece> pending, PointerFollower& follower, std::vector<Piece>& taken,
                     std::vector<Piece>& meant);
@@ -53,6 +57,7 @@ private:
     std::vector<AccessReach> accesses_; ///< the root first
     std::vector<AccessValues> values_;  ///< for each of them
     Tables tables_;
+    std::vector<std::shared_ptr<LongTable>> longTables_;
     std::optional<Range> stack_; ///< if it mattered
     std::uint64_t layoutEpoch_;
     bool current_ = true;

@@ -41,6 +41,7 @@ void Residency::setState(Range pages, std::optional<State> state) {
         states_.assign(pages, *state);
     } else {
         states_.erase(pages);
+        dead_.erase(pages);
         endWatches(pages);
         watchedPages_.erase(watchedPages_.lower_bound(pages.begin), watchedPages_.lower_bound(pages.end));
     }
@@ -48,6 +49,7 @@ void Residency::setState(Range pages, std::optional<State> state) {
 }
 
 DeviceStatus Residency::share(const Ranges& pages, const Ranges& unread, const Ranges& surrendered) {
+    revive(pages);
     const Ranges missing = subtract(pages, states_.within(pages));
     const Ranges sent = subtract(missing, unread);
     const Wiring::Route route = wiring_.route(sent, link_.mirror, true);
@@ -128,6 +130,7 @@ void Residency::downloadByBackDoor(Range pages, int protection, CopyCause cause,
 void Residency::fetch(Range pages, CopyCause cause, ObjectId object) {
     if (!holdsOnlyCopies())
         return;
+    discardDead(pages);
     if (tooFragmented(0) && !states_.within({pages}, State::Device).empty())
         pages = widened(pages);
     for (const Range range : states_.within({pages}, State::Device)) {
@@ -141,6 +144,7 @@ void Residency::fetch(Range pages, CopyCause cause, ObjectId object) {
 void Residency::reclaim(Range pages, CopyCause cause, ObjectId object) {
     if (!states_.overlaps(pages))
         return;
+    discardDead(pages);
     if (tooFragmented(0))
         pages = widened(pages);
     for (const Range range : states_.within({pages}, State::Device))
@@ -150,6 +154,25 @@ void Residency::reclaim(Range pages, CopyCause cause, ObjectId object) {
 
 void Residency::discard(Range pages) {
     open(pages, CopyCause::Eviction);
+}
+
+void Residency::declareDead(Range pages) {
+    for (const Range resident : states_.within({pages}))
+        dead_.assign(resident, true);
+}
+
+void Residency::revive(const Ranges& pages) {
+    for (auto range = pages.begin(); range != pages.end() && !dead_.empty(); ++range)
+        dead_.erase(*range);
+}
+
+void Residency::discardDead(Range pages) {
+    if (!dead_.overlaps(pages))
+        return;
+    Ranges runs;
+    dead_.forEach(pages, [&](const auto& run) { runs.push_back(run.range); });
+    for (const Range run : runs)
+        discard(run);
 }
 
 void Residency::whileClosed(Range pages, const std::function<void()>& work) {

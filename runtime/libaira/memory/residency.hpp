@@ -50,6 +50,10 @@ public:
     void reclaim(Range pages, CopyCause cause, ObjectId object = 0);
     /// Any state to Host, where nobody needs the contents.
     void discard(Range pages);
+    /// Nobody needs what the resident ones among these pages hold. They stay as they are, for a kernel that `revive`s
+    /// or shares them. But if the host asks for one first, they are all discarded instead of fetched.
+    void declareDead(Range pages);
+    void revive(const Ranges& pages);
     /// Calls `work`, if it can, with pages closed whatever their state. Threads that touch them wait for the lock.
     void whileClosed(Range pages, const std::function<void()>& work);
 
@@ -72,12 +76,14 @@ private:
     [[nodiscard]] bool tooFragmented(std::size_t moreRuns) const;
     void download(Range pages, int protection, CopyCause cause, ObjectId object);
     void downloadByBackDoor(Range pages, int protection, CopyCause cause, ObjectId object);
+    void discardDead(Range pages);
     void open(Range pages, CopyCause cause);
     void setState(Range pages, std::optional<State> state);
 
     Link& link_;
     Wiring wiring_;
     RangeMap<State> states_;
+    RangeSet dead_;
     std::size_t devicePageBytes_ = 0;
     std::uint64_t epoch_ = 1;
     RangeMap<std::uint64_t> watches_;                                   ///< what `watchesEnded_` was when each began

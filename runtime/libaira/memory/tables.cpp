@@ -56,7 +56,10 @@ void Tables::read(Range bytes, Address first, std::size_t stride, bool foreign) 
         return;
     const bool careful = foreign || space_->restrictions().overlaps(bytes);
     const std::size_t perPart = std::min((kPageBytes - sizeof(Address)) / stride + 1, kWordsPerPart);
-    for (std::size_t left = (bytes.end - first - sizeof(Address)) / stride + 1; left > 0;) {
+    std::size_t left = (bytes.end - first - sizeof(Address)) / stride + 1;
+    if (words_.empty())
+        words_.reserve(left);
+    while (left > 0) {
         const auto count = static_cast<std::uint32_t>(std::min(left, perPart));
         Part& part = parts_.emplace_back(Part{first, stride, words_.size(), count, careful});
         words_.resize(words_.size() + count);

@@ -88,6 +88,22 @@ TEST(Placement, PreparingALaunchCountsUntilItOnceIsQuick) {
     }
 }
 
+TEST(Placement, ComparingTablesIsNoCostOfTheGpuEvenWhereItsGroupIsThere) {
+    Placer placer;
+    const Size size{1e9, 16};
+    const std::array<ObjectName, 1> objects{1};
+    const auto neighbour = placer.addKernel({});
+    placer.surveyed(neighbour, size, {.predicted = {1, 1e-4}, .objects = objects, .moveBytes = 1e6});
+    ASSERT_TRUE(placer.decide(neighbour, size, {.gpu = Conditions::Gpu::Ready}).onGpu());
+    const auto id = placer.addKernel({});
+    int surveys = 0;
+    for (; placer.wantsSurvey(id, size) && surveys < 10; ++surveys)
+        placer.surveyed(
+            id, size, {.predicted = {0.01, 1e-4}, .objects = objects, .preparingSeconds = 0.03, .reused = surveys > 0});
+    EXPECT_EQ(surveys, 2);
+    EXPECT_TRUE(placer.decide(id, size, {.gpu = Conditions::Gpu::Ready}).onGpu());
+}
+
 TEST(Placement, LaunchesThatEndBeforeTheyCouldBePreparedAreNotSurveyed) {
     for (const double preparing : {1e-3, 1e-8}) {
         Placer placer;

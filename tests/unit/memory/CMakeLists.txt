@@ -4,7 +4,7 @@ set_target_properties(memory_test_kernels PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${
 
 aira_unit_test(memory_test
     SOURCES coherence_test.cpp convoy_test.cpp fuser_test.cpp heap_test.cpp modules_test.cpp oracle_test.cpp
-        ranges_test.cpp rig.cpp rings_test.cpp
+        pointer_follower_test.cpp ranges_test.cpp rig.cpp rings_test.cpp
     LIBRARIES aira_memory aira_device)
 
 # The oracle again, with the runtime's own sources under ThreadSanitizer.

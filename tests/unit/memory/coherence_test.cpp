@@ -10,6 +10,8 @@
 #include <sys/mman.h>
 #include <sysexits.h>
 
+#include <utility>
+
 namespace aira::memory::testing {
 namespace {
 
@@ -62,6 +64,44 @@ TEST_F(Coherence, FreeingAndGrowingFetchNothing) {
     EXPECT_EQ(heap::reallocate(a_, 10 * kBytes), a_);
     EXPECT_EQ(bytesDownloaded, 0);
     EXPECT_EQ(a_[kBytes - 1], 1);
+}
+
+/// Frees and allocates a temporary until it is recycled.
+std::uint8_t* recycledAfterUse(const std::uint8_t* source, std::size_t bytes) {
+    auto* temporary = static_cast<std::uint8_t*>(heap::allocate(bytes));
+    for (int step = 0; step < 2; ++step) {
+        mix(temporary, source, bytes);
+        heap::release(temporary);
+        temporary = static_cast<std::uint8_t*>(heap::allocate(bytes));
+    }
+    return temporary;
+}
+
+TEST_F(Coherence, ATemporaryOfEachStepStaysOnTheDevice) {
+    std::uint8_t* temporary = recycledAfterUse(b_, kBytes);
+    const FootprintPtr footprint = mixFootprint(temporary, b_, kBytes);
+    EXPECT_EQ(mix(temporary, b_, kBytes).bytesToDevice, 0);
+    heap::release(temporary);
+    ASSERT_EQ(heap::allocate(kBytes), temporary);
+    EXPECT_EQ(mixFootprint(temporary, b_, kBytes), footprint);
+    EXPECT_EQ(fill(temporary, kBytes, 5).bytesToDevice, 0);
+    EXPECT_EQ(bytesDownloaded, 0);
+    EXPECT_EQ(temporary[256 * 1000], 5);
+}
+
+TEST_F(Coherence, ARecycledTemporaryThatTheHostFillsIsNotFetched) {
+    std::uint8_t* temporary = recycledAfterUse(b_, kBytes);
+    std::fill_n(temporary, kBytes, 2);
+    EXPECT_EQ(bytesDownloaded, 0);
+    mix(temporary, b_, kBytes);
+    EXPECT_EQ(std::count(temporary, temporary + kBytes, 7), kBytes);
+}
+
+TEST_F(CoherenceDeathTest, ARetiredTemporaryCannotBeFreedAgain) {
+    std::uint8_t* temporary = recycledAfterUse(b_, kBytes);
+    mix(temporary, b_, kBytes);
+    heap::release(temporary);
+    EXPECT_DEATH(heap::release(temporary), "double free");
 }
 
 TEST_F(Coherence, UnprotectedMemoryIsUploadedOnlyWhereItChanged) {
@@ -123,6 +163,32 @@ TEST_F(Coherence, ATableIsReadAgainOnlyWhenItChanges) {
     rows[kRows / 2] = a_;
     incrementRows(rows, kRows, 300);
     EXPECT_EQ(a_[299], 1);
+}
+
+TEST_F(Coherence, ALongTableIsReadOnceWhateverIsFreedAndAgainWhenItChanges) {
+    constexpr std::size_t kLength = 20;
+    constexpr std::size_t kRows = kBytes / kLength;
+    auto** rows = reinterpret_cast<std::uint8_t**>(zeroed(kRows * sizeof(void*)));
+    for (std::size_t row = 0; row < kRows; ++row)
+        rows[row] = a_ + row * 7919 % kRows * kLength;
+    incrementRows(rows, kRows, kLength);
+    const FootprintPtr before = rowsFootprint(rows, kRows, kLength);
+    EXPECT_EQ(summary(*before).bytesWritten, kBytes);
+
+    std::uint8_t* other = zeroed(kBytes);
+    mix(other, b_, kBytes);
+    heap::release(other);
+    // With its pages closed, a table cannot have been read again.
+    const Range table = Range::clamped(addressOf(static_cast<void*>(rows)), kRows * sizeof(void*)).inward();
+    mprotect(pointerTo(table.begin), table.size(), PROT_NONE);
+    EXPECT_NE(rowsFootprint(rows, kRows, kLength), before);
+    mprotect(pointerTo(table.begin), table.size(), PROT_READ);
+
+    std::uint8_t* replaced = std::exchange(rows[kRows / 2], b_);
+    incrementRows(rows, kRows, kLength);
+    EXPECT_EQ(b_[kLength - 1], 1);
+    EXPECT_EQ(*replaced, 1);
+    EXPECT_EQ(std::count(a_, a_ + kBytes, 2), kBytes - kLength);
 }
 
 TEST_F(Coherence, ATableAmongItsRowsIsNotFetchedForAnotherKernel) {

@@ -46,6 +46,7 @@ public:
     DeviceStatus upload(std::span<const Transfer>) override { return {}; }
     DeviceStatus download(std::span<const Transfer>) override { return {}; }
     DeviceStatus copy(DeviceAddress, DeviceAddress, std::size_t) override { return {}; }
+    DeviceStatus clear(DeviceAddress, std::size_t) override { return {}; }
     void invalidate(DeviceAddress, std::size_t) override {}
     DeviceStatus load(const aira_module&, const aira_variant&, DeviceEntry&) override { return {}; }
     void unload(const aira_module&) override {}

@@ -37,7 +37,8 @@ public:
         static constexpr std::array kSteps{&Simulation::replace,  &Simulation::resize,    &Simulation::hostRead,
                                            &Simulation::hostRead, &Simulation::hostWrite, &Simulation::copyFile,
                                            &Simulation::mixSome,  &Simulation::mixSome,   &Simulation::mixSome,
-                                           &Simulation::fillSome, &Simulation::rows,      &Simulation::loadOne};
+                                           &Simulation::fillSome, &Simulation::rows,      &Simulation::loadOne,
+                                           &Simulation::renew};
         for (int step = 0; step < steps && !::testing::Test::HasFailure(); ++step)
             (this->*kSteps[below(kSteps.size())])();
         for (std::size_t index = 0; index < arrays_.size(); ++index) {
@@ -103,6 +104,26 @@ private:
         Array& array = owned();
         heap::release(array.real);
         array = allocate();
+    }
+
+    /// A temporary that each step allocates anew, and that a kernel, the host or both fill.
+    void renew() {
+        Array& array = owned();
+        for (std::size_t step = 1 + below(4); step > 0; --step) {
+            heap::release(array.real);
+            array.oracle.resize(140'000 + 70'000 * below(2));
+            array.real = static_cast<std::uint8_t*>(heap::allocate(array.size()));
+            const auto first = static_cast<std::uint8_t>(random_());
+            std::iota(array.oracle.begin(), array.oracle.end(), first);
+            const std::size_t byKernel = someCount(array.size());
+            const bool hostFirst = below(2) == 0;
+            const auto fillOnHost = [&](std::size_t from, std::size_t to) {
+                std::copy(array.oracle.data() + from, array.oracle.data() + to, array.real + from);
+            };
+            fillOnHost(byKernel, hostFirst ? array.size() : byKernel);
+            fillOnHost(0, ranOnDevice(fill(array.real, byKernel, first)) ? 0 : byKernel);
+            fillOnHost(byKernel, hostFirst ? byKernel : array.size());
+        }
     }
 
     void resize() {

@@ -43,7 +43,7 @@ Foresight foresee(const SizeTimings& timings, Size size, const Conditions& condi
 /// would be a large part of the time, which a loop's first trips may overstate. The next run inherits it.
 void suspectToll(KernelTimings& learned, const SizeTimings& timings, const Conditions& conditions, double cpuSeconds) {
     constexpr double kTollOfBoundSecond = 2;
-    constexpr double kTouchSeconds = 25e-6; // A wait, a fault, and a page each way.
+    constexpr double kTouchSeconds = kFaultSeconds + 15e-6; // And a page each way.
     constexpr double kTrialShare = 1.0 / 32;
     if (std::ranges::any_of(learned.sizes | std::views::values,
                             [](const SizeTimings& size) { return size.gpuLaunches > 0 || !size.gpu.empty(); }))

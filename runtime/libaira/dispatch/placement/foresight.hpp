@@ -7,6 +7,8 @@ namespace aira::placement {
 
 /// No hiccup explains a time of this many seconds.
 inline constexpr double kBeyondDoubt = 0.05;
+/// Of a touch by the host, without its copy: the signal, the wait and the changes of protection.
+inline constexpr double kFaultSeconds = 25e-6;
 
 /// Savings forgone, as evidence of more.
 struct Prospect {

@@ -164,8 +164,7 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
         transferSeconds(survey.everyLaunchBytes - wiredBytes) + wiredBytes / kWiredBytesPerSecond;
     timings.getsWired = wiredBytes > 0;
     timings.returnsAtOnce = survey.returnsAtOnce;
-    if (!groups_[kernel.group].onGpu)
-        timings.preparing.add(survey.preparingSeconds);
+    timings.preparing.add(survey.reused ? 0 : survey.preparingSeconds);
     timings.surveyedWork = size.work;
     if (timings.preparing.size() > 1)
         kernel.leastWorkToPrepare = timings.preparing.least() / (timings.modelCpu * kernel.cpuError);
@@ -583,9 +582,14 @@ void Placer::ranSplit(KernelId id, Size size, const SplitTimes& times) {
 void Placer::pulledBack(ObjectName object, double seconds) {
     const auto user = std::ranges::find_if(
         kernels_, [&](const Kernel& kernel) { return std::ranges::binary_search(kernel.objects, object); });
-    if (user == kernels_.end() && lastGpuKernel_ >= kernels_.size())
-        return;
-    Kernel& kernel = user != kernels_.end() ? *user : kernels_[lastGpuKernel_];
+    if (user != kernels_.end())
+        charge(user - kernels_.begin(), seconds);
+    else if (lastGpuKernel_ < kernels_.size())
+        charge(lastGpuKernel_, seconds);
+}
+
+void Placer::charge(KernelId id, double seconds) {
+    Kernel& kernel = kernels_[id];
     Group& group = groups_[kernel.group];
     if (!group.onGpu || group.onTrial)
         return;

@@ -53,6 +53,7 @@ struct Survey {
     double wirableShare = 0;     ///< If its data streams: the part that soon needs no staging.
     double preparingSeconds = 0; ///< Of working out what it reaches, which a launch on the GPU does too.
     bool returnsAtOnce = false;  ///< Nobody has to wait for it there.
+    bool reused = false;         ///< Preparing only compared its pointer tables, which on the GPU are watched instead.
 };
 
 /// What a launch on the GPU had to move.
@@ -151,6 +152,8 @@ public:
     void ranSplit(KernelId id, Size size, const SplitTimes& times);
     /// The host fetched data back from the GPU.
     void pulledBack(ObjectName object, double seconds);
+    /// Time that was lost because the kernel's group is on the GPU.
+    void charge(KernelId id, double seconds);
 
     /// Counts the times that a group has changed sides.
     [[nodiscard]] std::uint64_t moves() const { return moves_; }

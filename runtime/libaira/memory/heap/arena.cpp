@@ -12,6 +12,7 @@ namespace aira::memory::heap {
 namespace {
 
 std::atomic<ReleaseHook> releaseHook = nullptr;
+std::atomic<RetireHook> retireHook = nullptr;
 
 bool mapExactly(Range pages, int protection) {
     void* wanted = pointerTo(pages.begin);
@@ -49,6 +50,15 @@ void setReleaseHook(ReleaseHook hook) {
 void announceRelease(Range pages, Contents contents) {
     if (const ReleaseHook hook = releaseHook.load(); hook != nullptr && !pages.empty())
         hook(pages, contents);
+}
+
+void setRetireHook(RetireHook hook) {
+    retireHook = hook;
+}
+
+bool offerToRetire(Range pages, bool zeroed) {
+    const RetireHook hook = retireHook.load();
+    return hook != nullptr && hook(pages, zeroed);
 }
 
 } // namespace aira::memory::heap

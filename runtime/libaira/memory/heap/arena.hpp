@@ -34,4 +34,10 @@ using ReleaseHook = void (*)(Range pages, Contents contents);
 void setReleaseHook(ReleaseHook hook);
 void announceRelease(Range pages, Contents contents);
 
+/// Asked, with no heap lock held, whether a freed block's pages are best left where they are: on a device. If so, their
+/// contents are dead, and with `zeroed` they are zeros.
+using RetireHook = bool (*)(Range pages, bool zeroed);
+void setRetireHook(RetireHook hook);
+bool offerToRetire(Range pages, bool zeroed);
+
 } // namespace aira::memory::heap

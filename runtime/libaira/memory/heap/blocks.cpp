@@ -5,6 +5,7 @@
 #include "memory/heap/free_addresses.hpp"
 #include "memory/heap/huge_pages.hpp"
 #include "memory/heap/parked_pages.hpp"
+#include "memory/heap/recycling.hpp"
 #include "memory/heap/slabs.hpp"
 #include "memory/layout.hpp"
 
@@ -31,6 +32,8 @@ constexpr std::size_t kBlockAlignment = 256;
 constexpr std::size_t kMaxSpareBytes = 64 * kMiB;
 constexpr std::size_t kMaxRiseInPeak = 16 * kMiB;
 constexpr std::size_t kMaxSpares = 32;
+/// Larger ones always come fresh from libc, so programs get away with counting on zeros.
+constexpr std::size_t kLargestReused = kMaxSpareBytes / 2;
 
 struct Block {
     Range cell;
@@ -40,6 +43,8 @@ struct Block {
     std::size_t headroom = 0;
     bool wide = false;
     bool watched = false;
+    bool recurs = false;  ///< it follows one of its size that was watched
+    bool retired = false; ///< see Recycling. It stays among the live ones, but its bytes do not count as asked for
 
     /// Where its pages would end if it had this size, with a byte to spare; nothing if the cell is too small.
     [[nodiscard]] std::optional<Address> pagesEndFor(std::size_t size) const {
@@ -55,6 +60,8 @@ struct BlockTable {
     std::vector<Block> spares;           ///< oldest first
     FreeAddresses addresses{kBlockZone}; ///< in no cell
     ParkedPages parked;
+    Recycling recycling;
+    std::size_t slabBytesAtRetiring = 0;
     unsigned created = 0;
     std::size_t askedBytes = 0; ///< by live blocks
     std::size_t peakAskedBytes = 0;
@@ -65,6 +72,13 @@ struct BlockTable {
         const std::size_t asked = askedBytes + size;
         const std::size_t limit = std::min(std::max(peakAskedBytes, asked) + kMaxRiseInPeak, asked + kMaxSpareBytes);
         return limit - std::min(limit, mappedBytes + size);
+    }
+
+    /// The same for retired blocks. Temporaries of different sizes take turns, so they need more.
+    [[nodiscard]] std::size_t retiredAllowance(std::size_t size) const {
+        const std::size_t asked = askedBytes + size;
+        const std::size_t peak = std::max(peakAskedBytes, asked);
+        return peak - asked + std::max(peak / 8, kMaxSpareBytes);
     }
 
     void noteAsked(std::size_t before, std::size_t after) {
@@ -191,25 +205,83 @@ void* enter(const Block& block) {
 }
 
 /// With the lock held.
-Block& liveBlockAt(Address begin) {
+Block& blockAt(Address begin, bool retired = false) {
     auto& live = blockTable().live;
     const auto position = live.upper_bound(begin);
-    if (position == live.end() || position->second.bytes.begin != begin)
+    if (position == live.end() || position->second.bytes.begin != begin || position->second.retired != retired)
         reportInvalidFree();
-    if (position->second.watched) // every caller is about to change it
-        layout::noteChange();
     return position->second;
 }
 
-Block withdraw(Address begin) {
+/// The same, for a caller that is about to change it.
+Block& changingBlockAt(Address begin, bool retired = false) {
+    Block& block = blockAt(begin, retired);
+    if (block.watched)
+        layout::noteChange();
+    return block;
+}
+
+Block withdraw(Address begin, bool retired = false) {
     const BlockLock lock;
     BlockTable& table = blockTable();
-    const Block block = liveBlockAt(begin);
+    const Block block = changingBlockAt(begin, retired);
     table.live.erase(block.cell.end);
     ++withdrawals;
     table.mappedBytes -= block.pages.size();
-    table.noteAsked(block.bytes.size(), 0);
+    table.noteAsked(retired ? 0 : block.bytes.size(), 0);
     return block;
+}
+
+void dispose(Block block) {
+    const bool watched = std::exchange(block.watched, false);
+    if (watched)
+        announceRelease(block.pages, Contents::Dead);
+    const BlockLock lock;
+    if (watched)
+        blockTable().recycling.noteRelease(block.bytes.size());
+    block.recurs = block.retired = false;
+    if (block.pages.size() > kLargestReused) {
+        destroy(block);
+    } else {
+        blockTable().spares.push_back(block);
+        trimSpares(kMaxSpareBytes);
+    }
+}
+
+bool retire(Address begin) {
+    std::optional<BlockLock> lock(std::in_place);
+    Block& block = blockAt(begin);
+    if (!block.recurs || !block.watched || block.headroom != 0)
+        return false;
+    const Range pages = block.pages;
+    lock.reset();
+    if (!offerToRetire(pages, pages.size() > kLargestReused))
+        return false;
+    lock.emplace();
+    block.retired = true;
+    blockTable().slabBytesAtRetiring = slabZoneBytes;
+    blockTable().recycling.retire(block.bytes);
+    blockTable().noteAsked(block.bytes.size(), 0);
+    return true;
+}
+
+/// With the lock held.
+void* recycle(std::size_t size, std::size_t alignment) {
+    const std::optional<Address> begin = blockTable().recycling.take(size, alignment);
+    if (!begin)
+        return nullptr;
+    blockAt(*begin, true).retired = false;
+    blockTable().noteAsked(0, size);
+    return pointerTo(*begin);
+}
+
+/// Lets go of the lock meanwhile, if there is anything to do.
+void trimRetired(std::size_t maxBytes, std::optional<BlockLock>& lock) {
+    while (const std::optional<Address> begin = blockTable().recycling.takeSurplus(maxBytes)) {
+        lock.reset();
+        dispose(withdraw(*begin, true));
+        lock.emplace();
+    }
 }
 
 /// The quickest way for a buffer that grows by small steps.
@@ -226,7 +298,7 @@ bool growIntoHeadroom(Address begin, std::size_t size) {
 
 bool growWithinPages(Address begin, std::size_t size) {
     const BlockLock lock;
-    Block& block = liveBlockAt(begin);
+    Block& block = changingBlockAt(begin);
     if (size < block.bytes.size() - block.headroom || begin + size >= block.pages.end)
         return false;
     blockTable().noteAsked(block.bytes.size(), block.pages.end - 1 - begin);
@@ -285,17 +357,24 @@ void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
         return nullptr;
     alignment = std::max(alignment, kBlockAlignment);
     std::optional<BlockLock> lock(std::in_place);
-    if (const std::optional<Block> spare = reuseSpare(size, alignment)) {
+    if (void* recycled = zeroed ? nullptr : recycle(size, alignment))
+        return recycled;
+    trimRetired(blockTable().retiredAllowance(size), lock);
+    const bool recurs = !zeroed && blockTable().recycling.recurs(size);
+    if (std::optional<Block> spare = reuseSpare(size, alignment)) {
+        spare->recurs = recurs;
         void* memory = enter(*spare);
         lock.reset();
         return zeroed ? std::memset(memory, 0, size) : memory;
     }
     trimSpares(blockTable().allowance(size));
-    const std::optional<Block> block = placeBlock(size, alignment);
+    std::optional<Block> block = placeBlock(size, alignment);
     if (!block)
         return nullptr;
+    block->recurs = recurs;
     if (!mapPages(block->pages)) {
         blockTable().addresses.give(block->cell);
+        trimRetired(0, lock); // for the caller's next try, with libc
         return nullptr;
     }
     if (!zeroed) // tables that are touched sparsely are mostly zeroed, so those wait until they meet a device
@@ -308,16 +387,8 @@ void* allocateBlock(std::size_t size, std::size_t alignment, bool zeroed) {
 
 void releaseBlock(Address begin) {
     const int savedErrno = errno;
-    Block block = withdraw(begin);
-    if (std::exchange(block.watched, false))
-        announceRelease(block.pages, Contents::Dead);
-    const BlockLock lock;
-    if (block.pages.size() > kMaxSpareBytes / 2) {
-        destroy(block);
-    } else {
-        blockTable().spares.push_back(block);
-        trimSpares(kMaxSpareBytes);
-    }
+    if (!retire(begin))
+        dispose(withdraw(begin));
     errno = savedErrno;
 }
 
@@ -365,7 +436,9 @@ WatchedBlock watchBlock(Address address, Address limit) {
 }
 
 void purgeBlocks() {
-    const BlockLock lock;
+    std::optional<BlockLock> lock(std::in_place);
+    const std::size_t allowance = blockTable().retiredAllowance(0);
+    trimRetired(allowance - std::min(allowance, slabZoneBytes - blockTable().slabBytesAtRetiring), lock);
     trimSpares(kMaxRiseInPeak);
 }
 

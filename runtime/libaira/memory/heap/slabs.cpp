@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <mutex>
+#include <utility>
 
 namespace aira::memory::heap {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 constexpr std::size_t kSlabsPerMapping = 8;
 /// Unused slabs keep their pages up to this total, so that a program which frees and rebuilds takes no page faults.
 constexpr std::size_t kMaxIdleBytes = 256 * kMiB;
+/// So many may stay on a device although they are empty, for the next step's temporaries.
+constexpr int kMostKept = 64;
 
 struct alignas(64) Shard {
     std::mutex mutex;
@@ -29,6 +32,7 @@ struct SlabPool {
 
 constinit std::array<Shard, kShardCount> shards;
 constinit SlabPool pool;
+constinit std::atomic<int> slabsKept = 0;
 
 void pushFront(Slab*& list, Slab& slab) {
     slab.previous = nullptr;
@@ -106,7 +110,18 @@ void purgeIdle(std::size_t bytes) {
     errno = savedErrno;
 }
 
-/// For a slab that has no slot out and is in no list.
+/// This and `retire` take a slab that has no slot out and is in no list.
+bool keepOnDevice(Slab& slab) {
+    const Range slots = Range::clamped(slab.begin + kSlabLead, std::size_t{slab.slotsSeen} * slab.geometry().slotBytes);
+    if (!slab.watched.load() || slabsKept >= kMostKept || !offerToRetire(slots.outward(), false))
+        return false;
+    const std::lock_guard lock(shards[slab.shard].mutex);
+    ++slabsKept;
+    slab.kept = true;
+    pushFront(shards[slab.shard].withRoom[slab.sizeClass.load(std::memory_order_relaxed)], slab);
+    return true;
+}
+
 void retire(Slab& slab) {
     const std::uint32_t usedBytes = slab.slotsSeen.exchange(0) * slab.geometry().slotBytes;
     if (slab.watched.load() && slab.watched.exchange(false)) {
@@ -138,6 +153,8 @@ std::size_t takeFrom(Slab& slab, std::span<Slot> slots) {
         slot = {slab.begin + kSlabLead + std::size_t{index} * geometry.slotBytes, &slab.records[index]};
     }
     slab.slotsOut += count;
+    if (std::exchange(slab.kept, false))
+        --slabsKept;
     if (seen != seenBefore) {
         slab.slotsSeen = seen;
         noteChangeIfWatched(slab);
@@ -205,7 +222,8 @@ void returnSlots(std::span<const Slot> slots) {
     }
     while (Slab* slab = emptied) {
         unlink(emptied, *slab);
-        retire(*slab);
+        if (!keepOnDevice(*slab))
+            retire(*slab);
     }
 }
 

@@ -31,6 +31,7 @@ struct Slab {
 
     SizeClass shape; ///< `geometry()`, a load sooner, for whoever has one of its slots
     std::uint8_t shard;
+    bool kept;              ///< empty, but left in its list and on a device
     std::uint16_t slotsOut; ///< live, or in a thread's cache
     std::uint16_t firstFree;
     std::uint32_t touchedBytes;
