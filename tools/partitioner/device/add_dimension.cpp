@@ -166,8 +166,9 @@ private:
             if (!choice.contains(loop))
                 continue;
             auto candidate = SharedLoop::recognise(loop, evolution_, true);
-            if (!candidate || any_of(candidate->totals(),
-                                     [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
+            if (!candidate || !ranges_.hasFixedStep(loop) ||
+                any_of(candidate->totals(),
+                       [&](const SharedLoop::Total& total) { return !totals_.contains(total.running); }))
                 return false;
             shared.push_back(std::move(*candidate));
             count = e.max(count, ranges_.tripsOf(loop));

@@ -48,11 +48,13 @@ Expression Ranges::eliminate(const Polynomial& value, bool highest, unsigned& bu
     const Expression plain = eliminateByBounds(value, *last, highest, budget);
     const Derivation& how = atoms_[*last].derivation;
     const auto [slope, rest] = value.factor(*last);
-    if (!slope.isConstant() || none_of(how.choices, [&](const Choice& one) { return areRelated(one.value, rest); }))
+    const bool isQuotient = how.kind == Derivation::Kind::Quotient;
+    const bool hasOneSign = isQuotient ? slope.isConstant() : slope.terms.size() == 1 && isInvariant(slope);
+    if (!hasOneSign || none_of(how.choices, [&](const Choice& one) { return areRelated(one.value, rest); }))
         return plain;
     return tighterOf(e, plain,
-                     how.kind == Derivation::Kind::Quotient ? eliminateQuotients(value, *last, highest, spareBudget_)
-                                                            : eliminateByChoices(value, *last, highest, spareBudget_),
+                     isQuotient ? eliminateQuotients(value, *last, highest, spareBudget_)
+                                : eliminateByChoices(value, *last, highest, spareBudget_),
                      highest);
 }
 
@@ -80,7 +82,9 @@ Expression Ranges::eliminateByChoices(const Polynomial& value, unsigned last, bo
     Expressions& e = expressions_;
     const Derivation& how = atoms_[last].derivation;
     const auto [slope, rest] = value.factor(last);
-    const bool rises = (slope.constantTerm() > 0) == highest;
+    // The slope may have a row's length in it, which each launch checks is not negative.
+    const auto& [factors, scale] = *slope.terms.begin();
+    const bool rises = (scale > 0) == highest;
     const bool eachBounds = how.kind == (rises ? Derivation::Kind::Least : Derivation::Kind::Greatest);
     std::optional<Expression> bound;
     for (const Choice& choice : how.choices) {
@@ -95,7 +99,9 @@ Expression Ranges::eliminateByChoices(const Polynomial& value, unsigned last, bo
                 : highest    ? e.max(*bound, end)
                              : e.min(*bound, end);
     }
-    return bound.value_or(kUnknown);
+    if (!bound || factors.empty())
+        return bound.value_or(kUnknown);
+    return e.guarded(*bound, e.within(eliminate(Polynomial::term(factors, 1), false, budget), 0, INT64_MAX));
 }
 
 /// Two quotients by one divisor differ by the quotient of their dividends' difference, give or take one.

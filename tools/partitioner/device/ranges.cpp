@@ -103,6 +103,13 @@ bool Ranges::hasFixedTrips(const Loop* loop) {
     return last && isInvariant(*last);
 }
 
+bool Ranges::hasFixedStep(const Loop* loop) {
+    return !SCEVExprContains(evolution_.getExitCount(loop, loop->getLoopLatch()), [&](const SCEV* part) {
+        const auto* quotient = dyn_cast<SCEVUDivExpr>(part);
+        return quotient != nullptr && !isInvariant(widen(quotient->getRHS(), {}, Sign::Unsigned));
+    });
+}
+
 bool Ranges::shortensAlong(const Loop* loop, unsigned dimension) {
     const Polynomial last = atoms_[counterOf(loop, {})].upper.value_or(Polynomial());
     return last.factor(indexAtom(dimension)).first.constantTerm() < 0;

@@ -48,6 +48,8 @@ public:
     Expression tripsOf(const llvm::Loop* loop);
     /// Whether that bound is the same wherever the loop starts.
     bool hasFixedTrips(const llvm::Loop* loop);
+    /// Whether its step is. If not, that bound can be far above the usual number.
+    bool hasFixedStep(const llvm::Loop* loop);
     /// Whether it makes fewer as the index in `dimension` grows.
     bool shortensAlong(const llvm::Loop* loop, unsigned dimension);
 

@@ -16,6 +16,20 @@ const SCEV* stepOf(PHINode& phi, const Loop* loop, ScalarEvolution& evolution) {
                                                                                             : nullptr;
 }
 
+/// The count of a loop with a variable step is a quotient by that step. A loop that ends has no step of 0.
+struct SafeDivisors : SCEVRewriteVisitor<SafeDivisors> {
+    using SCEVRewriteVisitor::SCEVRewriteVisitor;
+
+    const SCEV* visitUDivExpr(const SCEVUDivExpr* quotient) {
+        const SCEV* divisor = visit(quotient->getRHS());
+        return SE.getUDivExpr(visit(quotient->getLHS()), SE.getUMaxExpr(divisor, SE.getOne(divisor->getType())));
+    }
+};
+
+const SCEV* lastTripOf(const Loop* loop, ScalarEvolution& evolution) {
+    return SafeDivisors(evolution).visit(evolution.getExitCount(loop, loop->getLoopLatch()));
+}
+
 bool onlyGivesUp(const BasicBlock& block) {
     const BasicBlock* at = &block;
     for (int hops = 0; hops < 8 && at != nullptr && at->size() == 1; ++hops)
@@ -47,7 +61,7 @@ std::optional<SharedLoop> SharedLoop::recognise(Loop* loop, ScalarEvolution& evo
         return !isa<SCEVCouldNotCompute>(value) && evolution.getTypeSizeInBits(value->getType()) <= 64 &&
                expander.isSafeToExpandAt(value, loop->getLoopPreheader()->getTerminator());
     };
-    if (!isComputable(evolution.getExitCount(loop, latch)))
+    if (!isComputable(lastTripOf(loop, evolution)))
         return std::nullopt;
 
     SharedLoop shared;
@@ -81,7 +95,7 @@ void SharedLoop::prepare(ScalarEvolution& evolution) {
     Instruction* before = loop_->getLoopPreheader()->getTerminator();
     SCEVExpander expander(evolution, before->getModule()->getDataLayout(), "");
     Type* word = Type::getInt64Ty(before->getContext());
-    const SCEV* last = evolution.getNoopOrZeroExtend(evolution.getExitCount(loop_, loop_->getLoopLatch()), word);
+    const SCEV* last = evolution.getNoopOrZeroExtend(lastTripOf(loop_, evolution), word);
     trips_ = expander.expandCodeFor(evolution.getAddExpr(last, evolution.getOne(word)), word, before);
     for (auto& [phi, step] : counters_)
         step = expander.expandCodeFor(stepOf(*phi, loop_, evolution), nullptr, before);
