@@ -191,9 +191,10 @@ private:
         Expressions& e = kernel_.expressions;
         Expression most = e.constant(0);
         for (const SharedLoop& shared : chosen_) {
-            const Expression trips =
-                e.orElse(e.orElse(ranges_.tripsOf(shared.loop()), sampleTrips(kernel_, *shared.loop())),
-                         meanTrips(shared.loop(), itemsOf(variant_, e)));
+            // One short row does not show that all are, and in a graph a few can be thousands of times longer.
+            const Expression sampled = e.max(sampleTrips(kernel_, *shared.loop()), e.constant(kFewTrips));
+            const Expression trips = e.orElse(e.orElse(ranges_.tripsOf(shared.loop()), sampled),
+                                              meanTrips(shared.loop(), itemsOf(variant_, e)));
             most = e.max(most, e.orElse(trips, e.constant(kFewTrips)));
         }
         return most;

@@ -20,6 +20,7 @@ const SCEV* stepOf(PHINode& phi, const Loop* loop, ScalarEvolution& evolution) {
 struct SafeDivisors : SCEVRewriteVisitor<SafeDivisors> {
     using SCEVRewriteVisitor::SCEVRewriteVisitor;
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the visitor overrides by hiding.
     const SCEV* visitUDivExpr(const SCEVUDivExpr* quotient) {
         const SCEV* divisor = visit(quotient->getRHS());
         return SE.getUDivExpr(visit(quotient->getLHS()), SE.getUMaxExpr(divisor, SE.getOne(divisor->getType())));
