@@ -219,7 +219,8 @@ bool Advisor::affordsSurvey(const Binding& binding, placement::Size size, double
     return placer_.affordsSurvey(*known(binding).id, size, seconds, threadsCourse.tripsLeft());
 }
 
-void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start) {
+void Advisor::survey(const Binding& binding, placement::Size size, const Offload& offload, double start,
+                     double following) {
     const double preparing = memory::now() - start;
     const memory::FootprintSummary& summary = memory::summary(offload.footprint());
     const Estimate estimated = estimate(offload.features());
@@ -240,7 +241,8 @@ void Advisor::survey(const Binding& binding, placement::Size size, const Offload
                                        static_cast<double>(wirable) / std::max(static_cast<double>(summary.bytes), 1.0),
                                    .preparingSeconds = preparing,
                                    .returnsAtOnce = everyLaunch == 0 && binding.kernel->result_bytes == 0,
-                                   .reused = memory::isReused(offload.footprint())};
+                                   .reused = memory::isReused(offload.footprint()),
+                                   .followingSeconds = following};
 
     const std::lock_guard lock(mutex_);
     Known& kernel = known(binding);

@@ -49,8 +49,8 @@ public:
                                  const client::Terms& terms, Freedoms freedoms, bool surveyed);
     /// If not, it must be advised as if it had been surveyed.
     bool affordsSurvey(const Binding& binding, placement::Size size, double seconds);
-    /// `start` is when work on the Offload began.
-    void survey(const Binding& binding, placement::Size size, const Offload& offload, double start);
+    /// `start` is when work on the Offload began. `following` is what affordsSurvey() was asked about.
+    void survey(const Binding& binding, placement::Size size, const Offload& offload, double start, double following);
     /// A launch on the CPU took this long to find out what it had to fetch.
     void soughtData(const Binding& binding, double seconds);
 

@@ -2,6 +2,7 @@
 
 #include "memory/foreign.hpp"
 #include "memory/heap/arena.hpp"
+#include "memory/heap/huge_pages.hpp"
 
 #include <array>
 #include <cstring>
@@ -57,8 +58,11 @@ void Tables::read(Range bytes, Address first, std::size_t stride, bool foreign) 
     const bool careful = foreign || space_->restrictions().overlaps(bytes);
     const std::size_t perPart = std::min((kPageBytes - sizeof(Address)) / stride + 1, kWordsPerPart);
     std::size_t left = (bytes.end - first - sizeof(Address)) / stride + 1;
-    if (words_.empty())
+    if (words_.empty() && left * sizeof(Address) > 2 * kHugePageBytes) {
+        // Page faults would take longer than the reading.
         words_.reserve(left);
+        heap::adviseHugePages(Range::clamped(addressOf(words_.data()), left * sizeof(Address)).inward(), 1);
+    }
     while (left > 0) {
         const auto count = static_cast<std::uint32_t>(std::min(left, perPart));
         Part& part = parts_.emplace_back(Part{first, stride, words_.size(), count, careful});

@@ -74,6 +74,16 @@ TEST(Placement, AStreamThatWillBeWiredStartsTheGpuForItsSplitsAndMayLoseAtFirst)
     }
 }
 
+TEST(Placement, ALaunchIsNotSplitIfEachChunkWouldFollowManyPointers) {
+    for (const double following : {0.0, 0.01}) {
+        Placer placer;
+        const auto id = placer.addKernel({});
+        const Size size{1e9, 16};
+        placer.surveyed(id, size, {.predicted = {0.2, 0.1}, .objects = {}, .followingSeconds = following});
+        EXPECT_EQ(placer.decide(id, size, {.gpu = Conditions::Gpu::Ready, .splits = true}).split, following == 0);
+    }
+}
+
 TEST(Placement, PreparingALaunchCountsUntilItOnceIsQuick) {
     for (const double later : {2e-3, 1e-6}) {
         Placer placer;

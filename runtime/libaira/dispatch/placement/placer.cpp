@@ -46,6 +46,7 @@ constexpr double kStallSeconds = 12e-3; // could explain them.
 constexpr double kPartSeconds = 3e-3;   // What a measured part should take, as predicted.
 constexpr double kLargestPart = 1.0 / 32;
 constexpr int kSplitsForgiven = 2;
+constexpr double kFollowingsInSplit = 16;
 constexpr int kLaunchesUnwired = 4;
 constexpr std::uint64_t kSteadyLaunches = 8;
 constexpr std::uint64_t kCoastingRound = 16; // Short launches on the GPU, from one piece of advice to the next.
@@ -165,6 +166,7 @@ void Placer::surveyed(KernelId id, Size size, const Survey& survey) {
     timings.getsWired = wiredBytes > 0;
     timings.returnsAtOnce = survey.returnsAtOnce;
     timings.preparing.add(survey.reused ? 0 : survey.preparingSeconds);
+    timings.followingSeconds = survey.followingSeconds;
     timings.surveyedWork = size.work;
     if (timings.preparing.size() > 1)
         kernel.leastWorkToPrepare = timings.preparing.least() / (timings.modelCpu * kernel.cpuError);
@@ -319,8 +321,8 @@ Decision Placer::decide(KernelId id, Size size, Conditions conditions) {
         // Data that is going to the GPU for later launches is not spared its move by splitting this one.
         const bool staysThere =
             !wasOnGpu && decision.onGpu() && (decision.why == Why::Paid || conditions.tripsLeft >= 1);
-        decision.split =
-            savingOfSplit(decision, staysThere ? 0 : timings.moveSeconds, wasOnGpu, conditions.startSeconds) > 0;
+        decision.split = savingOfSplit(decision, staysThere ? 0 : timings.moveSeconds, wasOnGpu,
+                                       conditions.startSeconds) > kFollowingsInSplit * timings.followingSeconds;
         decision.startGpu = splitsPayForStart(timings, conditions, decision) || decision.startGpu;
     }
     besideStart_.active = decision.startGpu || conditions.gpu == Gpu::Opening;

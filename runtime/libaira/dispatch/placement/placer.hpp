@@ -54,6 +54,7 @@ struct Survey {
     double preparingSeconds = 0; ///< Of working out what it reaches, which a launch on the GPU does too.
     bool returnsAtOnce = false;  ///< Nobody has to wait for it there.
     bool reused = false;         ///< Preparing only compared its pointer tables, which on the GPU are watched instead.
+    double followingSeconds = 0; ///< Of following its pointers afresh, as each chunk of a split does.
 };
 
 /// What a launch on the GPU had to move.

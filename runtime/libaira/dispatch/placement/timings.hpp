@@ -67,7 +67,8 @@ struct SizeTimings {
     double modelGpu = 0;
     double moveSeconds = 0; ///< These two are for a whole launch.
     double everyLaunchSeconds = 0;
-    Samples preparing{}; ///< Whole seconds. It is slow at first, and always where jagged rows keep changing.
+    Samples preparing{};         ///< Whole seconds. It is slow at first, and always where jagged rows keep changing.
+    double followingSeconds = 0; ///< See Survey.
     double surveyedWork = 0;
     bool returnsAtOnce = false;
     double aloneBeforeSplit = 0; ///< The faster side's time, as it was known before the first split.

@@ -244,7 +244,8 @@ void Split::conclude(const aira_loop& loop) {
     summary_.streamed = terms_.streams;
     if (terms_.streams && startedReady_ && couriers_.size() == crew_.conveyors())
         summary_.deviceSeconds = whole(summary_.deviceTrips, devicesEnded_ - start_);
-    else if (!terms_.streams && couriers_.empty())
+    // The few trips that a latecomer gets do not fill a GPU, and so say nothing of the whole.
+    else if (!terms_.streams && couriers_.empty() && (startedReady_ || 2 * summary_.deviceTrips >= summary_.trips))
         summary_.deviceSeconds = whole(summary_.deviceTrips, summary_.kernelSeconds);
     if (terms_.streams) {
         trips = {trips[kCpu], summary_.deviceTrips};
