@@ -168,11 +168,25 @@ void Offload::chooseVariant() {
         problem_ = obstacle;
 }
 
-std::size_t Offload::listWays(std::span<Way> ways) const {
+/// Rows of a sparse matrix or a graph may be far shorter than the guess, or a few of them far longer.
+std::size_t Offload::listLanes(std::span<Way> ways) const {
+    constexpr std::uint64_t kFarthest = 8;
+    ways[0] = {variant_};
+    if ((variant_->flags & AIRA_VARIANT_ANY_LANES) == 0)
+        return 1;
+    const std::uint64_t guess = values_.count(variant_->lanes);
+    std::size_t count = 1;
+    // Their number must not depend on the guess, which can change from launch to launch.
+    for (const std::uint64_t lanes : {2, 8, 32})
+        ways[count++] = {.variant = variant_, .lanes = std::clamp(lanes, guess / kFarthest, guess * kFarthest)};
+    return count;
+}
+
+std::size_t Offload::listGrids(std::uint64_t lanes, std::span<Way> ways) const {
     using memory::Grid;
     std::size_t count = 0;
     for (const Grid grid : {Grid::Usual, Grid::SmallBlocks, Grid::OneWave}) {
-        ways[count++] = {variant_, grid};
+        ways[count++] = {variant_, grid, lanes};
         for (unsigned others = contenders_; others != 0 && grid != Grid::SmallBlocks; others &= others - 1) {
             if (const aira_variant* other = kernel().variants + std::countr_zero(others); other != variant_)
                 ways[count++] = {other, grid};
@@ -208,24 +222,31 @@ memory::LaunchResult Offload::run(bool timed, bool rehearsal) {
     if (!lock)
         return runAs({variant_}, timed, rehearsal);
     const double work = std::max(static_cast<double>(loop_.iterations) * values_.count(kernel().instructions), 1.0);
-    placement::Contest& contest = binding_.contests[{std::ilogb(work), contenders_}];
+    placement::Contests& contests = binding_.contests[{std::ilogb(work), contenders_}];
     std::array<Way, placement::Contest::kMaxWays> ways;
-    const placement::Contest::Turn turn = contest.next(listWays(ways));
+    placement::Contest* contest = &contests.lanes;
+    placement::Contest::Turn turn = contest->next(listLanes(ways));
+    if (!turn.timed) {
+        contest = &contests.grids;
+        turn = contest->next(listGrids(ways.at(turn.way).lanes, ways));
+    }
     memory::LaunchResult result = runAs(ways.at(turn.way), timed || turn.timed, rehearsal);
     if (turn.timed && result.outcome == memory::LaunchOutcome::Done)
-        contest.record(turn.way, result.kernelSeconds, work);
+        contest->record(turn.way, result.kernelSeconds, work);
     return result;
 }
 
 memory::LaunchRequest Offload::requestFor(Way way, std::span<std::byte> parameters) {
+    const std::uint64_t lanes = values_.count(way.variant->lanes);
+    const std::uint64_t items = values_.count(way.variant->items);
     return {.image = binding_.loaded->image,
             .kernel = &kernel(),
             .variant = way.variant,
             .parameters = parameters,
             .results = results_,
-            .items = values_.count(way.variant->items),
+            .items = way.lanes > 0 ? items / lanes * way.lanes : items,
             .scratchBytes = values_.count(way.variant->scratch_bytes),
-            .lanes = values_.count(way.variant->lanes),
+            .lanes = way.lanes > 0 ? way.lanes : lanes,
             .grid = way.grid};
 }
 

@@ -67,6 +67,7 @@ private:
     struct Way {
         const aira_variant* variant = nullptr;
         memory::Grid grid = memory::Grid::Usual;
+        std::uint64_t lanes = 0; ///< 0 for the variant's own.
     };
 
     /// Null if it can run this launch.
@@ -74,8 +75,9 @@ private:
     /// If this launch can be fused with others.
     [[nodiscard]] std::optional<aira_grids> grids() const;
     void chooseVariant();
-    /// The usual way comes first.
-    std::size_t listWays(std::span<Way> ways) const;
+    /// In both lists, the usual way comes first.
+    std::size_t listLanes(std::span<Way> ways) const;
+    std::size_t listGrids(std::uint64_t lanes, std::span<Way> ways) const;
     memory::LaunchResult runAs(Way way, bool timed, bool rehearsal);
     memory::LaunchRequest requestFor(Way way, std::span<std::byte> parameters);
 

@@ -78,7 +78,7 @@ struct Binding {
     std::atomic<void (*)(const void*, std::uint64_t)> hostEntry{nullptr}; ///< See mergeStates().
 
     /// By the magnitude of the work, and a bit for each variant that can run. Nobody waits for the lock.
-    std::map<std::pair<int, unsigned>, placement::Contest> contests;
+    std::map<std::pair<int, unsigned>, placement::Contests> contests;
     std::mutex contestsMutex;
 };
 

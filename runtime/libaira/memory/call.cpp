@@ -91,6 +91,7 @@ DeviceStatus Call::fillHeader(const Ranges& kept) {
     header.scratch_stride = roundUp(request_.scratchBytes, 16);
     header.scratch_shift = std::countr_zero(block_.threads / scratchesInBlock());
     header.items = request_.items;
+    header.lanes = request_.lanes;
     header.blocks = blocks_ = chooseBlocks(header.scratch_stride);
     chooseDirection(header);
 

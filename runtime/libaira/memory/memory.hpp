@@ -201,7 +201,7 @@ struct LaunchRequest {
                                      ///< With `partial_bytes` more, those receive aira_launch_header.state instead
     std::uint64_t items = 0;         ///< the value of `variant->items`
     std::uint64_t scratchBytes = 0;  ///< the value of `variant->scratch_bytes`, or 0
-    std::uint64_t lanes = 0;         ///< the value of `variant->lanes`, or 0
+    std::uint64_t lanes = 0;         ///< as `variant->lanes`, or 0
     Grid grid = Grid::Usual;
     std::optional<aira_grids> grids{}; ///< if it may be fused with its neighbours; with the host's addresses
     /// For a chunk: what the rest of its loop reaches, if that may run elsewhere meanwhile.

@@ -11,7 +11,7 @@ namespace {
 
 /// How often each way runs in a thousand launches.
 std::vector<int> tally(std::size_t ways, const std::function<double(std::size_t)>& secondsOf) {
-    Contest contest;
+    Contest contest = Contests().grids;
     std::vector<int> runs(ways);
     for (int launch = 0; launch < 1000; ++launch) {
         const Contest::Turn turn = contest.next(ways);

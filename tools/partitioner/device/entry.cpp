@@ -53,7 +53,8 @@ public:
               (variant.disjoint ? AIRA_VARIANT_DISJOINT : 0) | (tallies ? AIRA_VARIANT_ONE_WAVE : 0) |
                   (variant.rowsApart ? AIRA_VARIANT_ROWS_APART : 0) | (variant.forFew ? AIRA_VARIANT_FOR_FEW : 0) |
                   (variant.commonArrays.empty() ? 0 : AIRA_VARIANT_LANES_SHARE_SCRATCH) |
-                  (variant.cellBytes > 0 ? AIRA_VARIANT_FUSES : 0),
+                  (variant.cellBytes > 0 ? AIRA_VARIANT_FUSES : 0) |
+                  (variant.guessesLanes ? AIRA_VARIANT_ANY_LANES : 0),
               condition, itemsOf(variant, e), variant.scratchBytes, kBlockThreads, variant.scattered,
               variant.enoughItems, variant.staged ? e.constant(kBlockThreads) : variant.lanes},
              name});
@@ -123,6 +124,12 @@ private:
             image_.parameterBytes += 8;
         }
         return loadParameter(builder, builder.GetInsertBlock()->getParent()->getArg(0), known->second, type);
+    }
+
+    Value* lanesOf(IRBuilderBase& builder, const Variant& variant) {
+        return variant.guessesLanes ? loadParameter(builder, builder.GetInsertBlock()->getParent()->getArg(0),
+                                                    offsetof(aira_launch_header, lanes), builder.getInt64Ty())
+                                    : parameter(builder, variant.lanes, builder.getInt64Ty());
     }
 
     void replaceMarkers(Function& function, Marker marker, function_ref<Value*(IRBuilderBase&, CallInst*, int)> make) {
@@ -199,7 +206,7 @@ private:
         Type* word = builder.getInt64Ty();
         Value* number = function.getArg(1);
         if (variant.lanes != kUnknown) {
-            Value* lanes = parameter(builder, variant.lanes, word);
+            Value* lanes = lanesOf(builder, variant);
             lane = builder.CreateAnd(number, builder.CreateSub(lanes, builder.getInt64(1)));
             number =
                 builder.CreateLShr(number, builder.CreateBinaryIntrinsic(Intrinsic::cttz, lanes, builder.getTrue()));
@@ -245,6 +252,8 @@ private:
         replaceMarkers(*item, Marker::Index,
                        [&](IRBuilderBase&, CallInst*, int dimension) { return indices[dimension]; });
         replaceMarkers(*item, Marker::Lane, [&](IRBuilderBase&, CallInst*, int) { return lane; });
+        replaceMarkers(*item, Marker::Lanes,
+                       [&](IRBuilderBase& builder, CallInst*, int) { return lanesOf(builder, variant); });
         replaceMarkers(*item, Marker::End, [](IRBuilderBase&, CallInst*, int) { return nullptr; });
         replaceMarkers(*item, Marker::In, [&](IRBuilderBase& builder, CallInst* call, int offset) {
             return builder.CreateAlignedLoad(call->getType(), field(builder, offset), Align(1));
@@ -271,8 +280,7 @@ private:
             Function::Create(item.getFunctionType(), GlobalValue::InternalLinkage, "aira.lanes", kernel_.module());
         IRBuilder<> builder(BasicBlock::Create(item.getContext(), "", wrapper));
         SmallVector<Value*> arguments(make_pointer_range(wrapper->args()));
-        arguments.append({&item, parameter(builder, variant.lanes, builder.getInt64Ty()),
-                          builder.getInt32(kernel_.stateBytes / 4),
+        arguments.append({&item, lanesOf(builder, variant), builder.getInt32(kernel_.stateBytes / 4),
                           builder.getInt32((variant.commonArrays.empty() ? 0 : AIRA_LANES_SHARE_SCRATCH) |
                                            (variant.lanesSumReals ? AIRA_LANES_REORDER : 0))});
         callLibrary(builder, "aira_lanes_item", builder.getVoidTy(), arguments)->setConvergent();

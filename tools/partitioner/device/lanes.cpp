@@ -320,10 +320,12 @@ private:
         std::map<const SharedLoop*, std::optional<SharedLoop::Stretch>> serial;
         for (SharedLoop& shared : chosen_) {
             // Rows of unknown length end at different trips, which an unrolled loop's remainders make worse.
-            if (ranges_.tripsOf(shared.loop()) == kUnknown)
+            if (ranges_.tripsOf(shared.loop()) == kUnknown) {
                 shared.loop()->setLoopAlreadyUnrolled();
-            else
+                variant_.guessesLanes = common_.empty(); // Else their scratch memory is sized for the guess.
+            } else {
                 variant_.longLoops = body_.getInstructionCount() <= kSmallBody;
+            }
             variant_.lanesSumReals |= sumsReals(shared);
             shared.prepare(evolution_);
             if (const auto doubts = overlaps_.find(shared.loop()); doubts != overlaps_.end())
@@ -333,7 +335,8 @@ private:
         IRBuilder<> entry(&body_.getEntryBlock().front());
         lane_ = createMarker(entry, Marker::Lane, entry.getInt64Ty());
         lanes_ = callLibrary(entry, "aira_lanes_count", entry.getInt64Ty(),
-                             {Kernel::valueOf(entry, variant_.lanes, entry.getInt64Ty())});
+                             {variant_.guessesLanes ? createMarker(entry, Marker::Lanes, entry.getInt64Ty())
+                                                    : Kernel::valueOf(entry, variant_.lanes, entry.getInt64Ty())});
         leads_ = entry.CreateIsNull(lane_);
         for (SharedLoop& shared : chosen_)
             share(shared, writing.contains(&shared), serial[&shared]);

@@ -15,8 +15,8 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kPrefix = "aira.marker.";
-constexpr std::array<StringLiteral, 11> kNames{"value.",   "index.", "variable.", "owner.", "in.",     "out.",
-                                               "scratch.", "lane.",  "end.",      "size.",  "give_up."};
+constexpr std::array<StringLiteral, 12> kNames{"value.",   "index.", "variable.", "owner.", "in.",   "out.",
+                                               "scratch.", "lane.",  "lanes.",    "end.",   "size.", "give_up."};
 
 StringRef calleeOf(const Value* value) {
     const auto* call = dyn_cast<CallInst>(value);

@@ -15,6 +15,7 @@ enum class Marker : std::uint8_t {
     Out,      ///< Sets such a field.
     Scratch,  ///< The thread's private memory in the device's main memory.
     Lane,     ///< Which of the threads that share an iteration this is.
+    Lanes,    ///< How many of them the launch asks for.
     End,      ///< Where an iteration that has not given up ends.
     Size,     ///< Holds the size of a captured variable-length array.
     GiveUp,   ///< See AIRA_KERNEL_MAY_GIVE_UP. A return follows it.

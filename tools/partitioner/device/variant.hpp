@@ -26,9 +26,10 @@ struct Variant {
     int cellBytes = 0;            ///< Where it fuses sweeps: see sweeps.hpp.
     bool clamps = false;          ///< Beyond its edges, such a grid repeats them.
     bool lanesSumReals = false;
-    bool forFew = false;   ///< See AIRA_VARIANT_FOR_FEW.
-    bool tallies = false;  ///< See tallies.hpp.
-    bool fallback = false; ///< Seldom needed, so it is left to the driver to assemble.
+    bool guessesLanes = false; ///< See AIRA_VARIANT_ANY_LANES.
+    bool forFew = false;       ///< See AIRA_VARIANT_FOR_FEW.
+    bool tallies = false;      ///< See tallies.hpp.
+    bool fallback = false;     ///< Seldom needed, so it is left to the driver to assemble.
 
     /// With a body of its own.
     [[nodiscard]] Variant cloned() const {

@@ -5,7 +5,6 @@
 namespace aira::placement {
 namespace {
 
-constexpr std::uint64_t kLaunchesFirst = 24; // A kernel that runs less often would not earn the trials back.
 constexpr std::size_t kRounds = 3;
 constexpr double kShortest = 8e-6; // A launch under this is all overhead.
 constexpr double kHopeless = 1.3;
@@ -19,7 +18,7 @@ bool Contest::isBeaten(std::size_t way) const {
 }
 
 Contest::Turn Contest::next(std::size_t ways) {
-    if (settled_ || ways < 2 || ++launches_ <= kLaunchesFirst)
+    if (settled_ || ways < 2 || ++launches_ <= launchesFirst_)
         return {winner_};
     while (turns_ < kRounds * ways && isBeaten(turns_ % ways))
         ++turns_;

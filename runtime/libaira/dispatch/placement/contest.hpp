@@ -19,6 +19,9 @@ public:
         bool timed = false; ///< The caller must measure this launch, and call record().
     };
 
+    /// Trials begin after so many launches. A kernel that runs less often would not earn them back.
+    explicit Contest(std::uint64_t launchesFirst) : launchesFirst_(launchesFirst) {}
+
     /// `ways` must be the same at each call.
     Turn next(std::size_t ways);
     /// `work` is whatever the time should be proportional to.
@@ -34,10 +37,17 @@ private:
     void settle(std::size_t ways);
 
     std::array<Times, kMaxWays> times_{};
+    std::uint64_t launchesFirst_;
     std::uint64_t launches_ = 0;
     std::size_t turns_ = 0;
     std::size_t winner_ = 0;
     bool settled_ = false;
+};
+
+/// Those of one kernel at one size. The wrong lanes can cost several times over, and the wrong grid a fraction.
+struct Contests {
+    Contest lanes{4};
+    Contest grids{24};
 };
 
 } // namespace aira::placement

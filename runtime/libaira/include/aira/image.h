@@ -92,6 +92,7 @@ struct aira_launch_header {
     /* On a GPU, block b begins at item `first + b * block_step` and goes on by `stride`, both of which may be negative.
      */
     uint64_t first, block_step, stride;
+    uint64_t lanes; /* see AIRA_VARIANT_ANY_LANES */
 };
 
 /* Eight bytes of the parameter block, which starts with an aira_launch_header. */
@@ -133,7 +134,9 @@ enum aira_variant_flags {
     /* Needs that the rows of each jagged array that it writes do not overlap, nor the tables that lead to them. */
     AIRA_VARIANT_ROWS_APART = 16,
     /* It runs several launches at once, and never one alone: see aira_sweep. */
-    AIRA_VARIANT_FUSES = 32
+    AIRA_VARIANT_FUSES = 32,
+    /* Its `lanes` are a guess. It takes them from the header, where any power of two will do, with `items` to match. */
+    AIRA_VARIANT_ANY_LANES = 64
 };
 
 /* One compilation of a kernel. A launch takes the first whose needs are met; with none, it stays on the CPU.
