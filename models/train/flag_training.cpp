@@ -123,9 +123,10 @@ std::string formatTable(const FlagEvaluation& e) {
                        e.samples, e.programs, e.count, e.random, e.fixed, e.model, e.exhaustive);
 }
 
+/// Rounded, so that figures which tie are equal, although they were summed in different orders.
 std::string formatJson(const FlagEvaluation& e) {
     return fmt::format(
-               R"({{"version":1,"samples":{},"programs":{},"count":{},"random":{},"fixed":{},"model":{},"exhaustive":{}}})",
+               R"({{"version":1,"samples":{},"programs":{},"count":{},"random":{:.6g},"fixed":{:.6g},"model":{:.6g},"exhaustive":{:.6g}}})",
                e.samples, e.programs, e.count, e.random, e.fixed, e.model, e.exhaustive) +
            '\n';
 }

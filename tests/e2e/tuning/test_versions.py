@@ -120,7 +120,7 @@ class Versions(Scenario):
         outcome = self.succeed(["aira-train", "profile-flags", "-o", "f.csv", "--commands", "commands"])
         self.assertRegex(outcome.stderr, r"1 samples\n.*1 samples\n.*already in")
         report = json.loads(self.succeed(["aira-train", "evaluate-flags", "f.csv", "--json"]).stdout)
-        self.assertTrue(1 <= report["random"] <= report["exhaustive"] >= report["model"])
+        self.assertTrue(1 <= report["random"] <= report["exhaustive"] >= report["model"], report)
 
         self.succeed(["aira-train", "fit-flags", "f.csv", "-o", "f.model"])
         compile_with = ["aira-cc", "-O2", "-fopenmp", "--aira-versions", "--aira-verbose", "-c", "sum.c"]
