@@ -335,8 +335,7 @@ private:
         IRBuilder<> entry(&body_.getEntryBlock().front());
         lane_ = createMarker(entry, Marker::Lane, entry.getInt64Ty());
         lanes_ = callLibrary(entry, "aira_lanes_count", entry.getInt64Ty(),
-                             {variant_.guessesLanes ? createMarker(entry, Marker::Lanes, entry.getInt64Ty())
-                                                    : Kernel::valueOf(entry, variant_.lanes, entry.getInt64Ty())});
+                             {createMarker(entry, Marker::Lanes, entry.getInt64Ty())});
         leads_ = entry.CreateIsNull(lane_);
         for (SharedLoop& shared : chosen_)
             share(shared, writing.contains(&shared), serial[&shared]);
