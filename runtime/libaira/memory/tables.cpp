@@ -58,10 +58,11 @@ void Tables::read(Range bytes, Address first, std::size_t stride, bool foreign) 
     const bool careful = foreign || space_->restrictions().overlaps(bytes);
     const std::size_t perPart = std::min((kPageBytes - sizeof(Address)) / stride + 1, kWordsPerPart);
     std::size_t left = (bytes.end - first - sizeof(Address)) / stride + 1;
-    if (words_.empty() && left * sizeof(Address) > 2 * kHugePageBytes) {
-        // Page faults would take longer than the reading.
+    if (words_.empty()) {
         words_.reserve(left);
-        heap::adviseHugePages(Range::clamped(addressOf(words_.data()), left * sizeof(Address)).inward(), 1);
+        // Page faults would take longer than the reading.
+        if (const std::size_t room = left * sizeof(Address); room > 2 * kHugePageBytes)
+            heap::adviseHugePages(Range::clamped(addressOf(words_.data()), room).inward(), 1);
     }
     while (left > 0) {
         const auto count = static_cast<std::uint32_t>(std::min(left, perPart));
