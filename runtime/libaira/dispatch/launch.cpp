@@ -138,16 +138,17 @@ bool Launch::offloadByAdvice(const aira_loop& loop, const Situation& situation) 
     const Advisor::Freedoms freedoms{isDivisible(loop, situation, 4 * team),
                                      allows(AIRA_KERNEL_SPLITS, loop, situation)};
     std::optional<Advisor::Advice> advice = advisor.advise(binding_, loop, size_, terms, freedoms, false);
-    if (const double following = advice ? 0 : secondsToFollowRows(binding_, loop, size_.threads);
-        !advice && advisor.affordsSurvey(binding_, size_, following)) {
-        const double start = memory::now();
-        offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
-        if (!offload->problem().empty())
-            return refuse(offload->problem(), start);
-        advisor.survey(binding_, size_, *offload, start, following);
-    }
-    if (!advice)
+    if (!advice) {
+        const double following = secondsToFollowRows(binding_, loop, size_.threads);
+        if (advisor.affordsSurvey(binding_, size_, following)) {
+            const double start = memory::now();
+            offload.emplace(binding_, loop, size_.threads, situation.stackFloor);
+            if (!offload->problem().empty())
+                return refuse(offload->problem(), start);
+            advisor.survey(binding_, size_, *offload, start, following);
+        }
         advice = advisor.advise(binding_, loop, size_, terms, freedoms, true);
+    }
 
     const placement::Decision& decision = advice->decision;
     advised_ = true;
